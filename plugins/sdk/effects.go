@@ -1,0 +1,139 @@
+package sdk
+
+// Effects is what a call would do: all that a firewall plugin sees.
+//
+// Every path is absolute and clean, with forward slashes; a Windows path looks like "C:/Users/dev".
+type Effects struct {
+	// ABI is the version of this format.
+	ABI  int    `json:"abi"`
+	Tool string `json:"tool"`
+	// Workspace is empty when the caller named none, or named the root, the home folder or a system folder.
+	Workspace string `json:"workspace"`
+	// Roots are further folders that count as the workspace: those in the operator's config,
+	// and the workspace's real path when it lies behind a link.
+	Roots []string `json:"roots,omitempty"`
+	Home  string   `json:"home"`
+	Temp  []string `json:"temp"`
+	// Args is the tool's input. File contents and here-document bodies are replaced by their hash and length.
+	Args     RawJSON   `json:"args"`
+	Accesses []Access  `json:"accesses"`
+	Commands []Command `json:"commands"`
+	// Hosts are the hosts contacted: lower case, without user or port.
+	Hosts    []string  `json:"hosts"`
+	Unknowns []Unknown `json:"unknowns"`
+}
+
+// Op is a kind of access. A plugin treats one that it does not know as a write.
+type Op string
+
+// The kinds of access.
+const (
+	Stat    Op = "stat"
+	List    Op = "list"
+	Read    Op = "read"
+	Write   Op = "write"
+	Delete  Op = "delete"
+	Execute Op = "execute"
+)
+
+// Access is one use of a file or folder. Rules hold for both Path and Resolved.
+type Access struct {
+	Op Op `json:"op"`
+	// Path is the path as written, made absolute, with no link followed.
+	Path string `json:"path"`
+	// Resolved is the path with links followed.
+	Resolved string `json:"resolved"`
+	// Dir says that the path is a folder, or is being made one.
+	Dir bool `json:"dir,omitempty"`
+	// Recursive says that what lies below the path is affected too.
+	Recursive bool `json:"recursive,omitempty"`
+	// Filtered says that only some of what lies below is affected: find -name ... -delete, rm dir/*.o.
+	Filtered bool `json:"filtered,omitempty"`
+	// Attributes says that a write changes the owner, mode or flags, not the contents.
+	Attributes bool `json:"attributes,omitempty"`
+	// Guess marks a path-like argument of a program or tool that the host does not know.
+	Guess bool `json:"guess,omitempty"`
+	// Exclude is set on a watched file that the host found below a recursive read. It is
+	// what to add to the call to leave the file out, such as --exclude='.env'.
+	Exclude string `json:"exclude,omitempty"`
+}
+
+// Command is one program run, with wrappers such as sudo, env and timeout removed.
+type Command struct {
+	// Program is the base name of Argv[0], in lower case and without ".exe".
+	Program string `json:"program"`
+	// Argv holds the expanded words. A part that could not be worked out stays as written.
+	Argv     []string `json:"argv"`
+	Elevated bool     `json:"elevated,omitempty"`
+	// FedBy says what produced the command's input, script or name, however many steps earlier.
+	FedBy []Feed `json:"fed_by,omitempty"`
+	// Script is set for shells and interpreters, eval and source included.
+	Script Script `json:"script,omitempty"`
+}
+
+// Feed is an origin of text that a command receives.
+type Feed string
+
+// The origins that the host follows.
+const (
+	Download Feed = "download"
+	Decoder  Feed = "decoder"
+)
+
+// Script says where a shell or interpreter gets the code that it runs.
+type Script string
+
+// The places that code comes from.
+const (
+	// ScriptInline is text written in the call: sh -c '...', a here-document.
+	ScriptInline Script = "inline"
+	// ScriptFile is a file or module.
+	ScriptFile Script = "file"
+	// ScriptFed is another command's output, by a pipe, a substitution or a file written in the same call.
+	ScriptFed Script = "fed"
+	// ScriptNone is no script and no input: whatever is typed later runs unseen.
+	ScriptNone Script = "none"
+)
+
+// Unknown is something that the host could not work out.
+type Unknown struct {
+	Kind UnknownKind `json:"kind"`
+	// Text is the part of the call concerned, the parser's message, or the folder of a walk.
+	Text string `json:"text"`
+	// Recursive says that a delete with an unknown target is recursive.
+	Recursive bool `json:"recursive,omitempty"`
+}
+
+// UnknownKind says what sort of thing is unknown.
+type UnknownKind string
+
+// The kinds of unknown.
+const (
+	// UnknownProgram is a program's name, or shell code, that is only known at run time.
+	UnknownProgram UnknownKind = "program"
+	// UnknownDelete is the target of a delete.
+	UnknownDelete UnknownKind = "delete"
+	// UnknownSyntax is a command that cannot be parsed, or that Bash may read differently.
+	UnknownSyntax UnknownKind = "syntax"
+	// UnknownWalk is a recursive read too large to search for watched names.
+	UnknownWalk UnknownKind = "walk"
+	// UnknownOther is anything else, such as the name of a file to read.
+	UnknownOther UnknownKind = "other"
+)
+
+// RawJSON is an encoded JSON value. It stands in for json.RawMessage, whose package doubles a plugin's size.
+type RawJSON []byte
+
+// MarshalJSON returns r itself, or an empty object.
+func (r RawJSON) MarshalJSON() ([]byte, error) {
+	if len(r) == 0 {
+		return []byte("{}"), nil
+	}
+	return r, nil
+}
+
+// UnmarshalJSON keeps a copy of data.
+func (r *RawJSON) UnmarshalJSON(data []byte) error {
+	*r = append((*r)[:0], data...)
+	return nil
+}

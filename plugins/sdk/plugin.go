@@ -1,0 +1,96 @@
+package sdk
+
+// ABI is the version of the plugin interface.
+const ABI = 1
+
+// Kind says which job a plugin does.
+type Kind string
+
+// The kinds of plugin.
+const (
+	KindFirewall    Kind = "firewall"
+	KindReplyParser Kind = "reply-parser"
+)
+
+// Settings that the host gives every plugin, beside the operator's own. Each is a JSON list of paths.
+const (
+	// SettingPrivate lists the gate's state folder, socket and key files.
+	SettingPrivate = "elfhost.private"
+	// SettingBinary lists the gate's program file.
+	SettingBinary = "elfhost.binary"
+)
+
+// Description is the output of a plugin's describe export.
+type Description struct {
+	ABI     int    `json:"abi"`
+	Kind    Kind   `json:"kind"`
+	Name    string `json:"name"`
+	Version string `json:"version"`
+	// Rules lists the findings that the plugin can return, each with its default verdict.
+	Rules []Rule `json:"rules,omitempty"`
+	// Watch holds patterns for files to look for below a recursive read. A pattern matches the
+	// last parts of a path, in any letter case: ".env.*", ".ssh", ".kube/config".
+	Watch []string `json:"watch,omitempty"`
+	// Programs are rows to add to the host's program table.
+	Programs []Program `json:"programs,omitempty"`
+}
+
+// Rule declares one finding that a plugin can return.
+type Rule struct {
+	ID      string  `json:"id"`
+	Verdict Verdict `json:"verdict"`
+	Reason  string  `json:"reason"`
+	Hint    string  `json:"hint,omitempty"`
+}
+
+// Program says what a program does with its arguments. A row only ever adds accesses.
+type Program struct {
+	// Name is the program, then any subcommands: "terraform", "aws s3 rm".
+	Name string `json:"name"`
+	// Operands is what happens to each operand.
+	Operands Op `json:"operands,omitempty"`
+	// Last is what happens to the last operand, where that differs.
+	Last Op `json:"last,omitempty"`
+	// Flags gives, for a flag that takes a value, what happens to that value; "" if it is no path.
+	Flags     map[string]Op `json:"flags,omitempty"`
+	Recursive bool          `json:"recursive,omitempty"`
+}
+
+// Verdict is a decision on a call. Anything but Pass and Ask, the zero value included, means Deny.
+type Verdict string
+
+// The verdicts, from mildest to strictest.
+const (
+	Pass Verdict = "pass"
+	Ask  Verdict = "ask"
+	Deny Verdict = "deny"
+)
+
+// Stricter reports whether v stops more than other does.
+func (v Verdict) Stricter(other Verdict) bool {
+	return v != other && v != Pass && (other == Pass || other == Ask)
+}
+
+// Finding is one objection to a call.
+type Finding struct {
+	// Verdict is Ask or Deny.
+	Verdict Verdict `json:"verdict"`
+	// Rule is a stable ID, by which operators re-grade the finding.
+	Rule   string `json:"rule"`
+	Reason string `json:"reason"`
+	// Hint tells the agent what to do instead.
+	Hint string `json:"hint,omitempty"`
+	// Path is the path objected to. A finding without one is about a command or a host.
+	Path string `json:"path,omitempty"`
+}
+
+// Reply is what a chat message means as an answer to a pending request.
+type Reply string
+
+// The meanings of a reply.
+const (
+	ReplyNone   Reply = "none"
+	ReplyAllow  Reply = "allow"
+	ReplyDeny   Reply = "deny"
+	ReplyAlways Reply = "always"
+)
