@@ -1,0 +1,73 @@
+package permission
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Mode says which tools run without a person's yes. The zero value acts as [Default].
+type Mode string
+
+// The permission modes.
+const (
+	// Default confirms every sensitive tool.
+	Default Mode = "default"
+	// AcceptEdits also lets file edits run.
+	AcceptEdits Mode = "acceptEdits"
+	// BypassPermissions lets every tool run.
+	BypassPermissions Mode = "bypassPermissions"
+	// Plan lets read-only tools run and blocks the rest.
+	Plan Mode = "plan"
+)
+
+var (
+	loosestFirst = []Mode{BypassPermissions, AcceptEdits, Default, Plan}
+
+	readOnlyTools = []string{"Read", "ListDir", "Glob", "Grep", "WebSearch", "WebFetch", "list_skills", "read_skill"}
+	// harmlessTools need no confirmation, but plan mode does not allow them.
+	harmlessTools = []string{"Notify", "SessionsYield", "SessionsHistory"}
+	editTools     = []string{"Write", "Edit", "NotebookEdit", "apply_patch"}
+)
+
+// ParseMode returns the mode with exactly this name. An empty name gives the zero Mode, which
+// [Stricter] takes as no preference.
+func ParseMode(name string) (Mode, error) {
+	if name != "" && !slices.Contains(loosestFirst, Mode(name)) {
+		return "", fmt.Errorf("unknown permission mode %q: use default, acceptEdits, bypassPermissions or plan", name)
+	}
+	return Mode(name), nil
+}
+
+// UnmarshalText is [ParseMode] for decoders.
+func (m *Mode) UnmarshalText(text []byte) (err error) {
+	*m, err = ParseMode(string(text))
+	return err
+}
+
+// Stricter returns the mode that allows less. The zero Mode yields to any other, and a mode that
+// does not exist wins, so that [Manager.Decide] gets to refuse it.
+func Stricter(a, b Mode) Mode {
+	rank := func(m Mode) uint { return uint(slices.Index(loosestFirst, m)) } // -1 wraps to strictest
+	if a == "" || (b != "" && rank(b) > rank(a)) {
+		return b
+	}
+	return a
+}
+
+// Safe reports whether a tool never needs confirmation. Unknown and MCP tools are not safe.
+func Safe(tool string) bool {
+	return slices.Contains(readOnlyTools, tool) || slices.Contains(harmlessTools, tool)
+}
+
+// blocks reports whether the mode forbids a tool outright. vouched is [Request.Safe].
+func (m Mode) blocks(tool string, vouched bool) bool {
+	// A caller that sets Safe for every safe tool must not widen plan's list by doing so.
+	further := vouched && !slices.Contains(harmlessTools, tool)
+	return m == Plan && !further && !slices.Contains(readOnlyTools, tool)
+}
+
+// confirms reports whether a tool that the mode does not block needs a person's yes.
+func (m Mode) confirms(tool string, vouched bool) bool {
+	accepted := m == AcceptEdits && slices.Contains(editTools, tool)
+	return m != BypassPermissions && !accepted && !vouched && !Safe(tool)
+}
