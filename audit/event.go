@@ -1,0 +1,106 @@
+package audit
+
+import "github.com/elfhost/elfhost/plugins/sdk"
+
+// Type says what happened. Any other name may be used as a custom type.
+type Type string
+
+// The security events.
+const (
+	FirewallBlock     Type = "firewall_block"
+	CommandBlocked    Type = "command_blocked"
+	GuardianReview    Type = "guardian_review"
+	PermissionGranted Type = "permission_granted"
+	PermissionDenied  Type = "permission_denied"
+	PermissionTimeout Type = "permission_timeout"
+	RateLimited       Type = "rate_limited"
+	PromptReview      Type = "prompt_review"
+	InjectionDetected Type = "injection_detected"
+	UserCreated       Type = "user_created"
+	RoleChanged       Type = "role_changed"
+	UserDeleted       Type = "user_deleted"
+)
+
+// CallDecided is the type of a call's record when no security event describes the outcome,
+// as for most calls that pass.
+const CallDecided Type = "decision"
+
+// Changes to the rules in force.
+const (
+	PluginLoaded   Type = "plugin_loaded"
+	PluginRemoved  Type = "plugin_removed"
+	PluginRejected Type = "plugin_rejected"
+	ConfigLoaded   Type = "config_loaded"
+	ConfigRejected Type = "config_rejected"
+)
+
+// The records that a [Log] writes about itself.
+const (
+	// Gap stands where events were lost.
+	Gap Type = "gap"
+	// Pruned says that retention removed the oldest records.
+	Pruned Type = "pruned"
+)
+
+// Severity says how much attention an event deserves.
+type Severity string
+
+// The severities. An event without one is recorded as Info.
+const (
+	Info     Severity = "info"
+	Warn     Severity = "warn"
+	Critical Severity = "critical"
+)
+
+// Event is something to record. Exactly one event a call carries Effects and Decision.
+type Event struct {
+	Type     Type     `json:"type"`
+	Severity Severity `json:"severity"`
+	Session  string   `json:"session,omitempty"`
+	Tool     string   `json:"tool,omitempty"`
+	// Actor is the person or token that acted, such as an approver.
+	Actor    string            `json:"actor,omitempty"`
+	Message  string            `json:"message,omitempty"`
+	Decision *Decision         `json:"decision,omitempty"`
+	Details  map[string]string `json:"details,omitempty"`
+	Effects  *sdk.Effects      `json:"effects,omitempty"`
+}
+
+// Decision is how a call was judged.
+type Decision struct {
+	// Verdict is the answer that the caller got; Layer, Plugin, Rule and Reason say who gave it and why.
+	Verdict sdk.Verdict `json:"verdict"`
+	Layer   string      `json:"layer,omitempty"`
+	Plugin  string      `json:"plugin,omitempty"`
+	Rule    string      `json:"rule,omitempty"`
+	Reason  string      `json:"reason,omitempty"`
+	// Firewall is the verdict of the first layer alone, and Findings are its objections.
+	Firewall sdk.Verdict `json:"firewall,omitempty"`
+	Findings []Finding   `json:"findings,omitempty"`
+	// Plugins gives the digest of each plugin that judged the call, by name.
+	Plugins map[string]string `json:"plugins,omitempty"`
+	// Watch is a short hash of the file names that plugins watched. Under other names, a
+	// recursive read might have had other effects.
+	Watch string `json:"watch,omitempty"`
+	// Observed says that the firewall only observed: its verdict was not enforced.
+	Observed bool `json:"observed,omitempty"`
+}
+
+// Finding is a plugin's objection to a call.
+type Finding struct {
+	Plugin string `json:"plugin"`
+	sdk.Finding
+}
+
+// Sink receives events.
+type Sink interface {
+	// Record never blocks. It may keep the event, so the caller must not change what that points to.
+	Record(Event)
+}
+
+// Discard is a Sink that keeps nothing.
+var Discard Sink = discard{}
+
+type discard struct{}
+
+func (discard) Record(Event) {}
