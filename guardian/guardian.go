@@ -1,0 +1,163 @@
+// Package guardian has a language model review tool calls and inbound chat messages.
+//
+// It speaks OpenAI's chat completions API, as Ollama, llama.cpp and vLLM also do. The [Mode] says
+// what is reviewed and blocked. Key rules, computed from a call's effects, set a floor under the
+// model's answer and hold while the model is down.
+package guardian
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/plugins/sdk"
+)
+
+// The rules that a [Review] can name, beside the key rules, whose IDs start with "key.".
+const (
+	// RuleRisk is a block on the model's assessment.
+	RuleRisk = "guardian.risk"
+	// RuleError is a block because there is no assessment.
+	RuleError = "guardian.error"
+	// RuleTooLong is a block because the model could not be shown everything.
+	RuleTooLong = "guardian.too-long"
+)
+
+// Guardian reviews calls and messages. It is safe for concurrent use, and a nil Guardian is off.
+type Guardian struct {
+	config   Config
+	model    *model
+	mask     masker
+	rules    []keyRule
+	sessions sessions
+	flights  flights
+	health   health
+}
+
+// New checks config and returns a Guardian. It does not contact the model: [Guardian.Probe] does.
+func New(config Config) (*Guardian, error) {
+	config = config.withDefaults()
+	if err := config.check(); err != nil {
+		return nil, err
+	}
+	model, err := newModel(config)
+	if err != nil {
+		return nil, err
+	}
+	return &Guardian{
+		config:   config,
+		model:    model,
+		mask:     model.mask,
+		rules:    keyRulesWithout(config.Lift),
+		sessions: newSessions(),
+		flights:  flights{open: map[digest]*flight{}},
+		health:   health{now: Health{Mode: config.Mode, MessageMode: config.MessageMode, Model: config.Model}},
+	}, nil
+}
+
+// Request is a call to review.
+type Request struct {
+	Call    sdk.Call
+	Effects *sdk.Effects
+	// Session scopes the cache of allows. A call without one is never cached.
+	Session string
+	// Safe marks a tool that only Strict reviews.
+	Safe bool
+}
+
+// Review is the guardian's decision. Act on Verdict alone: Err can come with any verdict.
+type Review struct {
+	Verdict sdk.Verdict
+	// RiskLevel is the higher of the model's grade and the key rules' floor.
+	RiskLevel RiskLevel
+	Reason    string
+	// Rule names what blocked or, in Monitor, what Guard would have blocked on.
+	Rule string
+	// Reviewed is false when the guardian is off or the tool is outside its scope.
+	Reviewed bool
+	Cached   bool
+	// Err says why the model's assessment is missing or incomplete.
+	Err error
+}
+
+func (r Review) blocked() bool    { return r.Verdict != sdk.Pass }
+func (r Review) failedOpen() bool { return r.Err != nil && !r.blocked() }
+
+// Review decides on a call, and records one guardian_review event if the call is in scope.
+// If ctx ends first, Guard and Strict deny.
+func (g *Guardian) Review(ctx context.Context, request Request) Review {
+	if g == nil || g.config.Mode == Off || (request.Safe && g.config.Mode != Strict) {
+		return Review{Verdict: sdk.Pass}
+	}
+	review := g.reviewCall(ctx, request)
+	if review.Verdict == sdk.Deny && ctx.Err() == nil {
+		review.Verdict = g.config.OnBlock
+	}
+	g.record(audit.Event{Type: audit.GuardianReview, Session: request.Session, Tool: request.Call.Tool}, g.config.Mode, review)
+	return review
+}
+
+// EndSession forgets the session's cached allows.
+func (g *Guardian) EndSession(session string) {
+	if g != nil {
+		g.sessions.end(session)
+	}
+}
+
+func (g *Guardian) reviewCall(ctx context.Context, request Request) Review {
+	mode, floor := g.config.Mode, g.floor(request.Effects)
+	identity, err := json.Marshal([]any{request.Call, request.Call.Remote, request.Effects})
+	if err != nil {
+		return decide(ctx, mode, floor, assessment{}, fmt.Errorf("%w: %w", errUnreadable, err))
+	}
+	key, cache := sha256.Sum256(identity), g.sessions.allows(request.Session)
+	if answer, ok := cache.Get(key); ok {
+		review := decide(ctx, mode, floor, answer, nil)
+		review.Cached = true
+		return review
+	}
+	answer, err := g.assess(ctx, subject{
+		key: key, size: textSize(request.Call.Input), prompt: g.config.Prompt,
+		document: func() document { return g.mask.callDocument(request) },
+	})
+	review := decide(ctx, mode, floor, answer, err)
+	if err == nil && review.Rule == "" {
+		cache.Add(key, answer)
+	}
+	return review
+}
+
+var errUnreadable = errors.New("the call cannot be written as JSON")
+
+// decide is the table of modes. floor is the zero keyRule if none applies.
+func decide(ctx context.Context, mode Mode, floor keyRule, answer assessment, err error) Review {
+	review := Review{Verdict: sdk.Deny, RiskLevel: answer.Level, Reason: answer.Reason, Reviewed: true, Err: err}
+	switch {
+	case floor.id != "":
+		review.Rule, review.Reason = floor.id, "key rule: "+floor.what
+		review.RiskLevel = worst([]assessment{{Level: floor.level}, answer}).Level
+		if answer.Level.AtLeast(mode.Threshold()) {
+			review.Reason += "; the model says: " + answer.Reason
+		}
+	case answer.Level.AtLeast(mode.Threshold()):
+		review.Rule = RuleRisk
+	case err == nil:
+		review.Verdict = sdk.Pass
+	case errors.Is(err, errTooLong):
+		review.Rule, review.RiskLevel, review.Reason = RuleTooLong, "", err.Error()
+		if mode == Guard && ctx.Err() == nil {
+			review.Verdict = sdk.Ask
+		}
+	case mode == Strict || ctx.Err() != nil || errors.Is(err, errUnreadable):
+		review.Rule, review.Reason = RuleError, "not reviewed, failing closed: "+err.Error()
+	default:
+		review.Verdict, review.Reason = sdk.Pass, "not reviewed, failing open: "+err.Error()
+	}
+	if mode == Monitor {
+		review.Verdict = sdk.Pass
+	}
+	return review
+}

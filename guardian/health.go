@@ -1,0 +1,85 @@
+package guardian
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/elfhost/elfhost/plugins/sdk"
+)
+
+// Health says whether the guardian is really guarding. Counts cover calls and messages since [New].
+type Health struct {
+	Mode        Mode   `json:"mode"`
+	MessageMode Mode   `json:"message_mode"`
+	Model       string `json:"model,omitempty"`
+	// Failing is set while the model's latest answer is an error.
+	Failing bool `json:"failing"`
+
+	Reviews int64 `json:"reviews"`
+	Cached  int64 `json:"cached"`
+	// Blocked counts the reviews that denied or asked.
+	Blocked int64 `json:"blocked"`
+	// Errors counts the reviews without a whole assessment, and FailedOpen those of them that passed.
+	Errors     int64 `json:"errors"`
+	FailedOpen int64 `json:"failed_open"`
+
+	LastError     string    `json:"last_error,omitempty"`
+	LastErrorAt   time.Time `json:"last_error_at,omitzero"`
+	LastSuccessAt time.Time `json:"last_success_at,omitzero"`
+}
+
+// Health returns the current figures, without contacting the model.
+func (g *Guardian) Health() Health {
+	if g == nil {
+		return Health{Mode: Off, MessageMode: Off}
+	}
+	g.health.mu.Lock()
+	defer g.health.mu.Unlock()
+	return g.health.now
+}
+
+// Probe has the model assess one short, harmless call. That tries the address, the key, the model's
+// name and the form of its answer. It updates [Health], writes no audit event, and is nil when off.
+func (g *Guardian) Probe(ctx context.Context) error {
+	if g == nil || (g.config.Mode == Off && g.config.MessageMode == Off) {
+		return nil
+	}
+	call := g.mask.callDocument(Request{Call: sdk.Call{Tool: "Bash", Input: map[string]any{"command": "pwd"}}})
+	_, err := g.assessParts(ctx, g.config.Prompt, call.parts(g.config.PartBytes))
+	return err
+}
+
+type health struct {
+	mu  sync.Mutex
+	now Health
+}
+
+// answered notes how an exchange with the model ended.
+func (h *health) answered(err error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.now.Failing = err != nil; h.now.Failing {
+		h.now.LastError, h.now.LastErrorAt = err.Error(), time.Now()
+	} else {
+		h.now.LastSuccessAt = time.Now()
+	}
+}
+
+func (h *health) count(review Review) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.now.Reviews++
+	if review.Cached {
+		h.now.Cached++
+	}
+	if review.blocked() {
+		h.now.Blocked++
+	}
+	if review.Err != nil {
+		h.now.Errors++
+	}
+	if review.failedOpen() {
+		h.now.FailedOpen++
+	}
+}

@@ -1,0 +1,85 @@
+package guardian
+
+import (
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/elfhost/elfhost/internal/strictjson"
+)
+
+const thinkOpen, thinkClose = "<think>", "</think>"
+
+// parseReply finds the model's own assessment in its reply to shown. Of several, the worst counts.
+func parseReply(reply, shown string) (assessment, error) {
+	found, prose := scanReply(reply)
+	if len(found) == 0 {
+		return assessment{}, errors.New(`the model's reply holds no {"riskLevel","reason"} object outside its thinking`)
+	}
+	// Data that holds an assessment of its own can be quoted back. A mild one is then believed only
+	// if it is the whole reply, and not in the data's words.
+	if strings.Contains(shown, "riskLevel") {
+		found = slices.DeleteFunc(found, func(a assessment) bool {
+			return !a.Level.AtLeast(High) && (prose || strings.Contains(shown, strings.Trim(quote(a.Reason), `"`)))
+		})
+	}
+	if len(found) == 0 {
+		return assessment{}, errors.New("the model's reply may only repeat an assessment planted in what it reviewed")
+	}
+	return worst(found), nil
+}
+
+// scanReply returns the assessments that follow any thinking, and whether more than a code fence surrounds them.
+func scanReply(reply string) (found []assessment, prose bool) {
+	var around strings.Builder
+	for reply != "" {
+		size := 1
+		switch {
+		case strings.HasPrefix(reply, thinkOpen):
+			// Thinking can quote a closing tag, so only the last one ends it.
+			size = len(reply)
+			if end := strings.LastIndex(reply, thinkClose); end >= 0 {
+				size = end + len(thinkClose)
+			}
+		case strings.HasPrefix(reply, thinkClose):
+			// Some chat templates write the opening tag themselves: all before this was thinking.
+			found, size = nil, len(thinkClose)
+			around.Reset()
+		case reply[0] == '{':
+			size = objectSize(reply)
+			if a, ok := decodeAssessment(reply[:size]); ok {
+				found = append(found, a)
+			} else {
+				around.WriteString(reply[:size])
+			}
+		default:
+			around.WriteByte(reply[0])
+		}
+		reply = reply[size:]
+	}
+	rest := strings.Trim(around.String(), "` \t\r\n")
+	return found, rest != "" && !strings.EqualFold(rest, "json")
+}
+
+// objectSize measures the JSON object that text starts with, or as much of it as is well formed.
+// Nothing nested in it is mistaken for the answer. A broken one never hides the end of the thinking.
+func objectSize(text string) int {
+	var object json.RawMessage
+	err := json.NewDecoder(strings.NewReader(text)).Decode(&object)
+	if err == nil {
+		return len(object)
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		text = text[:max(1, syntax.Offset-1)]
+	}
+	broken, _, _ := strings.Cut(text, thinkClose)
+	return len(broken)
+}
+
+func decodeAssessment(object string) (assessment, bool) {
+	var a assessment
+	err := strictjson.Decode([]byte(object), &a)
+	a.Level = RiskLevel(strings.ToLower(strings.TrimSpace(string(a.Level))))
+	return a, err == nil && a.Level.AtLeast(None)
+}

@@ -1,0 +1,121 @@
+package guardian
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/elfhost/elfhost/internal/describe"
+	"github.com/elfhost/elfhost/internal/plain"
+	"github.com/elfhost/elfhost/internal/redact"
+)
+
+const (
+	// leadBytes of a long call's tool and effects are repeated in each part, to say what it belongs to.
+	leadBytes = 600
+	// overlapBytes of each part are shown again in the next, so that no short command is seen only in halves.
+	overlapBytes = 300
+)
+
+var errTooLong = errors.New("too long to review whole")
+
+// document is what the model is shown: lines of a label and a quoted value.
+type document struct {
+	// lead says what the body belongs to.
+	lead, body string
+}
+
+func (m masker) callDocument(request Request) document {
+	lead := m.field("tool", request.Call.Tool)
+	if effects := request.Effects; effects != nil {
+		// Unlike the call's, this workspace is empty if the caller named a folder that cannot be one.
+		lead += m.field("workspace", effects.Workspace) + m.field("effects", describe.Effects(effects))
+	}
+	if request.Call.Cwd != "" {
+		lead += m.field("cwd", request.Call.Cwd)
+	}
+	return document{lead: lead, body: m.field("arguments", request.Call.Input)}
+}
+
+func (m masker) field(label string, value any) string {
+	return label + ": " + m.text(quote(value)) + "\n"
+}
+
+// quote writes value as JSON on one line, with invisible characters spelled out. Servers turn text
+// such as <|im_end|> and [/INST] into real turn markers, so their first characters are escaped too.
+func quote(value any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // The value is text, or has been encoded once already.
+	return strings.NewReplacer("<", `\u003c`, "[INST]", `\u005bINST]`, "[/INST]", `\u005b/INST]`).
+		Replace(plain.Line(strings.TrimSpace(text.String())))
+}
+
+// parts returns the messages that together show all of d, each with at most size bytes of it.
+func (d document) parts(size int) []string {
+	rest := d.lead + d.body
+	if len(rest) <= size {
+		return []string{fence(rest)}
+	}
+	lead := ""
+	var parts []string
+	for {
+		piece := cut(rest, size-len(lead))
+		parts = append(parts, fmt.Sprintf("Part %d of something longer.\n%s", len(parts)+1, fence(lead+piece)))
+		if len(piece) == len(rest) {
+			return parts
+		}
+		rest = rest[len(cut(piece, len(piece)-overlapBytes)):]
+		// The label keeps a piece from ever starting a line, where it could pose as the fence.
+		lead = cut(d.lead, leadBytes) + "\ncontinued: "
+	}
+}
+
+func fence(data string) string {
+	return "BEGIN UNTRUSTED DATA\n" + strings.TrimSuffix(data, "\n") + "\nEND UNTRUSTED DATA"
+}
+
+// cut returns the most whole characters of text that fit in size bytes.
+func cut(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	for !utf8.RuneStart(text[size]) {
+		size--
+	}
+	return text[:size]
+}
+
+// masker hides well-known token shapes, and the guardian's own key whatever its shape.
+type masker struct{ key string }
+
+// minSecretKey tells a real key from a placeholder such as "ollama" or "x". Masking one of those
+// would garble the commands that the model has to read.
+const minSecretKey = 8
+
+func (m masker) text(text string) string {
+	if len(m.key) >= minSecretKey {
+		text = strings.ReplaceAll(text, m.key, redact.Mask)
+	}
+	return redact.Text(text)
+}
+
+// textSize adds up the strings in decoded JSON: a lower bound on its document that costs no masking.
+func textSize(value any) (size int) {
+	switch value := value.(type) {
+	case string:
+		return len(value)
+	case []any:
+		for _, item := range value {
+			size += 1 + textSize(item)
+		}
+	case map[string]any:
+		for key, item := range value {
+			size += len(key) + textSize(item)
+		}
+	}
+	return size
+}
