@@ -1,0 +1,60 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+
+	extism "github.com/extism/go-sdk"
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/experimental"
+)
+
+// compiled is a module's native code. Each has a compilation cache object of its own, since one
+// that is shared keeps the code of every module that it has seen.
+type compiled struct {
+	plugin *extism.CompiledPlugin
+	code   wazero.CompilationCache
+}
+
+// compile uses the disk cache if it can, and never fails because of it.
+func compile(ctx context.Context, metered []byte, limits Limits, disk cache) (*compiled, error) {
+	entry, ok := disk.open(metered)
+	if !ok {
+		return compileWith(ctx, metered, limits, wazero.NewCompilationCache())
+	}
+	c, cacheErr := compileWith(ctx, metered, limits, entry.code)
+	if cacheErr == nil {
+		entry.keep()
+		return c, nil
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	entry.discard()
+	c, err := compileWith(ctx, metered, limits, wazero.NewCompilationCache())
+	if err == nil {
+		disk.report(cacheErr)
+	}
+	return c, err
+}
+
+func compileWith(ctx context.Context, metered []byte, limits Limits, code wazero.CompilationCache) (*compiled, error) {
+	config := extism.PluginConfig{
+		EnableWasi:    true,
+		RuntimeConfig: wazero.NewRuntimeConfig().WithCompilationCache(code).WithMemoryLimitPages(limits.memoryPages()),
+	}
+	manifest := extism.Manifest{Wasm: []extism.Wasm{extism.WasmData{Data: metered}}}
+	plugin, err := extism.NewCompiledPlugin(experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0)), manifest, config, hostFunctions())
+	if err != nil {
+		err = cmp.Or(ctx.Err(), fmt.Errorf("the module does not compile: %s", firstLine(err.Error())))
+		return nil, errors.Join(err, code.Close(ctx))
+	}
+	return &compiled{plugin, code}, nil
+}
+
+func (c *compiled) close() error {
+	return errors.Join(c.plugin.Close(context.Background()), c.code.Close(context.Background()))
+}

@@ -1,0 +1,90 @@
+package host
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hashicorp/go-hclog"
+)
+
+// pool lends each instance of a plugin to one caller at a time.
+type pool struct {
+	compiled *compiled
+	limits   Limits
+	// logger and settings are fixed once the plugin has loaded.
+	logger   hclog.Logger
+	settings map[string]string
+
+	// turns holds a token for each call in progress.
+	turns chan struct{}
+	idle  chan *instance
+}
+
+func newPool(compiled *compiled, limits Limits, logger hclog.Logger) *pool {
+	return &pool{
+		compiled: compiled,
+		limits:   limits,
+		logger:   logger,
+		turns:    make(chan struct{}, limits.Instances),
+		idle:     make(chan *instance, limits.Instances),
+	}
+}
+
+// call runs an export and decodes its output. An instance that fails in any way is not used
+// again: after a trap it would accept calls, in whatever state the trap left it.
+func call[T any](ctx context.Context, p *pool, export string, input []byte, decode func([]byte) (T, error)) (T, error) {
+	var none T
+	if len(input) > maxInputBytes {
+		return none, fmt.Errorf("the input is larger than %d MiB", maxInputBytes>>20)
+	}
+	if err := ctx.Err(); err != nil {
+		return none, err
+	}
+	select {
+	case p.turns <- struct{}{}:
+		defer func() { <-p.turns }()
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
+	in, err := p.take(ctx)
+	if err != nil {
+		return none, err
+	}
+	output, err := in.call(ctx, export, input)
+	if err != nil {
+		in.close()
+		return none, err
+	}
+	answer, err := decode(output)
+	if err != nil {
+		in.close()
+		return none, fmt.Errorf("invalid answer from %s: %w", export, err)
+	}
+	if in.worn() {
+		in.close()
+	} else {
+		p.idle <- in
+	}
+	return answer, nil
+}
+
+func (p *pool) take(ctx context.Context) (*instance, error) {
+	select {
+	case in := <-p.idle:
+		return in, nil
+	default:
+		return newInstance(ctx, p)
+	}
+}
+
+// dropIdle closes every instance. No call may be in progress.
+func (p *pool) dropIdle() {
+	for len(p.idle) > 0 {
+		(<-p.idle).close()
+	}
+}
+
+func (p *pool) close() error {
+	p.dropIdle()
+	return p.compiled.close()
+}
