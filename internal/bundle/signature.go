@@ -15,6 +15,8 @@ import (
 
 	"aead.dev/minisign"
 	"golang.org/x/mod/semver"
+
+	"github.com/elfhost/elfhost/internal/wasmfile"
 )
 
 const (
@@ -69,7 +71,7 @@ func Sign(wasm []byte, key minisign.PrivateKey, name, version string) ([]byte, e
 	if _, err := io.Copy(io.Discard, hashed); err != nil {
 		return nil, err
 	}
-	return AppendCustom(body, sectionName, hashed.SignWithComments(key, claim, untrustedComment)), nil
+	return wasmfile.AppendCustom(body, sectionName, hashed.SignWithComments(key, claim, untrustedComment)), nil
 }
 
 // ReadSignature returns what the module's signature claims, without verifying it.
@@ -116,7 +118,7 @@ type signed struct {
 }
 
 func split(wasm []byte) (*signed, error) {
-	sections, err := wasmSections(wasm)
+	sections, err := wasmfile.Sections(wasm)
 	if err != nil {
 		return nil, err
 	}
@@ -134,7 +136,7 @@ func split(wasm []byte) (*signed, error) {
 	}
 	// With one spelling of the section, a signed release has one digest.
 	file.UntrustedComment = untrustedComment
-	if !bytes.Equal(wasm[section.Start:], AppendCustom(nil, sectionName, []byte(file.String()))) {
+	if !bytes.Equal(wasm[section.Start:], wasmfile.AppendCustom(nil, sectionName, []byte(file.String()))) {
 		return nil, fmt.Errorf("%w: the signature section was rewritten", ErrAltered)
 	}
 	name, version, ok := parseClaim(file.TrustedComment)
@@ -150,7 +152,7 @@ func parseClaim(claim string) (name, version string, ok bool) {
 }
 
 func withoutSignature(wasm []byte) ([]byte, error) {
-	sections, err := wasmSections(wasm)
+	sections, err := wasmfile.Sections(wasm)
 	if err != nil {
 		return nil, err
 	}
@@ -163,6 +165,6 @@ func withoutSignature(wasm []byte) ([]byte, error) {
 	return body, nil
 }
 
-func isSignature(section wasmSection) bool {
+func isSignature(section wasmfile.Section) bool {
 	return section.ID == 0 && section.Name == sectionName
 }

@@ -11,10 +11,11 @@ import (
 	"aead.dev/minisign"
 
 	"github.com/elfhost/elfhost/internal/bundle"
+	"github.com/elfhost/elfhost/internal/wasmfile"
 )
 
 func module() []byte {
-	return bundle.AppendCustom([]byte("\x00asm\x01\x00\x00\x00"), "notes", []byte("a module"))
+	return wasmfile.AppendCustom([]byte("\x00asm\x01\x00\x00\x00"), "notes", []byte("a module"))
 }
 
 func newKey(t testing.TB, plugins ...string) (bundle.Key, minisign.PrivateKey) {
@@ -50,7 +51,7 @@ func TestVerify(t *testing.T) {
 		"unsigned":            {module(), bundle.ErrUnsigned},
 		"changed body":        {bytes.Replace(good, []byte("a module"), []byte("b module"), 1), bundle.ErrAltered},
 		"changed version":     {bytes.Replace(good, []byte("1.2.0"), []byte("9.2.0"), 1), bundle.ErrAltered},
-		"section added":       {bundle.AppendCustom(slices.Clone(good), "more", nil), bundle.ErrAltered},
+		"section added":       {wasmfile.AppendCustom(slices.Clone(good), "more", nil), bundle.ErrAltered},
 		"unknown key":         {sign(t, module(), strangerSecret, "acme", "1.2.0"), bundle.ErrUnknownKey},
 		"another vendor's":    {sign(t, module(), otherSecret, "acme", "1.2.0"), bundle.ErrWrongKey},
 		"the built-in's name": {sign(t, module(), acmeSecret, "firewall-rules", "9.0.0"), bundle.ErrWrongKey},
