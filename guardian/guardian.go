@@ -71,9 +71,9 @@ type Request struct {
 // Review is the guardian's decision. Act on Verdict alone: Err can come with any verdict.
 type Review struct {
 	Verdict sdk.Verdict
-	// RiskLevel is the higher of the model's grade and the key rules' floor.
-	RiskLevel RiskLevel
-	Reason    string
+	// RiskLevel is the higher of the model's grade and the key rules' floor. ModelRisk is the model's alone.
+	RiskLevel, ModelRisk RiskLevel
+	Reason               string
 	// Rule names what blocked or, in Monitor, what Guard would have blocked on.
 	Rule string
 	// Reviewed is false when the guardian is off or the tool is outside its scope.
@@ -134,7 +134,7 @@ var errUnreadable = errors.New("the call cannot be written as JSON")
 
 // decide is the table of modes. floor is the zero keyRule if none applies.
 func decide(ctx context.Context, mode Mode, floor keyRule, answer assessment, err error) Review {
-	review := Review{Verdict: sdk.Deny, RiskLevel: answer.Level, Reason: answer.Reason, Reviewed: true, Err: err}
+	review := Review{Verdict: sdk.Deny, RiskLevel: answer.Level, ModelRisk: answer.Level, Reason: answer.Reason, Reviewed: true, Err: err}
 	switch {
 	case floor.id != "":
 		review.Rule, review.Reason = floor.id, "key rule: "+floor.what

@@ -14,6 +14,7 @@ func (g *Guardian) record(event audit.Event, mode Mode, review Review) audit.Eve
 		"model":      g.config.Model,
 		"verdict":    string(review.Verdict),
 		"risk_level": string(review.RiskLevel),
+		"model_risk": string(review.ModelRisk),
 		"rule":       review.Rule,
 		"cached":     strconv.FormatBool(review.Cached),
 	}
