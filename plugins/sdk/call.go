@@ -21,5 +21,5 @@ type Call struct {
 type Touch struct {
 	Op        Op     `json:"op"`
 	Path      string `json:"path"`
-	Recursive bool   `json:"recursive,omitempty"`
+	Recursive bool   `json:"recursive,omitzero"`
 }

@@ -44,15 +44,15 @@ type Access struct {
 	// Resolved is the path with links followed.
 	Resolved string `json:"resolved"`
 	// Dir says that the path is a folder, or is being made one.
-	Dir bool `json:"dir,omitempty"`
+	Dir bool `json:"dir,omitzero"`
 	// Recursive says that what lies below the path is affected too.
-	Recursive bool `json:"recursive,omitempty"`
+	Recursive bool `json:"recursive,omitzero"`
 	// Filtered says that only some of what lies below is affected: find -name ... -delete, rm dir/*.o.
-	Filtered bool `json:"filtered,omitempty"`
+	Filtered bool `json:"filtered,omitzero"`
 	// Attributes says that a write changes the owner, mode or flags, not the contents.
-	Attributes bool `json:"attributes,omitempty"`
+	Attributes bool `json:"attributes,omitzero"`
 	// Guess marks a path-like argument of a program or tool that the host does not know.
-	Guess bool `json:"guess,omitempty"`
+	Guess bool `json:"guess,omitzero"`
 	// Exclude is set on a watched file that the host found below a recursive read. It is
 	// what to add to the call to leave the file out, such as --exclude='.env'.
 	Exclude string `json:"exclude,omitempty"`
@@ -64,7 +64,7 @@ type Command struct {
 	Program string `json:"program"`
 	// Argv holds the expanded words. A part that could not be worked out stays as written.
 	Argv     []string `json:"argv"`
-	Elevated bool     `json:"elevated,omitempty"`
+	Elevated bool     `json:"elevated,omitzero"`
 	// FedBy says what produced the command's input, script or name, however many steps earlier.
 	FedBy []Feed `json:"fed_by,omitempty"`
 	// Script is set for shells and interpreters, eval and source included.
@@ -101,7 +101,7 @@ type Unknown struct {
 	// Text is the part of the call concerned, the parser's message, or the folder of a walk.
 	Text string `json:"text"`
 	// Recursive says that a delete with an unknown target is recursive.
-	Recursive bool `json:"recursive,omitempty"`
+	Recursive bool `json:"recursive,omitzero"`
 }
 
 // UnknownKind says what sort of thing is unknown.

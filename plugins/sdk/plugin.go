@@ -53,7 +53,7 @@ type Program struct {
 	Last Op `json:"last,omitempty"`
 	// Flags gives, for a flag that takes a value, what happens to that value; "" if it is no path.
 	Flags     map[string]Op `json:"flags,omitempty"`
-	Recursive bool          `json:"recursive,omitempty"`
+	Recursive bool          `json:"recursive,omitzero"`
 }
 
 // Verdict is a decision on a call. Anything but Pass and Ask, the zero value included, means Deny.

@@ -1,0 +1,109 @@
+package sdk
+
+import "errors"
+
+// Plugin is a plugin written in Go. Set either Check or ParseReply.
+type Plugin struct {
+	// Name, Version, Rules, Watch and Programs are as in [Description].
+	Name, Version string
+	Rules         []Rule
+	Watch         []string
+	Programs      []Program
+	// Check makes this a firewall plugin. It returns every objection to a call; a panic denies the call.
+	Check func(*Effects) []Finding
+	// ParseReply makes this a reply parser. It says what a chat message means.
+	ParseReply func(text string) Reply
+	// Configure, if set, runs before the first call and may fill in the other fields. An error
+	// keeps the plugin from loading. It must succeed with no settings, since the host learns a
+	// plugin's name before it can pick the settings for that name.
+	Configure func(*Plugin, Settings) error
+}
+
+// served is what the module's exports run.
+var served guest
+
+// Serve makes p this module's plugin. Call it from init: a module's main never runs.
+func Serve(p Plugin) { served = guest{declared: p} }
+
+// Settings returns the operator's setting with the given key, or "".
+type Settings func(key string) string
+
+// List decodes a setting that is a JSON list of strings. A missing setting is an empty list.
+func (s Settings) List(key string) ([]string, error) {
+	setting := s(key)
+	if setting == "" {
+		return nil, nil
+	}
+	var d decoder
+	list := texts[string](&d, d.document([]byte(setting)))
+	if d.err != nil {
+		return nil, errors.New(`setting "` + key + `" must be a list of strings, such as ["a", "b"]`)
+	}
+	return list, nil
+}
+
+// guest turns a Plugin into the ABI's three functions from JSON to JSON.
+type guest struct {
+	declared   Plugin
+	configured *Plugin
+}
+
+func (g *guest) plugin(s Settings) (*Plugin, error) {
+	if g.configured != nil {
+		return g.configured, nil
+	}
+	p := g.declared
+	if p.Configure != nil {
+		if err := p.Configure(&p, s); err != nil {
+			return nil, err
+		}
+	}
+	if (p.Check == nil) == (p.ParseReply == nil) {
+		return nil, errors.New("call sdk.Serve from init, with either Check or ParseReply")
+	}
+	g.configured = &p
+	return &p, nil
+}
+
+func (g *guest) describe(s Settings, _ []byte) ([]byte, error) {
+	g.configured = nil // the host describes again once it knows the settings
+	p, err := g.plugin(s)
+	if err != nil {
+		return nil, err
+	}
+	kind := KindFirewall
+	if p.Check == nil {
+		kind = KindReplyParser
+	}
+	return encodeDescription(p, kind), nil
+}
+
+func (g *guest) check(s Settings, input []byte) ([]byte, error) {
+	p, err := g.plugin(s)
+	if err != nil {
+		return nil, err
+	}
+	e, err := decodeEffects(input)
+	if err != nil {
+		return nil, err
+	}
+	return encodeFindings(p.Check(e)), nil
+}
+
+func (g *guest) parseReply(s Settings, input []byte) ([]byte, error) {
+	p, err := g.plugin(s)
+	if err != nil {
+		return nil, err
+	}
+	var d decoder
+	var text string
+	d.object(d.document(input), func(key []byte, v value) {
+		if string(key) == "text" {
+			text = d.text(v)
+		}
+	})
+	if d.err != nil {
+		return nil, errors.New("unreadable message: " + d.err.Error())
+	}
+	return []byte(`{"reply":` + quote(p.ParseReply(text)) + `}`), nil
+}

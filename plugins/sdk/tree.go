@@ -1,0 +1,156 @@
+package sdk
+
+import (
+	"errors"
+	"math"
+	"path"
+	"slices"
+	"strings"
+)
+
+// node is a place in a tree of patterns, reached by matching some names.
+type node struct {
+	ends  []int // the patterns that end here
+	below []int // the patterns that go on from here
+	names map[string]*node
+	globs []glob
+	deep  *node // what follows **
+	// starts has a bit for how each of names and globs starts. In a module a map look-up or a
+	// comparison of strings is dear, and this spares most names both.
+	starts [4]uint64
+}
+
+// startBit hashes the first two bytes of a name to a bit of [node.starts].
+func startBit(name string) (word uint8, bit uint64) {
+	hash := name[0] * 37
+	if len(name) > 1 {
+		hash += name[1]
+	}
+	return hash / 64, 1 << (hash % 64)
+}
+
+type glob struct {
+	pattern        string
+	prefix, suffix string // the literal ends, which rule out most names at once
+	next           *node
+}
+
+func (n *node) add(id int, names []string) error {
+	for i, name := range names {
+		if name == "**" && i > 0 && i == len(names)-1 {
+			break // a folder's pattern covers what is below already
+		}
+		if name == "." || name == ".." {
+			return errors.New(`paths are clean, so "` + name + `" never matches`)
+		}
+		if _, err := path.Match(name, ""); err != nil {
+			return errors.New("a [ is not closed, or its range is malformed")
+		}
+		n.below = append(n.below, id)
+		n = n.child(name)
+	}
+	n.ends = append(n.ends, id)
+	return nil
+}
+
+func (n *node) child(name string) *node {
+	first := strings.IndexAny(name, "*?[")
+	word, bit := startBit(name)
+	n.starts[word] |= bit
+	if first == 0 || first == 1 {
+		n.starts = [4]uint64{math.MaxUint64, math.MaxUint64, math.MaxUint64, math.MaxUint64}
+	}
+	if name == "**" {
+		if n.deep == nil {
+			n.deep = new(node)
+		}
+		return n.deep
+	}
+	if first >= 0 {
+		i := slices.IndexFunc(n.globs, func(g glob) bool { return g.pattern == name })
+		if i < 0 {
+			i = len(n.globs)
+			n.globs = append(n.globs, glob{name, name[:first], name[strings.LastIndexAny(name, "*?]")+1:], new(node)})
+		}
+		return n.globs[i].next
+	}
+	if n.names == nil {
+		n.names = map[string]*node{}
+	}
+	if n.names[name] == nil {
+		n.names[name] = new(node)
+	}
+	return n.names[name]
+}
+
+// search collects the hits of one path.
+type search struct {
+	hits    []Hit
+	start   int // how many hits the caller already had
+	parents bool
+}
+
+func (s *search) report(patterns []int, depth int) {
+	for _, id := range patterns {
+		at := len(s.hits)
+		for at > s.start && s.hits[at-1].Pattern > id {
+			at--
+		}
+		s.hits = append(s.hits, Hit{})
+		copy(s.hits[at+1:], s.hits[at:])
+		s.hits[at] = Hit{id, depth}
+	}
+}
+
+// anchored searches a tree whose patterns start at folder.
+func (s *search) anchored(tree *node, folder string, parts []string) {
+	if folder == "" || len(tree.ends)+len(tree.below) == 0 {
+		return
+	}
+	var space [16]string
+	base := canonical(space[:0], folder)
+	shared := min(len(base), len(parts))
+	switch {
+	case !slices.Equal(base[:shared], parts[:shared]):
+	case shared == len(base):
+		s.visit(tree, parts[shared:])
+	case s.parents:
+		s.report(tree.ends, -1)
+		s.report(tree.below, -1)
+	}
+}
+
+// visit reports what n matches, with parts still to go.
+func (s *search) visit(n *node, parts []string) {
+	if len(n.ends) > 0 {
+		s.report(n.ends, len(parts))
+	}
+	if len(parts) > 0 {
+		s.step(n, parts)
+	} else if s.parents {
+		s.report(n.below, -1)
+	}
+}
+
+// step follows every branch of n that takes the first of parts.
+func (s *search) step(n *node, parts []string) {
+	name := parts[0]
+	if word, bit := startBit(name); n.starts[word]&bit == 0 {
+		return
+	}
+	if next := n.names[name]; next != nil {
+		s.visit(next, parts[1:])
+	}
+	for i := range n.globs {
+		if g := &n.globs[i]; strings.HasPrefix(name, g.prefix) && strings.HasSuffix(name, g.suffix) {
+			if ok, _ := path.Match(g.pattern, name); ok { // add has checked the pattern
+				s.visit(g.next, parts[1:])
+			}
+		}
+	}
+	if n.deep != nil {
+		for i := range len(parts) + 1 {
+			s.visit(n.deep, parts[i:])
+		}
+	}
+}
