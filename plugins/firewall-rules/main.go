@@ -1,0 +1,106 @@
+// Firewall-rules is the built-in firewall plugin. Its rules are the tables in rules.go.
+//
+// The settings "deny", "deny_write" and "except" are lists of patterns, as for [sdk.Matcher].
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/elfhost/elfhost/plugins/sdk"
+)
+
+func init() { sdk.Serve(sdk.Plugin{Name: "firewall-rules", Version: "1.0.0", Configure: configure}) }
+
+func main() {}
+
+// firewall is the rules, compiled with the operator's settings.
+type firewall struct {
+	paths  *sdk.Matcher
+	owners []*pathRule // the rule of each pattern in paths
+	except *sdk.Matcher
+	// binaries are the paths of the gate's own program.
+	binaries []string
+}
+
+func configure(p *sdk.Plugin, settings sdk.Settings) (err error) {
+	var fw firewall
+	var patterns []string
+	for i := range pathRules {
+		rule := &pathRules[i]
+		own, err := rule.allPatterns(settings)
+		if err != nil {
+			return err
+		}
+		for _, pattern := range own {
+			patterns, fw.owners = append(patterns, pattern), append(fw.owners, rule)
+		}
+		if rule.watched {
+			p.Watch = append(p.Watch, sdk.WatchNames(own...)...)
+		}
+		p.Rules = append(p.Rules, rule.Rule)
+	}
+	p.Rules, p.Check = append(p.Rules, otherRules...), fw.check
+
+	if fw.paths, err = sdk.NewMatcher(patterns...); err != nil {
+		return err
+	}
+	if fw.binaries, err = settings.List(sdk.SettingBinary); err != nil {
+		return err
+	}
+	excepted, err := settings.List("except")
+	if err == nil && len(excepted) > 0 {
+		fw.except, err = sdk.NewMatcher(excepted...)
+	}
+	return err
+}
+
+func (r *pathRule) allPatterns(settings sdk.Settings) ([]string, error) {
+	if r.setting == "" {
+		return r.patterns, nil
+	}
+	more, err := settings.List(r.setting)
+	if r.gate { // the host gives paths, not patterns
+		literal := strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", "{", "?", "}", "?")
+		for i, path := range more {
+			more[i] = literal.Replace(path)
+		}
+	}
+	return slices.Concat(r.patterns, more), err
+}
+
+// judgement gathers the findings on one call.
+type judgement struct {
+	*firewall
+	e        *sdk.Effects
+	findings []sdk.Finding
+	counts   map[string]int // findings by rule
+}
+
+func (fw *firewall) check(e *sdk.Effects) []sdk.Finding {
+	j := judgement{firewall: fw, e: e}
+	for _, a := range e.Accesses {
+		j.access(a)
+	}
+	for _, c := range e.Commands {
+		j.command(c)
+	}
+	for _, u := range e.Unknowns {
+		j.unknown(u)
+	}
+	return j.findings
+}
+
+// maxPerRule keeps the answer to "rm ~/Pictures/*" short. Operators grade by rule, so no verdict changes.
+const maxPerRule = 32
+
+func (j *judgement) add(f sdk.Finding) {
+	if j.counts[f.Rule] == maxPerRule || slices.Contains(j.findings, f) {
+		return
+	}
+	if j.counts == nil {
+		j.counts = map[string]int{}
+	}
+	j.counts[f.Rule]++
+	j.findings = append(j.findings, f)
+}
