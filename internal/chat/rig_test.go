@@ -1,0 +1,132 @@
+package chat_test
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/elfhost/elfhost/internal/chat"
+	"github.com/elfhost/elfhost/internal/chat/chattest"
+	"github.com/elfhost/elfhost/internal/chat/discord"
+	"github.com/elfhost/elfhost/internal/chat/slack"
+	"github.com/elfhost/elfhost/internal/chat/telegram"
+	"github.com/elfhost/elfhost/permission"
+	"github.com/elfhost/elfhost/plugins/sdk"
+)
+
+const (
+	room                          = "100"
+	admin, member, guest, blocked = "1", "2", "3", "4"
+)
+
+var dialers = map[string]chat.Dialer{"telegram": telegram.New, "discord": discord.New, "slack": slack.New}
+
+// rig is a real client library between a manager and a fake service, with calls routed to room.
+type rig struct {
+	*chattest.Server
+	t       *testing.T
+	name    string
+	manager *permission.Manager
+	hub     *chat.Hub
+	logFile string
+}
+
+// eachService runs one test against every service.
+func eachService(t *testing.T, test func(t *testing.T, r *rig)) {
+	t.Parallel()
+	for name, start := range map[string]func(testing.TB) *chattest.Server{
+		"telegram": chattest.Telegram, "discord": chattest.Discord, "slack": chattest.Slack,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := &rig{Server: start(t), t: t, name: name, logFile: filepath.Join(t.TempDir(), "log")}
+			roles := &permission.Roles{}
+			for sender, role := range map[string]permission.Role{admin: permission.Admin, member: permission.Member, blocked: permission.Blocked} {
+				r.must(roles.Add(permission.User{ID: name + ":" + sender, Role: role}, ""))
+			}
+			output, err := os.Create(r.logFile)
+			r.must(err)
+			logger := hclog.New(&hclog.LoggerOptions{Output: output, Level: hclog.Trace})
+			r.manager = permission.NewManager(permission.Options{Roles: roles, Logger: logger, ParseReply: parseReply})
+			r.hub = chat.NewHub(dialers, r.manager, roles, logger)
+			t.Cleanup(func() {
+				r.manager.Close()
+				r.hub.Close()
+				r.must(output.Close())
+				if strings.Contains(r.log(), chattest.Token) || strings.Contains(r.log(), chattest.AppToken) {
+					t.Errorf("a token was logged:\n%s", r.log())
+				}
+			})
+			r.use(r.Account)
+			test(t, r)
+		})
+	}
+}
+
+func parseReply(_ context.Context, text string) sdk.Reply {
+	return map[string]sdk.Reply{"y": sdk.ReplyAllow, "n": sdk.ReplyDeny}[text]
+}
+
+func (r *rig) must(err error) {
+	r.t.Helper()
+	if err != nil {
+		r.t.Fatal(err)
+	}
+}
+
+func (r *rig) log() string {
+	text, err := os.ReadFile(r.logFile)
+	r.must(err)
+	return string(text)
+}
+
+func (r *rig) use(account chat.Account) {
+	r.must(r.hub.Apply(chat.Settings{Accounts: map[string]chat.Account{r.name: account}, RouteChannel: r.name, RouteChat: room}))
+}
+
+func bash(command string) permission.Request {
+	return permission.Request{Call: sdk.Call{Tool: "Bash", Input: map[string]any{"command": command}}, Session: "s"}
+}
+
+// question is a request that has been posted.
+type question struct {
+	permission.Pending
+	message chattest.Message
+	result  chan permission.Result
+}
+
+func (r *rig) ask(req permission.Request) question {
+	r.t.Helper()
+	q := question{result: make(chan permission.Result, 1)}
+	before := len(r.manager.Pending())
+	go func() { q.result <- r.manager.Decide(context.Background(), req) }()
+	r.Await(func(chattest.History) bool { return len(r.manager.Pending()) > before })
+	q.Pending = r.manager.Pending()[before]
+	q.message = r.AwaitMessage(func(m chattest.Message) bool { return strings.Contains(m.Caption, q.ID) })
+	return q
+}
+
+// settled checks the outcome, and that the message now shows these words, the call and no buttons.
+func (r *rig) settled(q question, outcome permission.Outcome, words string) {
+	r.t.Helper()
+	updated := r.AwaitMessage(func(m chattest.Message) bool { return m.ID == q.message.ID && len(m.Buttons) == 0 })
+	if result := <-q.result; result.Outcome != outcome {
+		r.t.Errorf("got %+v, want %s", result, outcome)
+	}
+	if !strings.Contains(updated.Caption, words) || updated.Body != q.message.Body {
+		r.t.Errorf("the message became %+v, want %q and the call", updated, words)
+	}
+}
+
+func (r *rig) say(sender, text string) chattest.Event {
+	return r.Type(chattest.Typing{Chat: room, Sender: sender, Text: text})
+}
+
+func (r *rig) awaitCaption(words string) {
+	r.t.Helper()
+	r.AwaitMessage(func(m chattest.Message) bool { return strings.Contains(m.Caption, words) })
+}
