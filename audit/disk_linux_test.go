@@ -1,0 +1,78 @@
+package audit
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"testing"
+)
+
+// TestARealFullDisk runs in a child with a mount namespace of its own, on a small tmpfs.
+func TestARealFullDisk(t *testing.T) {
+	mount := os.Getenv(childDir)
+	if mount == "" {
+		runInNamespace(t)
+		return
+	}
+	if err := syscall.Mount("tmpfs", mount, "tmpfs", 0, "size=16m"); err != nil {
+		t.Skip("cannot mount a tmpfs:", err)
+	}
+	dir, filler := filepath.Join(mount, "audit"), filepath.Join(mount, "filler")
+	fill := func() {
+		if err := os.WriteFile(filler, make([]byte, 16<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {
+			t.Fatal("the disk did not fill:", err)
+		}
+	}
+
+	l, _ := openLog(t, dir, Options{})
+	recordCalls(t, l, 2000)
+	fill()
+	for n := range 2000 {
+		l.Record(call(n))
+	}
+	if l.Flush(t.Context()) == nil || verify(t, l).Records != 2000 {
+		t.Fatalf("while full: %+v", l.Stats())
+	}
+	must(t, os.Remove(filler))
+	recordCalls(t, l, 10)
+	expectGap(t, l, 2001, 2000)
+
+	// A restart on the full disk.
+	fill()
+	must(t, l.Close())
+	fill()
+	l, _ = openLog(t, dir, Options{})
+	if verify(t, l).Records != 2011 {
+		t.Fatalf("after a restart: %+v", l.Stats())
+	}
+	must(t, os.Remove(filler))
+
+	// The log fills the disk itself.
+	for noise := (Event{Type: "noise", Message: string(bytes.Repeat([]byte("x "), 100<<10))}); l.Flush(t.Context()) == nil; {
+		l.Record(noise)
+	}
+	verify(t, l)
+	_ = l.Close()
+	l, _ = openLog(t, dir, Options{})
+	if report := verify(t, l); report.Records <= 2011 {
+		t.Errorf("%+v", report)
+	}
+}
+
+func runInNamespace(t *testing.T) {
+	child := childOf(t, t.TempDir())
+	child.SysProcAttr = &syscall.SysProcAttr{
+		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNS,
+		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
+		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
+	}
+	out, err := child.CombinedOutput()
+	if _, ran := errors.AsType[*exec.ExitError](err); ran {
+		t.Fatalf("%v\n%s", err, out)
+	} else if err != nil || bytes.Contains(out, []byte("--- SKIP")) {
+		t.Skipf("no private mounts here: %v\n%s", err, out)
+	}
+}

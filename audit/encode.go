@@ -1,0 +1,142 @@
+package audit
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/elfhost/elfhost/internal/redact"
+	"github.com/elfhost/elfhost/plugins/sdk"
+)
+
+const (
+	// timeLayout has a fixed width, so that times sort as text.
+	timeLayout = "2006-01-02T15:04:05.000000Z"
+	// envelopeBytes is room for the members that a record adds to its event.
+	envelopeBytes = 320
+)
+
+// link is the end of a chain: all that is needed to add to it.
+type link struct {
+	log  string
+	seq  uint64
+	hash string
+}
+
+// next returns the line that stores e after l, and the new end of the chain.
+func (l link) next(e stamped) ([]byte, link) {
+	b := encodeBody(e.Event)
+	line := make([]byte, 0, b.size()+envelopeBytes)
+	line = strconv.AppendInt(append(line, `{"v":`...), Version, 10)
+	line = strconv.AppendUint(append(line, `,"seq":`...), l.seq+1, 10)
+	line = e.at.UTC().AppendFormat(append(line, `,"time":"`...), timeLayout)
+	line = appendAll(line, `","log":"`, l.log, `",`, b.event[1:len(b.event)-1], `,"prev":"`, l.hash, `"`)
+	if b.masked {
+		line = append(line, `,"effects_masked":true`...)
+	}
+	if b.truncated {
+		line = append(line, `,"truncated":true`...)
+	}
+	if b.effects != "" {
+		line = appendAll(line, effectsMember, b.effects[1:])
+	}
+	hash := hashOf(line)
+	return appendAll(line, hashMember, hash, `"}`), link{l.log, l.seq + 1, hash}
+}
+
+func appendAll(line []byte, parts ...string) []byte {
+	for _, part := range parts {
+		line = append(line, part...)
+	}
+	return line
+}
+
+// body is an event as two JSON objects. Masking them after encoding leaves no field out.
+type body struct {
+	event, effects    string
+	masked, truncated bool
+}
+
+func (b body) size() int { return len(b.event) + len(b.effects) }
+
+func encodeBody(e Event) body {
+	effects := e.Effects
+	e.Effects, e.Severity = nil, cmp.Or(e.Severity, Info)
+	b := body{event: redact.Text(marshal(e))}
+	if effects != nil {
+		plain := marshal(effects)
+		if plain == "" || nestsTooDeep(effects.Args) {
+			valid := *effects
+			valid.Args, b.truncated = nil, true
+			plain = marshal(&valid)
+		}
+		b.effects = redact.Text(plain)
+		b.masked = b.effects != plain
+	}
+	for budget := MaxRecordBytes; b.size() > MaxRecordBytes-envelopeBytes; budget /= 2 {
+		b.event, b.effects = shorten[Event](b.event, budget/2), shorten[sdk.Effects](b.effects, budget/2)
+		b.truncated = true
+	}
+	return b
+}
+
+// nestsTooDeep reports whether args, two levels down in a record, would pass the depth that decoders accept.
+func nestsTooDeep(args []byte) bool {
+	const maxDepth = 10000
+	return len(args) > maxDepth && !json.Valid(slices.Concat([]byte("[["), args, []byte("]]")))
+}
+
+// marshal returns "" for a value that holds invalid raw JSON.
+func marshal(value any) string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value)
+	return strings.TrimSuffix(out.String(), "\n")
+}
+
+// shorten cuts the encoded T down to about budget bytes. It remains a T.
+func shorten[T any](encoded string, budget int) string {
+	if len(encoded) <= budget {
+		return encoded
+	}
+	var tree any
+	decoder := json.NewDecoder(strings.NewReader(encoded))
+	decoder.UseNumber()
+	_ = decoder.Decode(&tree) // we encoded it
+	var short T
+	_ = json.Unmarshal([]byte(marshal(shrink(tree, budget))), &short)
+	return marshal(&short)
+}
+
+// shrink keeps the beginning of each string, list and object, sharing budget among what it keeps.
+func shrink(value any, budget int) any {
+	const mostItems, leastShare = 32, 32
+	keep := min(mostItems, budget/leastShare)
+	switch value := value.(type) {
+	case string:
+		return strings.ToValidUTF8(value[:min(len(value), budget)], "")
+	case json.Number:
+		if len(value) > budget {
+			return nil
+		}
+	case []any:
+		value = value[:min(len(value), keep)]
+		for i := range value {
+			value[i] = shrink(value[i], budget/len(value))
+		}
+		return value
+	case map[string]any:
+		names := slices.Sorted(maps.Keys(value))[:min(len(value), keep)]
+		kept := make(map[string]any, len(names))
+		for _, name := range names {
+			share := budget / len(names)
+			kept[name[:min(len(name), share)]] = shrink(value[name], share)
+		}
+		return kept
+	}
+	return value
+}

@@ -1,0 +1,85 @@
+package audit
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Version is the format of the records that this package writes.
+const Version = 1
+
+// MaxRecordBytes bounds a record. A longer event is shortened and marked Truncated.
+const MaxRecordBytes = 512 << 10
+
+// Record is a stored event.
+type Record struct {
+	Version int `json:"v"`
+	// Seq counts the log's records from 1.
+	Seq  uint64    `json:"seq"`
+	Time time.Time `json:"time"`
+	// Log is chosen at random when a log begins, so a log that was wiped and begun again has another.
+	Log string `json:"log"`
+	// Prev is the Hash of the record before. The first record has none.
+	Prev string `json:"prev"`
+	// EffectsMasked says that masking changed Effects, and Truncated that the event was too long
+	// to keep whole. Either way a rule may judge these effects otherwise than it judged the call.
+	EffectsMasked bool `json:"effects_masked,omitempty"`
+	Truncated     bool `json:"truncated,omitempty"`
+	Event
+	// Hash is the SHA-256, in hex, of the bytes of Raw that precede this member and its comma.
+	Hash string `json:"hash"`
+	// Raw is the record as stored: one line of JSON, without a line feed.
+	Raw []byte `json:"-"`
+}
+
+// A stored line ends with these members, in this order.
+const (
+	effectsMember = `,"effects":{`
+	hashMember    = `,"hash":"`
+	hashedEnd     = len(hashMember) + 2*sha256.Size + len(`"}`)
+)
+
+// Parse decodes a stored line, and keeps it as Raw. It takes a [Verifier] to check the hashes.
+func Parse(line []byte) (Record, error) { return parse(line, false) }
+
+// parse leaves out the effects, which are most of a record, if brief is set.
+func parse(line []byte, brief bool) (Record, error) {
+	text := line
+	if at := bytes.Index(line, []byte(effectsMember)); brief && at >= 0 && at < len(line)-hashedEnd {
+		text = slices.Concat(line[:at], line[len(line)-hashedEnd:])
+	}
+	record := Record{Raw: line}
+	// Two names that differed only in a masked token have become one.
+	err := json.Unmarshal(text, &record, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	switch {
+	case record.Version > Version:
+		return Record{}, fmt.Errorf("the record has format version %d, and this elfhost reads %d; upgrade it", record.Version, Version)
+	case err != nil:
+		return Record{}, fmt.Errorf("not an audit record: %w", err)
+	case record.Version < 1 || record.Seq == 0 || len(line) < hashedEnd:
+		return Record{}, errors.New("not an audit record: it lacks a version, a number or a hash")
+	}
+	return record, nil
+}
+
+func hashOf(hashed []byte) string {
+	sum := sha256.Sum256(hashed)
+	return hex.EncodeToString(sum[:])
+}
+
+// timeOf reads a line's time without decoding the rest. It is zero if the line is damaged.
+func timeOf(line []byte) time.Time {
+	_, rest, _ := bytes.Cut(line, []byte(`"time":"`))
+	text, _, _ := bytes.Cut(rest, []byte(`"`))
+	var at time.Time
+	_ = at.UnmarshalText(text)
+	return at
+}
