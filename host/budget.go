@@ -17,6 +17,8 @@ type budget struct {
 	deadline time.Time
 	fuel     int64
 	spent    int64
+	// lent is the slice that the guest is using. What a call leaves of it, the next gets free.
+	lent int64
 	// checkAt is the spending at which the clock is next read.
 	checkAt int64
 }
@@ -31,10 +33,9 @@ func (b *budget) refuel(fuelLeft, stackLeft int64) int64 {
 	if stackLeft < 0 {
 		stop("its calls nest too deeply: the stack limit is %d MiB", maxStackBytes>>20)
 	}
-	b.spend(-fuelLeft)
-	slice := min(fuelSlice, b.fuel-b.spent)
-	b.spend(slice)
-	return slice
+	b.spend(b.lent - fuelLeft)
+	b.lent = min(fuelSlice, b.fuel-b.spent)
+	return b.lent
 }
 
 // spend ends the call if it cannot pay, is late or is no longer wanted.

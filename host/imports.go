@@ -80,7 +80,7 @@ type wasiFunction struct {
 	price        meter.Binding
 }
 
-// wasiFunctions are those that language runtimes need. All others concern files and sockets.
+// wasiFunctions are those that language runtimes need.
 var wasiFunctions = []wasiFunction{
 	{name: "args_get", params: i32 + i32},
 	{name: "args_sizes_get", params: i32 + i32},
@@ -92,6 +92,16 @@ var wasiFunctions = []wasiFunction{
 	{"random_get", i32 + i32, meter.Binding{CountParam: 1, ItemPrice: 1}},
 	{"fd_write", i32 + i32 + i32 + i32, meter.Binding{CountParam: 2, ItemPrice: 8}},
 	{"poll_oneoff", i32 + i32 + i32 + i32, meter.Binding{CountParam: 2, ItemPrice: 32}},
+}
+
+// wasiRefused is the rest of WASI. A guest can import these, and each answers "bad file descriptor".
+var wasiRefused = []string{
+	"fd_advise", "fd_allocate", "fd_close", "fd_datasync", "fd_fdstat_get", "fd_fdstat_set_flags",
+	"fd_fdstat_set_rights", "fd_filestat_get", "fd_filestat_set_size", "fd_filestat_set_times", "fd_pread",
+	"fd_prestat_dir_name", "fd_prestat_get", "fd_pwrite", "fd_read", "fd_readdir", "fd_renumber", "fd_seek",
+	"fd_sync", "fd_tell", "path_create_directory", "path_filestat_get", "path_filestat_set_times", "path_link",
+	"path_open", "path_readlink", "path_remove_directory", "path_rename", "path_symlink", "path_unlink_file",
+	"proc_raise", "sock_accept", "sock_recv", "sock_send", "sock_shutdown",
 }
 
 const errnoBadDescriptor = 8
@@ -122,8 +132,9 @@ func lookUp(imported meter.Import) (binding meter.Binding, want meter.Signature,
 		if at := slices.IndexFunc(wasiFunctions, func(f wasiFunction) bool { return f.name == imported.Name }); at >= 0 {
 			return wasiFunctions[at].price, meter.Signature{Params: wasiFunctions[at].params, Results: i32}, true
 		}
-		// The import stays in the module, so that wazero refuses a name or parameters that WASI lacks.
-		return meter.Binding{Errno: errnoBadDescriptor}, meter.Signature{Params: imported.Params, Results: i32}, true
+		if slices.Contains(wasiRefused, imported.Name) { // wazero checks the parameters when it links
+			return meter.Binding{Errno: errnoBadDescriptor}, meter.Signature{Params: imported.Params, Results: i32}, true
+		}
 	}
 	return binding, want, false
 }

@@ -69,7 +69,7 @@ func (in *instance) begin(ctx context.Context, input []byte) context.Context {
 func (in *instance) call(ctx context.Context, export string, input []byte) ([]byte, error) {
 	status, _, err := in.plugin.CallWithContext(in.begin(ctx, input), export, nil)
 	in.calls++
-	in.fuelSpent += in.budget.spent
+	in.fuelSpent += in.budget.spent + in.budget.lent
 	in.log.flush()
 	switch {
 	case err != nil:

@@ -96,6 +96,7 @@ func (m *Module) Rewrite(config Config) ([]byte, error) {
 		m.each(wasmfile.Export, w.rewriteExport),
 		m.read(wasmfile.Start, func(r *wasmfile.Reader) { start = w.rewriteFunctionIndex(nil, r) }),
 		m.each(wasmfile.Element, w.rewriteElement),
+		m.read(wasmfile.DataCount, func(r *wasmfile.Reader) { r.Uint() }),
 		m.each(wasmfile.Data, w.copyData),
 		w.rewriteCode(),
 	)

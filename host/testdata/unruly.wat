@@ -1,0 +1,148 @@
+;; Everything that a plugin should not do, one export each. The tests make one of them "check".
+;; After a change: wat2wasm unruly.wat
+(module
+  (import "extism:host/env" "alloc" (func $alloc (param i64) (result i64)))
+  (import "extism:host/env" "free" (func $free (param i64)))
+  (import "extism:host/env" "length" (func $length (param i64) (result i64)))
+  (import "extism:host/env" "store_u8" (func $store_u8 (param i64 i32)))
+  (import "extism:host/env" "store_u64" (func $store_u64 (param i64 i64)))
+  (import "extism:host/env" "input_offset" (func $input_offset (result i64)))
+  (import "extism:host/env" "input_length" (func $input_length (result i64)))
+  (import "extism:host/env" "input_load_u64" (func $input_load_u64 (param i64) (result i64)))
+  (import "extism:host/env" "output_set" (func $output_set (param i64 i64)))
+  (import "extism:host/env" "error_set" (func $error_set (param i64)))
+  (import "extism:host/env" "config_get" (func $config_get (param i64) (result i64)))
+  (import "extism:host/env" "var_get" (func $var_get (param i64) (result i64)))
+  (import "extism:host/env" "var_set" (func $var_set (param i64 i64)))
+  (import "extism:host/env" "http_request" (func $http_request (param i64 i64) (result i64)))
+  (import "extism:host/env" "log_warn" (func $log_warn (param i64)))
+  (import "wasi_snapshot_preview1" "proc_exit" (func $proc_exit (param i32)))
+  (import "wasi_snapshot_preview1" "random_get" (func $random_get (param i32 i32) (result i32)))
+  (import "wasi_snapshot_preview1" "fd_write" (func $fd_write (param i32 i32 i32 i32) (result i32)))
+  (import "wasi_snapshot_preview1" "poll_oneoff" (func $poll_oneoff (param i32 i32 i32 i32) (result i32)))
+
+  (memory 32)
+  (table $table 2 funcref)
+  (elem (i32.const 0) $random_get)
+  (global $calls (mut i32) (i32.const 0))
+
+  (data (i32.const 0) "{\"abi\":1,\"kind\":\"firewall\",\"name\":\"unruly\",\"version\":\"1.0.0\"}")
+  (data (i32.const 100) "{\"findings\":[]}")
+  (data (i32.const 200) "key")
+
+  (func $block (param $text i32) (param $length i32) (result i64) (local $block i64)
+    (local.set $block (call $alloc (i64.extend_i32_u (local.get $length))))
+    (loop
+      (local.set $length (i32.sub (local.get $length) (i32.const 1)))
+      (call $store_u8
+        (i64.add (local.get $block) (i64.extend_i32_u (local.get $length)))
+        (i32.load8_u (i32.add (local.get $text) (local.get $length))))
+      (br_if 0 (local.get $length)))
+    (local.get $block))
+  (func $answer (param $block i64) (call $output_set (local.get $block) (call $length (local.get $block))))
+  (func $key (result i64) (call $block (i32.const 200) (i32.const 3)))
+  (func $assert (param i32) (if (i32.eqz (local.get 0)) (then unreachable)))
+  (func $count (result i32)
+    (global.set $calls (i32.add (global.get $calls) (i32.const 1)))
+    (global.get $calls))
+
+  (func $describe (export "describe") (call $answer (call $block (i32.const 0) (i32.const 61))))
+  (func $pass (export "pass") (call $answer (call $block (i32.const 100) (i32.const 15))))
+  (func $echo (export "echo") (call $output_set (call $input_offset) (call $input_length)))
+  (func (export "describe_from_setting") (local $setting i64)
+    (local.set $setting (call $config_get (call $key)))
+    (if (i64.eqz (local.get $setting)) (then (call $describe)) (else (call $answer (local.get $setting)))))
+  (func (export "read_input") (local $at i64)
+    (loop
+      (drop (call $input_load_u64 (local.get $at)))
+      (local.set $at (i64.add (local.get $at) (i64.const 8)))
+      (br_if 0 (i64.lt_u (local.get $at) (call $input_length))))
+    (call $pass))
+
+  ;; Work without end.
+  (func (export "spin") (loop (br 0)))
+  (func (export "log_then_spin") (call $log_warn (call $key)) (loop (br 0)))
+  (func $fork (param $depth i32)
+    (if (local.get $depth) (then
+      (call $fork (i32.sub (local.get $depth) (i32.const 1)))
+      (call $fork (i32.sub (local.get $depth) (i32.const 1))))))
+  (func (export "fork") (call $fork (i32.const 64)))
+
+  ;; Much work in one instruction or one call.
+  (func (export "fill") (memory.fill (i32.const 0x10000) (i32.const 0) (i32.const 0x100000)) (call $pass))
+  (func (export "copy") (memory.copy (i32.const 0x10000) (i32.const 0) (i32.const 0x100000)) (call $pass))
+  (func (export "fill_table")
+    (drop (table.grow $table (ref.null func) (i32.const 100000)))
+    (table.fill $table (i32.const 0) (ref.null func) (i32.const 100000))
+    (call $pass))
+  (func (export "random") (drop (call $random_get (i32.const 0x10000) (i32.const 0x100000))) (call $pass))
+  (func (export "random_indirectly")
+    (drop (call_indirect (param i32 i32) (result i32) (i32.const 0x10000) (i32.const 0x100000) (i32.const 0)))
+    (call $pass))
+  (func (export "poll")
+    (drop (call $poll_oneoff (i32.const 0x10000) (i32.const 0x100000) (i32.const 10000) (i32.const 300)))
+    (call $pass))
+  (func (export "write_many")
+    (drop (call $fd_write (i32.const 1) (i32.const 0x10000) (i32.const 10000) (i32.const 300)))
+    (call $pass))
+  (func (export "alloc_large") (call $free (call $alloc (i64.const 0x100000))) (call $pass))
+
+  ;; Memory without end.
+  (func $recurse (export "recurse") (call $recurse))
+  (func $descend (param i32) (if (local.get 0) (then (call $descend (i32.sub (local.get 0) (i32.const 1))))))
+  (func (export "recurse_10000") (call $descend (i32.const 10000)) (call $pass))
+  (func (export "grow_memory") ;; to exactly 4 MiB
+    (loop (br_if 0 (i32.ne (memory.grow (i32.const 1)) (i32.const -1))))
+    (call $assert (i32.eq (memory.size) (i32.const 64)))
+    (call $pass))
+  (func (export "grow_table")
+    (call $assert (i32.eq (table.grow $table (ref.null func) (i32.const 100000000)) (i32.const -1)))
+    (call $pass))
+  (func (export "hoard_references") (loop (table.set $table (i32.const 1) (ref.func $pass)) (br 0)))
+  (func (export "hoard_bytes") (loop (drop (call $alloc (i64.const 0x100000))) (br 0)))
+  (func (export "hoard_blocks") (loop (drop (call $alloc (i64.const 1))) (br 0)))
+  (func (export "alloc_all") (drop (call $alloc (i64.const -1))))
+  (func (export "hoard_vars") (call $var_set (call $key) (call $alloc (i64.const 0x100000))))
+
+  ;; Extism's kernel keeps a block's size in the 12 bytes before it. A size of -12 makes its search
+  ;; for a free block stand still.
+  (func (export "corrupt_blocks") (local $block i64)
+    (local.set $block (call $alloc (i64.const 16)))
+    (call $store_u64 (i64.sub (local.get $block) (i64.const 8)) (i64.const -12))
+    (call $pass))
+
+  ;; Answers that are none.
+  (func (export "silent"))
+  (func (export "trap") (call $pass) unreachable)
+  (func (export "exit") (call $pass) (call $proc_exit (i32.const 0)))
+  (func (export "status") (result i32) (call $pass) (i32.const 7))
+  (func (export "error") (call $pass) (call $error_set (call $input_offset)))
+  (func (export "wild_output") (call $output_set (i64.const 0x7fffffff) (i64.const 15)))
+  (func (export "wrapped_output") (call $output_set (i64.const -1) (i64.const 15)))
+  (func (export "takes_parameter") (param i32))
+
+  ;; State from one call to the next.
+  (func (export "echo_while_fresh") (call $assert (i32.eq (call $count) (i32.const 1))) (call $echo))
+  (func (export "fail_second_call") (call $assert (i32.ne (call $count) (i32.const 2))) (call $pass))
+  (func (export "remember")
+    (call $assert (i64.eqz (call $var_get (call $key))))
+    (call $var_set (call $key) (call $key))
+    (call $assert (i64.eq (call $length (call $var_get (call $key))) (i64.const 3)))
+    (call $pass))
+
+  ;; The outside world.
+  (func (export "http") (drop (call $http_request (call $input_offset) (i64.const 0))) (call $pass))
+  (func (export "sleep") ;; for an hour
+    (i64.store (i32.const 0x10018) (i64.const 3600000000000))
+    (drop (call $poll_oneoff (i32.const 0x10000) (i32.const 0x20000) (i32.const 1) (i32.const 300)))
+    (call $pass))
+  (func (export "print")
+    (i32.store (i32.const 300) (i32.const 200))
+    (i32.store (i32.const 304) (i32.const 3))
+    (drop (call $fd_write (i32.const 1) (i32.const 300) (i32.const 1) (i32.const 308)))
+    (drop (call $fd_write (i32.const 2) (i32.const 300) (i32.const 1) (i32.const 308)))
+    (call $pass))
+  (func (export "log_input_often")
+    (loop (call $log_warn (call $input_offset)) (br_if 0 (i32.lt_u (call $count) (i32.const 1000))))
+    (call $pass))
+)
