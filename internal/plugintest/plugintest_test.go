@@ -1,0 +1,129 @@
+package plugintest_test
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/elfhost/elfhost/host"
+	"github.com/elfhost/elfhost/internal/builtin"
+	"github.com/elfhost/elfhost/internal/plugintest"
+	"github.com/elfhost/elfhost/internal/wasmtest"
+	"github.com/elfhost/elfhost/plugins/sdk"
+)
+
+const readNotes = `{"tool":"Read","input":{"file_path":"notes"},`
+
+func parse(t *testing.T, text string) []plugintest.Case {
+	t.Helper()
+	cases, err := plugintest.Parse(strings.NewReader(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return cases
+}
+
+func run(t *testing.T, wasm []byte, cases string) plugintest.Report {
+	t.Helper()
+	report, err := plugintest.Run(t.Context(), wasm, parse(t, cases), host.Options{
+		CacheDir: wasmtest.CacheDir(),
+		Settings: func(string) map[string]string { return map[string]string{"deny": `["*"]`} }, // must not reach the cases
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
+}
+
+func TestReport(t *testing.T) {
+	wasm := wasmtest.Module(`{"abi":1,"kind":"firewall","name":"p","version":"1.0.0","rules":[{"id":"a"},{"id":"b"},{"id":"idle"}]}`,
+		"check", `{"findings":[{"verdict":"ask","rule":"a"},{"verdict":"deny","rule":"b"}]}`)
+	report := run(t, wasm, readNotes+`"want":"deny","rule":"a"}
+
+		{"id":"bell\u0007","tool":"Bash","input":{"command":"ls"},"want":"pass"}
+		`+readNotes+`"want":"deny","rule":"idle"}`)
+	const want = `      LINE  EXPECTED   ACTUAL    CASE
+ok    1     deny a     deny a,b  Read notes
+FAIL  3     pass       deny a,b  bell\a: Bash ls
+FAIL  4     deny idle  deny a,b  Read notes
+Declared rules that no case fired: idle
+1 of 3 cases passed
+`
+	if got := report.String(); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+	if got := fmt.Sprint(report.Err()); got != `2 of 3 cases failed, first line 3 ("Bash ls"): want pass, got deny a,b` {
+		t.Errorf("error = %s", got)
+	}
+}
+
+func TestAFailureIsNoDenial(t *testing.T) {
+	for _, wasm := range [][]byte{wasmtest.Trapping("p"), wasmtest.Parser("p", sdk.ReplyDeny)} {
+		if report := run(t, wasm, readNotes+`"want":"deny"}`); report.Err() == nil {
+			t.Errorf("passed:\n%s", report)
+		}
+	}
+}
+
+func TestReplies(t *testing.T) {
+	report := run(t, wasmtest.Parser("p", sdk.ReplyNone), `{"text":"","want":"none"}`+"\n"+`{"text":"y","want":"allow"}`)
+	if misses := report.Misses(); len(misses) != 1 || misses[0].Line != 2 {
+		t.Errorf("got\n%s", report)
+	}
+}
+
+func TestCasesBringTheirOwnWorld(t *testing.T) {
+	report := run(t, builtin.FirewallRules, readNotes+`"want":"pass"}
+		`+readNotes+`"settings":{"deny":["notes"]},"want":"deny","rule":"config.deny"}
+		`+readNotes+`"cwd":"~/.aws","want":"deny","rule":"secret.cloud"}`)
+	if report.Err() != nil {
+		t.Errorf("got\n%s", report)
+	}
+}
+
+func TestSettingsAreBounded(t *testing.T) {
+	var cases strings.Builder
+	for i := range plugintest.MaxSettings + 1 {
+		fmt.Fprintf(&cases, readNotes+`"settings":{"n":%d},"want":"pass"}`+"\n", i)
+	}
+	misses := run(t, wasmtest.Firewall("p", "1.0.0"), cases.String()).Misses()
+	if len(misses) != 1 || !strings.Contains(misses[0].Outcome(), "different settings") {
+		t.Errorf("misses = %+v", misses)
+	}
+}
+
+func TestAModuleCarriesItsCases(t *testing.T) {
+	wasm := wasmtest.Firewall("p", "1.0.0")
+	if cases, err := plugintest.Cases(wasm); len(cases) != 0 || err != nil {
+		t.Errorf("a bare module has cases %v, error %v", cases, err)
+	}
+	want := parse(t, "\ufeff"+readNotes+`"files":["a"],"want":"pass","source":"ignored"}`+"\r\n"+`{"text":"","want":"none"}`)
+	wasm, err := plugintest.Embed(wasm, want)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := plugintest.Cases(wasm); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, error %v", got, err)
+	}
+}
+
+func TestBadCases(t *testing.T) {
+	const good = `{"text":"y","want":"none"}` + "\n"
+	sized := func(n int) string { return `{"want":"none","text":"` + strings.Repeat("a", n-25) + `"}` }
+	parse(t, strings.Repeat(good, plugintest.MaxCases-1)+sized(plugintest.MaxCaseBytes))
+	for text, want := range map[string]string{
+		good + `{"text":`:                           "line 2",
+		`{"want":"pass"}`:                           `either "tool"`,
+		readNotes + `"want":"allow"}`:               "pass, ask, deny",
+		`{"text":"y","want":"pass"}`:                "allow, deny, always, none",
+		readNotes + `"want":"pass","rule":"a"}`:     `"rule" only`,
+		readNotes + `"want":"pass","want":"deny"}`:  "line 1",
+		sized(plugintest.MaxCaseBytes + 1):          "line 1",
+		strings.Repeat(good, plugintest.MaxCases+1): "more than 10000",
+	} {
+		if _, err := plugintest.Parse(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.60s: error %v, want %q", text, err, want)
+		}
+	}
+}
