@@ -83,7 +83,7 @@ func TestBypassWaitsOnlyForAnApproverWhoIsPresent(t *testing.T) {
 	withRig(t, func(r *rig) {
 		req := bash("git push -f")
 		req.Mode, req.Asks = permission.BypassPermissions, flagged
-		wantText(t, r.start(req).want(permission.Unavailable).Reason, "rewrites history", "elfhost approve", "elfhost console", "chat")
+		wantText(t, r.start(req).want(permission.Unavailable).Reason, "elfhost approve", "elfhost console", "chat")
 
 		ctx, leave := context.WithCancel(r.t.Context())
 		r.Watch(ctx)

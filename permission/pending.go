@@ -50,7 +50,7 @@ func (m *Manager) await(ctx context.Context, req Request, grants grants) Result 
 	case <-ctx.Done():
 		m.abandon(w, left)
 	case <-timer.C:
-		m.abandon(w, denial(TimedOut, fmt.Sprintf("%s, and nobody answered within %s", need(req), timeout)))
+		m.abandon(w, denial(TimedOut, fmt.Sprintf("this needs a person's approval, and nobody answered within %s", timeout)))
 	}
 	return w.result
 }
@@ -95,7 +95,7 @@ func (m *Manager) admit(w *waiter, req Request) (refusal Result, ok bool) {
 		obstacle = fmt.Sprintf("%d requests are pending in %s already: answer some, then try again", maxPendingPerChannel, w.Channel.ID)
 	}
 	if obstacle != "" {
-		return denial(Unavailable, fmt.Sprintf("%s; this needs a person's approval, but %s", strings.TrimSuffix(need(req), "."), obstacle)), false
+		return denial(Unavailable, "this needs a person's approval, but "+obstacle), false
 	}
 	w.Created = time.Now()
 	w.Deadline = w.Created.Add(m.timeout)

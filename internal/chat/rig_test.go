@@ -2,9 +2,12 @@ package chat_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/hashicorp/go-hclog"
@@ -31,7 +34,11 @@ type rig struct {
 	t       *testing.T
 	name    string
 	manager *permission.Manager
-	hub     *chat.Hub
+	roles   *permission.Roles
+	logger  hclog.Logger
+	// hangUp stops the bot, and health holds its last report.
+	hangUp  func()
+	health  atomic.Value
 	logFile string
 }
 
@@ -44,18 +51,17 @@ func eachService(t *testing.T, test func(t *testing.T, r *rig)) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := &rig{Server: start(t), t: t, name: name, logFile: filepath.Join(t.TempDir(), "log")}
-			roles := &permission.Roles{}
+			r.roles, r.hangUp = &permission.Roles{}, func() {}
 			for sender, role := range map[string]permission.Role{admin: permission.Admin, member: permission.Member, blocked: permission.Blocked} {
-				r.must(roles.Add(permission.User{ID: name + ":" + sender, Role: role}, ""))
+				r.must(r.roles.Add(permission.User{ID: name + ":" + sender, Role: role}, ""))
 			}
 			output, err := os.Create(r.logFile)
 			r.must(err)
-			logger := hclog.New(&hclog.LoggerOptions{Output: output, Level: hclog.Trace})
-			r.manager = permission.NewManager(permission.Options{Roles: roles, Logger: logger, ParseReply: parseReply})
-			r.hub = chat.NewHub(dialers, r.manager, roles, logger)
+			r.logger = hclog.New(&hclog.LoggerOptions{Output: output, Level: hclog.Trace})
+			r.manager = permission.NewManager(permission.Options{Roles: r.roles, Logger: r.logger, ParseReply: parseReply})
 			t.Cleanup(func() {
 				r.manager.Close()
-				r.hub.Close()
+				r.hangUp()
 				r.must(output.Close())
 				if strings.Contains(r.log(), chattest.Token) || strings.Contains(r.log(), chattest.AppToken) {
 					t.Errorf("a token was logged:\n%s", r.log())
@@ -85,7 +91,26 @@ func (r *rig) log() string {
 }
 
 func (r *rig) use(account chat.Account) {
-	r.must(r.hub.Apply(chat.Settings{Accounts: map[string]chat.Account{r.name: account}, RouteChannel: r.name, RouteChat: room}))
+	r.hangUp()
+	bot, err := chat.NewBot(r.name, dialers[r.name], account)
+	r.must(err)
+	r.manager.SetChats(permission.Chats{Messengers: map[string]permission.Messenger{r.name: bot}, RouteChannel: r.name, RouteChat: room})
+	ctx, cancel := context.WithCancel(context.Background())
+	var listening sync.WaitGroup
+	listening.Go(func() {
+		bot.Listen(ctx, chat.Audience{Manager: r.manager, Roles: r.roles, Logger: r.logger, Report: func(err error) {
+			r.logger.Info("health", "error", err)
+			r.health.Store(strings.ToLower(fmt.Sprint("health: ", err)))
+		}})
+	})
+	r.hangUp = func() { cancel(); listening.Wait() }
+}
+
+const healthy = "health: <nil>"
+
+func (r *rig) awaitHealth(words string) {
+	r.t.Helper()
+	r.Await(func(chattest.History) bool { return strings.Contains(fmt.Sprint(r.health.Load()), words) })
 }
 
 func bash(command string) permission.Request {

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/elfhost/elfhost/internal/chat"
 	"github.com/elfhost/elfhost/internal/chat/chattest"
 	"github.com/elfhost/elfhost/permission"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -188,26 +187,18 @@ func TestALostConnectionComesBack(t *testing.T) {
 		r.Await(func(h chattest.History) bool { return h.Connections == 2 })
 		r.Press(admin, q.message, "Allow")
 		r.settled(q, permission.Granted, "allowed")
-		r.Await(func(chattest.History) bool { return r.hub.States()[r.name] == chat.Connected })
+		r.awaitHealth(healthy)
 	})
 }
 
-func TestSettingsChange(t *testing.T) {
-	eachService(t, func(t *testing.T, r *rig) {
+func TestARequestOutlivesAChangeOfToken(t *testing.T) {
+	eachService(t, func(_ *testing.T, r *rig) {
 		q := r.ask(bash("ls"))
-		r.Await(func(chattest.History) bool { return r.hub.States()[r.name] == chat.Connected })
-		r.use(r.Account)
-		if r.hub.Apply(chat.Settings{Accounts: map[string]chat.Account{"fax": {}}}) == nil {
-			t.Error("an unknown service was accepted")
-		}
-		if state := r.hub.States()[r.name]; state != chat.Connected {
-			t.Errorf("an unchanged account is %s", state)
-		}
-
+		r.awaitHealth(healthy)
 		wrong := r.Account
 		wrong.Token = "1:revoked"
 		r.use(wrong)
-		r.Await(func(chattest.History) bool { return strings.Contains(strings.ToLower(r.hub.States()[r.name]), "auth") })
+		r.awaitHealth("auth")
 
 		r.use(r.Account)
 		r.Await(func(h chattest.History) bool { return h.Connections == 2 })
