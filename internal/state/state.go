@@ -2,28 +2,12 @@
 package state
 
 import (
-	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
 )
 
 // Dir is the absolute path of the state folder.
 type Dir string
-
-// Locate returns the folder named by flag, else by ELFHOST_DIR, else ~/.elfhost.
-func Locate(flag string) (Dir, error) {
-	path := cmp.Or(flag, os.Getenv("ELFHOST_DIR"))
-	if path == "" {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return "", fmt.Errorf("no state folder: %w; give --dir", err)
-		}
-		path = filepath.Join(home, ".elfhost")
-	}
-	path, err := filepath.Abs(path)
-	return Dir(path), err
-}
 
 // Create makes the folder and its plugins folder, for this user alone.
 func (d Dir) Create() error { return os.MkdirAll(d.Plugins(), 0o700) }
@@ -53,3 +37,9 @@ func (d Dir) Users() string { return d.Join("users.json") }
 
 // Log is where a daemon that a client started writes its log.
 func (d Dir) Log() string { return d.Join("daemon.log") }
+
+// AdminToken is the file whose contents give a client on the socket every right.
+func (d Dir) AdminToken() string { return d.Join("admin.token") }
+
+// Lock is held by the daemon for as long as it runs.
+func (d Dir) Lock() string { return d.Join("daemon.lock") }

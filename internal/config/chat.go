@@ -1,0 +1,6 @@
+package config
+
+// Chat is the [chat] section.
+type Chat struct{}
+
+func (*Chat) settle(*checker) {}

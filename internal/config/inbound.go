@@ -1,0 +1,6 @@
+package config
+
+// Inbound is the [inbound] section.
+type Inbound struct{}
+
+func (*Inbound) settle(*checker) {}
