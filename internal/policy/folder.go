@@ -1,0 +1,75 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/elfhost/elfhost/host"
+	"github.com/elfhost/elfhost/internal/config"
+	"github.com/elfhost/elfhost/internal/state"
+	"github.com/elfhost/elfhost/internal/textfile"
+)
+
+// Where the policy's files lie, from the state folder.
+const (
+	configFile     = "config.toml"
+	enforcedFolder = "plugins"
+	shadowFolder   = "plugins/shadow"
+)
+
+var errBeingWritten = errors.New("the file is still being written")
+
+// moduleFiles lists the modules in the watched folders. Hidden files are editors' and copiers' scraps.
+func moduleFiles(dir state.Dir) ([]string, error) {
+	var files []string
+	for _, folder := range []string{enforcedFolder, shadowFolder} {
+		entries, err := os.ReadDir(dir.Join(folder))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		for _, entry := range entries {
+			if name := entry.Name(); strings.EqualFold(path.Ext(name), ".wasm") && !strings.HasPrefix(name, ".") {
+				files = append(files, path.Join(folder, name))
+			}
+		}
+	}
+	return files, nil
+}
+
+func readModule(name string) ([]byte, error) {
+	return readSettled(name, host.MaxModuleBytes, func(r io.Reader) io.Reader { return r })
+}
+
+// readConfig reads no file as an empty one, but not a link to a file that is gone.
+func readConfig(dir state.Dir) ([]byte, error) {
+	if _, err := os.Lstat(dir.Config()); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return readSettled(dir.Config(), config.MaxBytes, textfile.NewReader)
+}
+
+// readSettled reads a regular file that nobody is writing: the first half of a config can be a valid, weaker one.
+func readSettled(name string, limit int, decode func(io.Reader) io.Reader) ([]byte, error) {
+	info, err := os.Stat(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("not a regular file")
+	case info.Size() > int64(limit):
+		return nil, fmt.Errorf("the file is larger than %d MiB", limit>>20)
+	case beingWritten(name):
+		return nil, errBeingWritten
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return io.ReadAll(decode(io.LimitReader(file, int64(limit))))
+}

@@ -1,0 +1,153 @@
+package policy
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/plugins/sdk"
+)
+
+// The host's own findings, which no config re-grades.
+const (
+	RuleBadCall      = "elfhost.bad-call"
+	RulePluginFailed = "elfhost.plugin-failed"
+)
+
+// gateRules starts the IDs of the rules that protect the gate. They hold while it only
+// observes, or an agent could rewrite the policy before it is enforced.
+const gateRules = "gate."
+
+// Judgement is the firewall's decision on one call.
+type Judgement struct {
+	// Finding is the first of the strictest findings. With none, its Verdict is Pass.
+	audit.Finding
+	// Findings holds every finding that the config leaves on, as graded.
+	Findings []audit.Finding
+	// Observed says that findings were let pass because the firewall only observes.
+	Observed bool
+	// Answers holds what each plugin said, before grading.
+	Answers []Answer
+	// Effects is nil for a call that could not be analysed.
+	Effects *sdk.Effects
+	// Digests maps the name of each plugin in force to its digest. It is shared.
+	Digests map[string]string
+	// Watch is a short hash of the file names that those plugins watch.
+	Watch string
+}
+
+// Answer is what one plugin said.
+type Answer struct {
+	Plugin   string
+	Findings []sdk.Finding
+	Err      error
+}
+
+// Refuse is the judgement on a call that cannot be read or analysed.
+func Refuse(cause error) Judgement {
+	finding := audit.Finding{Finding: sdk.Finding{
+		Verdict: sdk.Deny, Rule: RuleBadCall, Reason: "the call cannot be judged: " + cause.Error(),
+	}}
+	return Judgement{Finding: finding, Findings: []audit.Finding{finding}}
+}
+
+// Judge works out what a call would do and has every firewall plugin judge that.
+func (g *Generation) Judge(ctx context.Context, call sdk.Call) Judgement {
+	effects, err := g.analyser.Analyse(call)
+	if err != nil {
+		return Refuse(err)
+	}
+	return g.JudgeEffects(ctx, effects)
+}
+
+// JudgeEffects is Judge for effects that are already known.
+func (g *Generation) JudgeEffects(ctx context.Context, effects *sdk.Effects) Judgement {
+	return g.judgeWith(ctx, g.firewalls, effects)
+}
+
+func (g *Generation) judgeWith(ctx context.Context, plugins []*Plugin, effects *sdk.Effects) Judgement {
+	input, err := json.Marshal(effects, jsontext.AllowInvalidUTF8(true)) // File names need not be UTF-8.
+	if err != nil {
+		return Refuse(err)
+	}
+	j := Judgement{Effects: effects, Digests: g.digests, Watch: g.watch, Answers: make([]Answer, len(plugins))}
+	j.Verdict = sdk.Pass
+	for i, plugin := range plugins {
+		findings, err := plugin.Check(ctx, input)
+		j.Answers[i] = Answer{Plugin: plugin.Name, Findings: findings, Err: err}
+		if err != nil {
+			j.add(plugin.Name, failure(plugin.Name, err), true)
+		}
+		for _, finding := range findings {
+			finding.Verdict = g.Grade(finding.Rule, finding.Verdict)
+			j.add(plugin.Name, finding, !g.Config.Firewall.Observe || strings.HasPrefix(finding.Rule, gateRules))
+		}
+	}
+	j.Observed = j.Verdict == sdk.Pass && len(j.Findings) > 0
+	return j
+}
+
+// Grade returns what the config makes of a finding of this rule.
+func (g *Generation) Grade(rule string, verdict sdk.Verdict) sdk.Verdict {
+	return cmp.Or(g.Config.Grades[rule], verdict)
+}
+
+func (j *Judgement) add(plugin string, finding sdk.Finding, enforced bool) {
+	if finding.Verdict == sdk.Pass {
+		return
+	}
+	graded := audit.Finding{Plugin: plugin, Finding: finding}
+	j.Findings = append(j.Findings, graded)
+	if enforced && finding.Verdict.Stricter(j.Verdict) {
+		j.Finding = graded
+	}
+}
+
+func failure(plugin string, err error) sdk.Finding {
+	return sdk.Finding{
+		Verdict: sdk.Deny, Rule: RulePluginFailed,
+		Reason: fmt.Sprintf("the plugin %s gave no verdict: %v", plugin, err),
+		Hint:   "Tell the user: the plugin needs fixing, rolling back or removing.",
+	}
+}
+
+// Asks returns the findings that need a person's yes.
+func (j *Judgement) Asks() []sdk.Finding {
+	if j.Verdict != sdk.Ask {
+		return nil
+	}
+	var asks []sdk.Finding
+	for _, finding := range j.Findings {
+		asks = append(asks, finding.Finding)
+	}
+	return asks
+}
+
+// Strictest returns the verdict that the findings call for, enforced or not.
+func (j *Judgement) Strictest() sdk.Verdict {
+	verdict := j.Verdict
+	for _, finding := range j.Findings {
+		if finding.Verdict.Stricter(verdict) {
+			verdict = finding.Verdict
+		}
+	}
+	return verdict
+}
+
+// AboutCommand reports whether a plugin objected to a command, rather than to a path.
+func (j *Judgement) AboutCommand() bool {
+	return j.Path == "" && j.Rule != RulePluginFailed && j.Effects != nil && len(j.Effects.Commands) > 0
+}
+
+// Alarming reports whether the gate itself is under attack or broken.
+func (j *Judgement) Alarming() bool {
+	return slices.ContainsFunc(j.Findings, func(f audit.Finding) bool {
+		return f.Rule == RulePluginFailed || strings.HasPrefix(f.Rule, gateRules)
+	})
+}

@@ -1,0 +1,140 @@
+package policy
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/elfhost/elfhost/host"
+	"github.com/elfhost/elfhost/internal/config"
+)
+
+// Store keeps the generation in force, and replaces it when the state folder changes.
+type Store struct {
+	options Options
+	apply   func(*config.Config)
+	slot    host.Slot[*Generation]
+	stop    context.CancelFunc
+	running sync.WaitGroup
+
+	// reloading is held while a generation is built. No call ever waits for it.
+	reloading sync.Mutex
+	kept      *kept
+	current   *Generation
+	seen      snapshot
+
+	mu       sync.Mutex
+	status   Status
+	config   *config.Config
+	replaced chan struct{}
+}
+
+// Status describes the generation in force.
+type Status struct {
+	// Generation counts the policies put in force since the start.
+	Generation int          `json:"generation"`
+	Since      time.Time    `json:"since"`
+	Plugins    []PluginInfo `json:"plugins"`
+	Problems   []Problem    `json:"problems"`
+}
+
+// Open puts the state folder's policy in force and watches it. With no last good version to fall
+// back on, any problem is an error. Each config is handed to apply as it comes into force.
+func Open(ctx context.Context, options Options, apply func(*config.Config)) (*Store, error) {
+	kept, err := readKept(options.Dir)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{options: options, apply: apply, kept: kept, replaced: make(chan struct{})}
+	if err := s.Reload(ctx); s.current == nil {
+		return nil, err
+	}
+	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
+	s.running.Go(func() { s.watch(ctx) })
+	return s, nil
+}
+
+// Acquire returns the generation in force, which stays usable until release. It fails after Close.
+func (s *Store) Acquire() (g *Generation, release func(), ok bool) { return s.slot.Acquire() }
+
+// Config returns the config in force, and a channel that closes with the next generation.
+func (s *Store) Config() (*config.Config, <-chan struct{}) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.config, s.replaced
+}
+
+// Status describes the generation in force, and what keeps files out of it.
+func (s *Store) Status() Status {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.status
+}
+
+// Reload reads the state folder now. It puts in force whatever is sound, and reports the rest.
+func (s *Store) Reload(ctx context.Context) error {
+	s.reloading.Lock()
+	defer s.reloading.Unlock()
+	// A caller that goes away must not make sound plugins look broken.
+	return s.reload(context.WithoutCancel(ctx))
+}
+
+func (s *Store) reload(ctx context.Context) error {
+	if s.replaced == nil {
+		return errors.New("the gate is closed")
+	}
+	s.seen = s.snapshot()
+	builder := newBuilder(s.options, s.kept, s.current)
+	g, err := builder.build(ctx)
+	if err == nil && !s.kept.exists() && len(g.Problems) > 0 {
+		err = errors.Join(g.Err(), g.Close())
+	}
+	if err != nil {
+		s.setProblems([]Problem{{File: configFile, Cause: err.Error(), Kept: s.current != nil}})
+		return err
+	}
+	s.kept = s.kept.after(g, builder.modules)
+	problems := slices.Clone(g.Problems)
+	if err := s.kept.save(); err != nil {
+		problems = append(problems, Problem{File: keptFolder, Cause: "the last good rules cannot be saved: " + err.Error()})
+	}
+	s.swap(g)
+	s.setProblems(problems)
+	return g.Err()
+}
+
+func (s *Store) swap(g *Generation) {
+	before, plugins := s.Status(), g.Describe()
+	s.recordPlugins(before.Plugins, plugins)
+	s.recordConfig(g.Config)
+	s.current = g
+	s.apply(g.Config)
+	s.slot.Swap(g)
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.status.Generation, s.status.Since, s.status.Plugins, s.config = before.Generation+1, time.Now(), plugins, g.Config
+	close(s.replaced)
+	s.replaced = make(chan struct{})
+}
+
+func (s *Store) setProblems(problems []Problem) {
+	s.recordProblems(s.Status().Problems, problems)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.status.Problems = problems
+}
+
+// Close stops watching. Calls under way finish with the generation that they have.
+func (s *Store) Close() error {
+	s.stop()
+	s.running.Wait()
+	s.reloading.Lock()
+	defer s.reloading.Unlock()
+	s.mu.Lock()
+	s.replaced = nil
+	s.mu.Unlock()
+	return s.slot.Close()
+}

@@ -1,0 +1,101 @@
+package policy
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+)
+
+const (
+	// quietPeriod is how long the files must stand still before they are read.
+	quietPeriod = 100 * time.Millisecond
+	// pollInterval catches what raises no event: a link's target changing, a writer closing its file.
+	pollInterval = time.Second
+)
+
+// snapshot tells versions of the policy's files apart without reading them.
+type snapshot map[string]fileVersion
+
+type fileVersion struct {
+	info    os.FileInfo
+	written bool
+}
+
+func (s *Store) snapshot() snapshot {
+	files, _ := moduleFiles(s.options.Dir)
+	for i, file := range files {
+		files[i] = s.options.Dir.Join(file)
+	}
+	if c, _ := s.Config(); c != nil {
+		files = append(files, c.KeyFiles...)
+	}
+	versions := snapshot{}
+	for _, name := range append(files, s.options.Dir.Config()) {
+		info, _ := os.Stat(name)
+		versions[name] = fileVersion{info, info != nil && info.Mode().IsRegular() && beingWritten(name)}
+	}
+	return versions
+}
+
+func (a snapshot) equal(b snapshot) bool {
+	return maps.EqualFunc(a, b, func(a, b fileVersion) bool {
+		if a.info == nil || b.info == nil {
+			return a.info == b.info
+		}
+		return a.written == b.written && os.SameFile(a.info, b.info) && a.info.Size() == b.info.Size() &&
+			a.info.Mode() == b.info.Mode() && a.info.ModTime().Equal(b.info.ModTime())
+	})
+}
+
+// watch reloads whenever two looks, a quiet period apart, agree on something new.
+func (s *Store) watch(ctx context.Context) {
+	events, stop := s.events()
+	defer stop()
+	var last snapshot
+	look, settling := time.NewTimer(quietPeriod), true
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-events:
+			if !settling {
+				settling = true
+				look.Reset(0)
+			}
+		case <-look.C:
+			now := s.snapshot()
+			if settling = !now.equal(last); settling {
+				last = now
+				look.Reset(quietPeriod)
+			} else {
+				s.reloadIfChanged(ctx, now)
+				look.Reset(pollInterval)
+			}
+		}
+	}
+}
+
+func (s *Store) reloadIfChanged(ctx context.Context, now snapshot) {
+	s.reloading.Lock()
+	defer s.reloading.Unlock()
+	if !now.equal(s.seen) {
+		_ = s.reload(context.WithoutCancel(ctx)) // Problems go to the log, the audit and the status.
+	}
+}
+
+// events only hurries the next look, so without it reloading is slower and still right.
+func (s *Store) events() (<-chan fsnotify.Event, func()) {
+	watcher, err := fsnotify.NewWatcher()
+	if err != nil {
+		s.options.Logger.Warn("no file events; looking for changes once a second", "error", err)
+		return nil, func() {}
+	}
+	for _, folder := range []string{".", enforcedFolder, shadowFolder} {
+		_ = watcher.Add(s.options.Dir.Join(filepath.FromSlash(folder)))
+	}
+	return watcher.Events, func() { _ = watcher.Close() }
+}
