@@ -1,0 +1,125 @@
+package elfhost
+
+import (
+	"fmt"
+
+	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/guardian"
+	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/permission"
+	"github.com/elfhost/elfhost/plugins/sdk"
+)
+
+// check is one call on its way through the layers, with what each has said so far.
+type check struct {
+	Request
+	firewall policy.Judgement
+	review   guardian.Review
+	permit   permission.Result
+}
+
+func (c *check) byFirewall() Decision {
+	f := c.firewall.Finding
+	return Decision{Verdict: f.Verdict, Layer: LayerFirewall, Plugin: f.Plugin, Rule: f.Rule, Reason: f.Reason, Hint: f.Hint}
+}
+
+func (c *check) byGuardian() Decision {
+	verdict := sdk.Deny
+	if c.review.Verdict == sdk.Ask {
+		verdict = sdk.Ask
+	}
+	return Decision{Verdict: verdict, Layer: LayerGuardian, Rule: c.review.Rule, Reason: c.review.Reason}
+}
+
+// byPermission words the last layer's result, keeping the objection that led to the question.
+func (c *check) byPermission() Decision {
+	var d Decision
+	switch {
+	case c.firewall.Verdict == sdk.Ask:
+		d = c.byFirewall()
+	case c.review.Verdict == sdk.Ask:
+		d = c.byGuardian()
+	default:
+		return Decision{Verdict: c.permit.Verdict, Layer: LayerPermission, Reason: c.permit.Reason}
+	}
+	if c.permit.Verdict == sdk.Ask {
+		d.Reason = c.allAsks()
+		return d
+	}
+	d.Verdict, d.Layer, d.Reason = c.permit.Verdict, LayerPermission, sentences(d.Reason, c.permit.Reason)
+	if d.Allowed() {
+		d.Hint = ""
+	}
+	return d
+}
+
+// asks lists what needs a person's yes for this very call.
+func (c *check) asks() []sdk.Finding {
+	asks := c.firewall.Asks()
+	if c.review.Verdict == sdk.Ask {
+		asks = append(asks, sdk.Finding{Verdict: sdk.Ask, Rule: c.review.Rule, Reason: c.review.Reason})
+	}
+	return asks
+}
+
+// allAsks gives each rule's reason, since a caller's own prompt gets one yes for them all.
+func (c *check) allAsks() string {
+	var reasons []string
+	seen := map[string]bool{}
+	for _, ask := range c.asks() {
+		if !seen[ask.Rule] {
+			seen[ask.Rule], reasons = true, append(reasons, ask.Reason)
+		}
+	}
+	return sentences(reasons...)
+}
+
+// opinion is the guardian's view, for the person who decides.
+func (c *check) opinion() string {
+	switch {
+	case !c.review.Reviewed:
+		return ""
+	case c.review.RiskLevel == "":
+		return c.review.Reason
+	}
+	return fmt.Sprintf("%s risk: %s", c.review.RiskLevel, c.review.Reason)
+}
+
+// event is the call's one audit record.
+func (c *check) event(d Decision) audit.Event {
+	event := audit.Event{
+		Type: c.eventType(d), Severity: audit.Info, Session: c.Session, Tool: c.Tool, Actor: c.permit.By,
+		Effects: c.firewall.Effects,
+		Decision: &audit.Decision{
+			Verdict: d.Verdict, Layer: string(d.Layer), Plugin: d.Plugin, Rule: d.Rule, Reason: d.Reason,
+			Firewall: c.firewall.Strictest(), Findings: c.firewall.Findings, Observed: c.firewall.Observed,
+			Plugins: c.firewall.Digests, Watch: c.firewall.Watch,
+		},
+	}
+	if d.Verdict == sdk.Deny || c.firewall.Observed {
+		event.Severity = audit.Warn
+	}
+	if c.firewall.Alarming() {
+		event.Severity = audit.Critical
+	}
+	if c.Channel != nil {
+		event.Details = map[string]string{"sender": c.Channel.User(), "chat": c.Channel.Chat}
+	}
+	return event
+}
+
+func (c *check) eventType(d Decision) audit.Type {
+	switch {
+	case c.firewall.Verdict == sdk.Deny && c.firewall.AboutCommand():
+		return audit.CommandBlocked
+	case c.firewall.Verdict == sdk.Deny:
+		return audit.FirewallBlock
+	case c.permit.Outcome == permission.Granted, c.permit.Outcome == permission.Remembered:
+		return audit.PermissionGranted
+	case c.permit.Outcome == permission.TimedOut:
+		return audit.PermissionTimeout
+	case d.Layer == LayerPermission && d.Verdict == sdk.Deny:
+		return audit.PermissionDenied
+	}
+	return audit.CallDecided
+}
