@@ -1,0 +1,3 @@
+package daemon
+
+func (s *Server) approvalRoutes() []route { return nil }

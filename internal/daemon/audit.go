@@ -1,0 +1,3 @@
+package daemon
+
+func (s *Server) auditRoutes() []route { return nil }

@@ -1,0 +1,3 @@
+package daemon
+
+func (s *Server) chatServices() []service { return nil }

@@ -1,0 +1,57 @@
+package daemon
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/elfhost/elfhost"
+	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/internal/config"
+	"github.com/elfhost/elfhost/internal/policy"
+)
+
+func (s *Server) checkRoutes() []route {
+	return []route{
+		{"POST /v1/check", config.RightCheck, s.handleCheck},
+		{"DELETE /v1/sessions/{session}", config.RightCheck, s.handleEndSession},
+	}
+}
+
+// handleCheck answers even a request that it cannot read with a verdict.
+func (s *Server) handleCheck(w http.ResponseWriter, r *http.Request) error {
+	var request elfhost.Request
+	if err := readJSON(r, &request); err != nil {
+		writeStatus(w, asAPIError(err).Status, s.refuse(err))
+		return nil
+	}
+	request.Remote = callerOf(r).remote
+	request.Workspace = cmp.Or(request.Workspace, request.Cwd)
+	return writeJSON(w, s.check(r.Context(), request))
+}
+
+// check is the way to the gate for every route.
+func (s *Server) check(ctx context.Context, request elfhost.Request) elfhost.Decision {
+	start := time.Now()
+	decision := s.gate.Check(ctx, request)
+	s.metrics.observe(decision, time.Since(start))
+	return decision
+}
+
+// refuse denies, and records, a call that could not be read.
+func (s *Server) refuse(cause error) elfhost.Decision {
+	j := policy.Refuse(cause)
+	decision := elfhost.Decision{Verdict: j.Verdict, Layer: elfhost.LayerFirewall, Rule: j.Rule, Reason: j.Reason}
+	s.metrics.observe(decision, 0)
+	s.gate.Record(audit.Event{Type: audit.FirewallBlock, Severity: audit.Warn, Decision: &audit.Decision{
+		Verdict: j.Verdict, Firewall: j.Verdict, Layer: string(decision.Layer), Rule: j.Rule, Reason: j.Reason,
+	}})
+	return decision
+}
+
+func (s *Server) handleEndSession(w http.ResponseWriter, r *http.Request) error {
+	s.gate.EndSession(r.PathValue("session"))
+	w.WriteHeader(http.StatusNoContent)
+	return nil
+}

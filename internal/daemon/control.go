@@ -1,0 +1,60 @@
+package daemon
+
+import (
+	"net/http"
+	"os"
+
+	"github.com/elfhost/elfhost/internal/api"
+	"github.com/elfhost/elfhost/internal/config"
+)
+
+func (s *Server) controlRoutes() []route {
+	return []route{
+		{"GET /healthz", anybody, s.handleHealth},
+		{"GET /metrics", config.RightMonitor, s.metrics.serve},
+		{"GET /v1/status", config.RightMonitor, s.handleStatus},
+		{"POST /v1/reload", config.RightAdmin, s.handleReload},
+		{"POST /v1/stop", config.RightAdmin, s.handleStop},
+	}
+}
+
+func (s *Server) handleHealth(w http.ResponseWriter, _ *http.Request) error {
+	if s.stopping.Err() != nil {
+		return api.Errorf(http.StatusServiceUnavailable, "the daemon is stopping")
+	}
+	return writeJSON(w, map[string]string{"status": "ok"})
+}
+
+func (s *Server) handleStatus(w http.ResponseWriter, _ *http.Request) error {
+	return writeJSON(w, s.status())
+}
+
+func (s *Server) handleReload(w http.ResponseWriter, r *http.Request) error {
+	_ = s.gate.Reload(r.Context()) // The status lists the problems.
+	return writeJSON(w, s.status())
+}
+
+func (s *Server) handleStop(w http.ResponseWriter, _ *http.Request) error {
+	s.stop()
+	w.WriteHeader(http.StatusNoContent)
+	return nil
+}
+
+func (s *Server) status() api.Status {
+	c := s.config()
+	status := api.Status{
+		Version: api.Version(), PID: os.Getpid(), Started: s.started, Status: s.engine.Policy().Status(),
+		Observe: c.Firewall.Observe, Mode: c.Permission.Mode, Pending: len(s.engine.Permissions().Pending()),
+		Guardian: s.engine.Guardian().Health(), Services: s.services.list(),
+	}
+	if log := s.engine.Log(); log != nil {
+		status.Audit = log.Stats()
+	}
+	return status
+}
+
+// config returns the config in force.
+func (s *Server) config() *config.Config {
+	c, _ := s.engine.Policy().Config()
+	return c
+}

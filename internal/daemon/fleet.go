@@ -1,0 +1,3 @@
+package daemon
+
+func (s *Server) fleetServices() []service { return nil }

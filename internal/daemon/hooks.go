@@ -1,0 +1,3 @@
+package daemon
+
+func (s *Server) hookRoutes() []route { return nil }

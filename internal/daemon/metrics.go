@@ -1,0 +1,74 @@
+package daemon
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/elfhost/elfhost"
+	"github.com/elfhost/elfhost/internal/api"
+)
+
+type metrics struct {
+	handler   http.Handler
+	checks    *prometheus.CounterVec
+	durations prometheus.Histogram
+}
+
+func newMetrics(s *Server) *metrics {
+	m := &metrics{
+		checks: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "elfhost_checks_total", Help: "Calls decided, by verdict and by the layer that settled them.",
+		}, []string{"verdict", "layer"}),
+		durations: prometheus.NewHistogram(prometheus.HistogramOpts{
+			Name: "elfhost_check_duration_seconds", Help: "Time to decide a call, waits for a model or a person included.",
+			Buckets: prometheus.ExponentialBuckets(0.0001, 4, 12),
+		}),
+	}
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(m.checks, m.durations, statusCollector(s.status),
+		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	m.handler = promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
+	return m
+}
+
+func (m *metrics) observe(decision elfhost.Decision, took time.Duration) {
+	m.checks.WithLabelValues(string(decision.Verdict), string(decision.Layer)).Inc()
+	m.durations.Observe(took.Seconds())
+}
+
+func (m *metrics) serve(w http.ResponseWriter, r *http.Request) error {
+	m.handler.ServeHTTP(w, r)
+	return nil
+}
+
+// statusCollector reports the figures of the daemon's status.
+type statusCollector func() api.Status
+
+func (c statusCollector) Describe(out chan<- *prometheus.Desc) { prometheus.DescribeByCollect(c, out) }
+
+func (c statusCollector) Collect(out chan<- prometheus.Metric) {
+	const counter, gauge = prometheus.CounterValue, prometheus.GaugeValue
+	s := c()
+	for _, figure := range []struct {
+		name, help string
+		kind       prometheus.ValueType
+		value      int64
+	}{
+		{"policy_generation", "Policies put in force since the start.", gauge, int64(s.Generation)},
+		{"policy_problems", "Config and plugin files that are not in force as they stand.", gauge, int64(len(s.Problems))},
+		{"plugins", "Plugins loaded.", gauge, int64(len(s.Plugins))},
+		{"pending_requests", "Requests that wait for a person.", gauge, int64(s.Pending)},
+		{"guardian_reviews_total", "Reviews by the guardian.", counter, s.Guardian.Reviews},
+		{"guardian_errors_total", "Reviews that got no whole assessment.", counter, s.Guardian.Errors},
+		{"guardian_failed_open_total", "Calls and messages that passed although their review failed.", counter, s.Guardian.FailedOpen},
+		{"audit_records_total", "Audit records ever written.", counter, int64(s.Audit.Last)},
+		{"audit_write_failures_total", "Writes to the audit log that failed.", counter, int64(s.Audit.Failures)},
+		{"audit_dropped_total", "Audit events lost.", counter, int64(s.Audit.Dropped)},
+	} {
+		out <- prometheus.MustNewConstMetric(prometheus.NewDesc("elfhost_"+figure.name, figure.help, nil, nil), figure.kind, float64(figure.value))
+	}
+}

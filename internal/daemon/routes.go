@@ -1,0 +1,72 @@
+package daemon
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/elfhost/elfhost/internal/api"
+	"github.com/elfhost/elfhost/internal/config"
+)
+
+// route is one operation of the API, and the right that it takes.
+type route struct {
+	pattern string
+	right   config.Right
+	// handle returns an error only if it has written nothing.
+	handle func(http.ResponseWriter, *http.Request) error
+}
+
+// anybody is the right that every caller has.
+const anybody config.Right = ""
+
+func (s *Server) routes() []route {
+	return slices.Concat(
+		s.checkRoutes(), s.hookRoutes(), s.inboundRoutes(), s.approvalRoutes(),
+		s.auditRoutes(), s.pluginRoutes(), s.consoleRoutes(), s.controlRoutes(),
+	)
+}
+
+func (s *Server) newMux() *http.ServeMux {
+	mux := http.NewServeMux()
+	for _, route := range s.routes() {
+		mux.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) {
+			err := callerOf(r).permit(route.right)
+			if err == nil {
+				err = route.handle(w, r)
+			}
+			if err != nil {
+				writeError(w, err)
+			}
+		})
+	}
+	return mux
+}
+
+// handler serves the API to the callers that identify tells apart.
+func (s *Server) handler(identify func(*http.Request) caller) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		who := identify(r)
+		if who.local && s.replacedBy(r.Header.Get(api.HeaderBuild)) {
+			s.stop()
+			writeError(w, api.Errorf(api.StatusUpgrading, "the daemon is making way for a newer build"))
+			return
+		}
+		s.mux.ServeHTTP(w, withCaller(r, who))
+	})
+}
+
+func (s *Server) replacedBy(header string) bool {
+	if !s.OnDemand || header == "" {
+		return false
+	}
+	build, err := api.ParseBuild(header)
+	return err == nil && build.Replaces(s.build)
+}
+
+func writeError(w http.ResponseWriter, err error) {
+	failure := asAPIError(err)
+	if failure.Status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	writeStatus(w, failure.Status, failure)
+}
