@@ -1,0 +1,70 @@
+package main
+
+import (
+	"github.com/hashicorp/go-hclog"
+	"github.com/urfave/cli/v2"
+
+	"github.com/elfhost/elfhost/internal/client"
+	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/state"
+)
+
+func placeFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "dir", Usage: "the state `FOLDER`", DefaultText: "$ELFHOST_DIR, or ~/.elfhost"},
+		&cli.StringFlag{Name: "home", Usage: "the home `FOLDER` that rules speak of", DefaultText: "$HOME"},
+		&cli.StringFlag{Name: "temp", Usage: "the temporary `FOLDER` that rules speak of", DefaultText: "$TMPDIR"},
+	}
+}
+
+func placeOf(c *cli.Context) (state.Place, error) {
+	return state.NewPlace(c.String("dir"), c.String("home"), c.String("temp"))
+}
+
+// withDaemon gives an action an operator's client, which starts the daemon if it is absent.
+func withDaemon(action func(*cli.Context, client.Client) error) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		place, err := placeOf(c)
+		if err != nil {
+			return err
+		}
+		return action(c, client.Client{Place: place, Start: true, Admin: true})
+	}
+}
+
+// withRunningDaemon is withDaemon for a command that has no business starting one.
+func withRunningDaemon(action func(*cli.Context, client.Client) error) cli.ActionFunc {
+	return withDaemon(func(c *cli.Context, daemon client.Client) error {
+		daemon.Start = false
+		return action(c, daemon)
+	})
+}
+
+// withRules gives an action the state folder's firewall, in this process. A config or plugin that does not load is an error.
+func withRules(action func(*cli.Context, *policy.Generation) error) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		rules, err := loadRules(c, policy.Options{})
+		if err != nil {
+			return err
+		}
+		defer func() { _ = rules.Close() }()
+		if err := rules.Err(); err != nil {
+			return err
+		}
+		return action(c, rules)
+	}
+}
+
+// loadRules returns the rules even if some files have problems. The caller closes them.
+func loadRules(c *cli.Context, options policy.Options) (_ *policy.Generation, err error) {
+	if options.Place, err = placeOf(c); err != nil {
+		return nil, err
+	}
+	_ = options.Dir.Create() // Only the compilation cache needs it.
+	level := hclog.Warn
+	if c.Bool("explain") {
+		level = hclog.Debug
+	}
+	options.Logger = hclog.New(&hclog.LoggerOptions{Output: c.App.ErrWriter, Level: level, DisableTime: true})
+	return policy.Load(c.Context, options)
+}

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/guardian"
+	"github.com/elfhost/elfhost/internal/client"
+)
+
+func status(c *cli.Context, daemon client.Client) error {
+	s, err := daemon.Status(c.Context)
+	if err != nil {
+		return err
+	}
+	if c.Bool("json") {
+		return printJSON(c, s)
+	}
+	firewall := "enforcing"
+	if s.Observe {
+		firewall = "only observing"
+	}
+	rows := [][]string{
+		{"Daemon", fmt.Sprintf("%s, pid %d, running since %s", s.Version, s.PID, clock(s.Started))},
+		{"Firewall", fmt.Sprintf("%s generation %d since %s", firewall, s.Generation, clock(s.Since))},
+		{"Guardian", guardianState(s.Guardian)},
+		{"Permission", fmt.Sprintf("mode %s, %d pending", cmp.Or(s.Mode, "left to the caller"), s.Pending)},
+		{"Audit", auditState(s.Audit)},
+	}
+	for _, service := range s.Services {
+		if service.Error != "" {
+			service.Detail = "FAILING: " + service.Error
+		}
+		rows = append(rows, []string{"Service", service.Name + ": " + service.Detail})
+	}
+	for _, problem := range s.Problems {
+		rows = append(rows, []string{"PROBLEM", problem.Error()})
+	}
+	p := newPrinter(c)
+	p.table(rows...)
+	p.text("")
+	return cmp.Or(p.flush(), printList(c, s.Plugins, pluginHeadings(), pluginRow))
+}
+
+func guardianState(h guardian.Health) string {
+	if h.Mode == guardian.Off && h.MessageMode == guardian.Off {
+		return "off"
+	}
+	text := fmt.Sprintf("%s with %s: %d reviews, %d blocked, %d errors, %d failed open", h.Mode, h.Model, h.Reviews, h.Blocked, h.Errors, h.FailedOpen)
+	if h.Failing {
+		text = "FAILING, " + text
+	}
+	if h.LastError != "" {
+		text += fmt.Sprintf("; last error at %s: %s", clock(h.LastErrorAt), h.LastError)
+	}
+	return text
+}
+
+func auditState(s audit.Stats) string {
+	text := fmt.Sprintf("%d records, %d events lost", s.Last-max(s.First, 1)+1, s.Dropped)
+	if s.Error != "" {
+		text = "FAILING, " + text + ": " + s.Error
+	}
+	return text
+}
+
+func clock(t time.Time) string { return t.Local().Format(time.DateTime) }
