@@ -5,11 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 
 	extism "github.com/extism/go-sdk"
 	"github.com/tetratelabs/wazero"
-	"github.com/tetratelabs/wazero/experimental"
 )
 
 // compiled is a module's native code. Each has a compilation cache object of its own, since one
@@ -41,16 +39,25 @@ func compile(ctx context.Context, metered []byte, limits Limits, disk cache) (*c
 	return c, err
 }
 
-func compileWith(ctx context.Context, metered []byte, limits Limits, code wazero.CompilationCache) (*compiled, error) {
+func compileWith(ctx context.Context, metered []byte, limits Limits, code wazero.CompilationCache) (_ *compiled, err error) {
+	defer func() {
+		// A module that trips the compiler must not take down the rules in force.
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
+		}
+		if err != nil {
+			err = cmp.Or(ctx.Err(), fmt.Errorf("the module does not compile: %s", firstLine(err.Error())))
+			err = errors.Join(err, code.Close(ctx))
+		}
+	}()
 	config := extism.PluginConfig{
 		EnableWasi:    true,
 		RuntimeConfig: wazero.NewRuntimeConfig().WithCompilationCache(code).WithMemoryLimitPages(limits.memoryPages()),
 	}
 	manifest := extism.Manifest{Wasm: []extism.Wasm{extism.WasmData{Data: metered}}}
-	plugin, err := extism.NewCompiledPlugin(experimental.WithCompilationWorkers(ctx, runtime.GOMAXPROCS(0)), manifest, config, hostFunctions())
+	plugin, err := extism.NewCompiledPlugin(ctx, manifest, config, hostFunctions())
 	if err != nil {
-		err = cmp.Or(ctx.Err(), fmt.Errorf("the module does not compile: %s", firstLine(err.Error())))
-		return nil, errors.Join(err, code.Close(ctx))
+		return nil, err
 	}
 	return &compiled{plugin, code}, nil
 }

@@ -37,7 +37,8 @@ type instance struct {
 // instanceKey finds the calling instance in a host function's context.
 type instanceKey struct{}
 
-func newInstance(ctx context.Context, p *pool) (*instance, error) {
+// newInstance returns an instance that is ready for the export.
+func newInstance(ctx context.Context, p *pool, export string) (*instance, error) {
 	in := &instance{pool: p}
 	// Extism's host functions want a plugin in the context, and a start section runs before there is one.
 	starting := context.WithValue(in.begin(ctx, nil), extism.PluginCtxKey("plugin"), (*extism.Plugin)(nil))
@@ -46,6 +47,9 @@ func newInstance(ctx context.Context, p *pool) (*instance, error) {
 	var err error
 	if in.plugin, err = p.compiled.plugin.Instance(starting, extism.PluginInstanceConfig{ModuleConfig: sealed{config}}); err != nil {
 		return nil, fmt.Errorf("the module does not start: %w", in.explain(err))
+	}
+	if export == exportDescribe {
+		return in, nil
 	}
 	// Extism initialises a guest inside its first call. That must not come out of a check's budget,
 	// or the verdict would depend on which instance a call gets.

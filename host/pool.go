@@ -46,7 +46,7 @@ func call[T any](ctx context.Context, p *pool, export string, input []byte, deco
 	case <-ctx.Done():
 		return none, ctx.Err()
 	}
-	in, err := p.take(ctx)
+	in, err := p.take(ctx, export)
 	if err != nil {
 		return none, err
 	}
@@ -68,12 +68,12 @@ func call[T any](ctx context.Context, p *pool, export string, input []byte, deco
 	return answer, nil
 }
 
-func (p *pool) take(ctx context.Context) (*instance, error) {
+func (p *pool) take(ctx context.Context, export string) (*instance, error) {
 	select {
 	case in := <-p.idle:
 		return in, nil
 	default:
-		return newInstance(ctx, p)
+		return newInstance(ctx, p, export)
 	}
 }
 

@@ -94,6 +94,10 @@ func (s *runs) follow(r *wasmfile.Reader, in instruction) {
 func (w *rewriter) rewriteInstructions(out code, r *wasmfile.Reader) code {
 	run := runs{blocks: make([]int, 1, 64)}
 	for len(run.blocks) > 0 && r.Err() == nil {
+		size, count := w.shortForms.measure(r.Peek(), maxRun-1-run.current)
+		out = append(out, r.Bytes(uint32(size))...)
+		run.current += count
+
 		in := w.readInstruction(r)
 		run.follow(r, in)
 		switch in.op {

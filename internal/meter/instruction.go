@@ -188,9 +188,11 @@ func skipVector(r *wasmfile.Reader, op uint32) {
 	}
 }
 
+// widestAlignment stands for 2⁴ bytes. Higher bits would announce a further immediate.
+const widestAlignment = 4
+
 func skipAddress(r *wasmfile.Reader) {
-	const widest = 4 // 2⁴ bytes; higher bits announce a further immediate
-	if alignment := r.Uint(); alignment > widest {
+	if alignment := r.Uint(); alignment > widestAlignment {
 		unsupported(r, "alignment", alignment)
 	}
 	r.Uint()

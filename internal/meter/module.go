@@ -25,7 +25,7 @@ const (
 	maxImports      = 1_000
 	maxGlobals      = 10_000
 	maxTables       = 100
-	maxDataSegments = 100_000
+	maxDataSegments = 200_000 // Go writes up to 100,000
 )
 
 // The value types, as a [Signature] spells them.

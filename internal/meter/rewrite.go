@@ -48,6 +48,7 @@ type rewriter struct {
 	Config
 	out           [wasmfile.DataCount + 1]list
 	typeIndexes   map[Signature]uint32
+	shortForms    shortForms
 	chargeOne     code
 	totalLocals   int
 	totalElements int
@@ -79,8 +80,11 @@ func (w *rewriter) function(index uint32) uint32 {
 
 // Rewrite returns the metered module. It starts with no fuel.
 func (m *Module) Rewrite(config Config) ([]byte, error) {
-	w := &rewriter{Module: m, Config: config, typeIndexes: map[Signature]uint32{}}
+	w := &rewriter{Module: m, Config: config, typeIndexes: map[Signature]uint32{}, shortForms: newShortForms(m.globals)}
 	w.chargeOne = w.charge(nil, 1)
+	for id, section := range m.sections {
+		w.out[id].items = make(code, 0, len(section)*5/4)
+	}
 	for _, signature := range m.types {
 		w.addType(signature)
 	}
@@ -165,7 +169,6 @@ func (w *rewriter) addImport(imported Import) {
 }
 
 func (w *rewriter) rewriteCode() error {
-	w.out[wasmfile.Code].items = slices.Grow(code(nil), len(w.sections[wasmfile.Code])*3/2)
 	var body code
 	next := len(w.Imports)
 	err := w.each(wasmfile.Code, func(r *wasmfile.Reader) {

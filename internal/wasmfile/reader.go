@@ -45,6 +45,9 @@ func (r *Reader) Offset() int { return r.offset }
 // Since returns what has been read since an earlier Offset.
 func (r *Reader) Since(offset int) []byte { return r.data[offset:r.offset] }
 
+// Peek returns all that is left, without reading it.
+func (r *Reader) Peek() []byte { return r.data[r.offset:] }
+
 // Rest reads all that is left.
 func (r *Reader) Rest() []byte { return r.Bytes(uint32(r.Len())) }
 
