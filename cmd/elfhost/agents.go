@@ -1,5 +1,148 @@
 package main
 
-import "github.com/urfave/cli/v2"
+import (
+	"cmp"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
 
-func agentCommands() []*cli.Command { return nil }
+	"github.com/urfave/cli/v2"
+
+	"github.com/elfhost/elfhost/internal/agents"
+	"github.com/elfhost/elfhost/internal/client"
+	"github.com/elfhost/elfhost/internal/doctor"
+	"github.com/elfhost/elfhost/internal/install"
+	"github.com/elfhost/elfhost/internal/state"
+)
+
+func agentCommands() []*cli.Command {
+	dryRun := func() []cli.Flag {
+		return []cli.Flag{&cli.BoolFlag{Name: "dry-run", Usage: "show the change and write nothing"}}
+	}
+	which := "AGENT is one of " + agents.Names() + "."
+	return []*cli.Command{
+		{
+			Name: "install", Usage: "Add the hook to an agent's settings", ArgsUsage: "AGENT", Description: which,
+			Flags: dryRun(), Action: withSettings(installHook),
+		},
+		{
+			Name: "uninstall", Usage: "Remove the hook from an agent's settings", ArgsUsage: "AGENT", Description: which,
+			Flags: dryRun(), Action: withSettings(uninstallHook),
+		},
+		{
+			Name: "doctor", Usage: "Check that agents are really guarded in this folder", ArgsUsage: "[AGENT...]",
+			Description: which + " Without one, every installed hook is examined.\nExits 1 if something is not guarding.",
+			Action:      withDaemon(runDoctor),
+		},
+		scanCommand(),
+		hookCommand(),
+	}
+}
+
+func agentEnv(place state.Place) agents.Env {
+	cwd, _ := os.Getwd() // A folder that is gone is no workspace, and holds no settings.
+	return agents.Env{Home: place.Home, Cwd: cwd, System: "/etc", Getenv: os.Getenv}
+}
+
+// installedCommand names this program as it was run where it can, as a package manager's link
+// outlives the version that it points to.
+func installedCommand(place state.Place) (install.Command, error) {
+	if runtime.GOOS == "windows" {
+		return install.Command{}, errors.New("hooks are installed as POSIX shell commands: on Windows, run the agent and elfhost under WSL")
+	}
+	program, err := os.Executable()
+	if err != nil {
+		return install.Command{}, err
+	}
+	named, _ := exec.LookPath(os.Args[0])
+	named, _ = filepath.Abs(named)
+	if target, _ := filepath.EvalSymlinks(named); target == program {
+		program = named
+	}
+	return install.Command{Binary: program, Place: place}, nil
+}
+
+// withSettings gives an action the settings of the agent named on the command line.
+func withSettings(action func(*cli.Context, *install.Settings) error) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		if c.NArg() != 1 {
+			return misuse(c, "name one agent: %s", agents.Names())
+		}
+		agent, err := agents.Lookup(c.Args().First())
+		if err != nil {
+			return err
+		}
+		place, err := placeOf(c)
+		if err != nil {
+			return err
+		}
+		command, err := installedCommand(place)
+		if err != nil {
+			return err
+		}
+		settings, err := install.Open(agent, agentEnv(place), command)
+		if err != nil {
+			return err
+		}
+		return action(c, settings)
+	}
+}
+
+func installHook(c *cli.Context, settings *install.Settings) error {
+	if err := settings.Install(); err != nil {
+		return err
+	}
+	if err := saveSettings(c, settings, "Installed the hook in %s.", "The hook is already installed in %s."); err != nil {
+		return err
+	}
+	return cmp.Or(say(c, "%s", settings.Setup.NextStep), say(c, "Then run `elfhost doctor` in your project to see that it guards."))
+}
+
+func uninstallHook(c *cli.Context, settings *install.Settings) error {
+	settings.Uninstall()
+	return saveSettings(c, settings, "Removed the hook from %s.", "The hook is not installed in %s.")
+}
+
+func saveSettings(c *cli.Context, settings *install.Settings, changed, unchanged string) error {
+	diff := settings.Diff()
+	switch {
+	case diff == "":
+		return say(c, unchanged, settings.Setup.File)
+	case c.Bool("dry-run"):
+		p := newPrinter(c)
+		p.text(strings.ReplaceAll(diff, "\r\n", "\n") + "Dry run: nothing was written.")
+		return p.flush()
+	}
+	if err := settings.Save(); err != nil {
+		return err
+	}
+	return say(c, changed, settings.Setup.File)
+}
+
+func runDoctor(c *cli.Context, daemon client.Client) error {
+	var named []agents.Agent
+	for _, name := range c.Args().Slice() {
+		agent, err := agents.Lookup(name)
+		if err != nil {
+			return err
+		}
+		named = append(named, agent)
+	}
+	command, err := installedCommand(daemon.Place)
+	if err != nil {
+		return err
+	}
+	results := doctor.Daemon(c.Context, daemon)
+	results = append(results, doctor.Doctor{Env: agentEnv(daemon.Place), Command: command}.Agents(c.Context, named)...)
+	p := newPrinter(c)
+	var verdict error
+	for _, result := range results {
+		if p.text(result.String()); result.Status == doctor.Fail {
+			verdict = exitCode(1)
+		}
+	}
+	return cmp.Or(p.flush(), verdict)
+}
