@@ -88,7 +88,7 @@ func TestAnswers(t *testing.T) {
 		"y\n": permission.Allow, " YES\r\n": permission.Allow, "no\n": permission.Deny, "session\n": permission.AllowSession,
 	} {
 		atDesk(t, func(d *desk) {
-			result := d.request(t.Context(), "make\x1b[2K all")
+			result := d.request(d.t.Context(), "make\x1b[2K all")
 			d.after(time.Second, keys)
 			d.want(result, want)
 			if !d.shows(`command: make\x1b[2K all`) {
@@ -101,7 +101,7 @@ func TestAnswers(t *testing.T) {
 func TestStrayInputApprovesNothing(t *testing.T) {
 	atDesk(t, func(d *desk) {
 		d.after(0, "y\ny\ny")
-		result := d.request(t.Context(), "first", sdk.Finding{Rule: "risky"})
+		result := d.request(d.t.Context(), "first", sdk.Finding{Rule: "risky"})
 		d.after(100*time.Millisecond, "y\ny")
 		for _, keys := range []string{"\n", "\n", "s\n", "session\n", "yy\n", "yes please\n", "y" + strings.Repeat(" ", 64) + "\n", "y"} {
 			d.after(time.Second, keys)
@@ -113,9 +113,9 @@ func TestStrayInputApprovesNothing(t *testing.T) {
 
 func TestOneYesIsForOneRequest(t *testing.T) {
 	atDesk(t, func(d *desk) {
-		first := d.request(t.Context(), "first")
+		first := d.request(d.t.Context(), "first")
 		synctest.Wait()
-		second := d.request(t.Context(), "second")
+		second := d.request(d.t.Context(), "second")
 		d.after(time.Second, "y\ny\n")
 		d.want(first, permission.Allow)
 		for range 50 { // a key held down
@@ -128,10 +128,10 @@ func TestOneYesIsForOneRequest(t *testing.T) {
 
 func TestAYesForARequestThatWentIsNotPassedOn(t *testing.T) {
 	atDesk(t, func(d *desk) {
-		ctx, withdraw := context.WithCancel(t.Context())
+		ctx, withdraw := context.WithCancel(d.t.Context())
 		d.request(ctx, "first")
 		synctest.Wait()
-		second := d.request(t.Context(), "second")
+		second := d.request(d.t.Context(), "second")
 		d.after(time.Second, "y")
 		withdraw()
 		d.after(2*time.Second, "\ny\n")
@@ -153,7 +153,7 @@ func TestLeaving(t *testing.T) {
 		{func(d *desk) { d.manager.Close() }, approver.ErrStopped},
 	} {
 		atDesk(t, func(d *desk) {
-			result := d.request(t.Context(), "ls")
+			result := d.request(d.t.Context(), "ls")
 			test.leave(d)
 			if err := <-d.ended; !errors.Is(err, test.want) {
 				t.Errorf("ended with %v, want %v", err, test.want)
