@@ -85,6 +85,13 @@ func (m *masker) word(start, end int) {
 // separatorLen measures the separator that s begins with. An escape such as \n, \u003c or %20 is
 // one separator, so that its letters do not join the next word.
 func separatorLen(s string) int {
+	if s[0] != '%' && s[0] != '\\' {
+		return 1
+	}
+	return escapeLen(s)
+}
+
+func escapeLen(s string) int {
 	switch {
 	case s[0] == '%' && len(s) >= 3 && hexChars.span(s[1:3]) == 2:
 		return 3

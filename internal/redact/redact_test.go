@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/elfhost/elfhost/internal/redact"
 )
@@ -149,5 +150,24 @@ func BenchmarkText(b *testing.B) {
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
 		redact.Text(text)
+	}
+}
+
+// BenchmarkNearMisses reports the worst growth in time for ten times the text, over text made of
+// beginnings of credentials.
+func BenchmarkNearMisses(b *testing.B) {
+	timed := func(text string) float64 {
+		start := time.Now()
+		for range 5 {
+			redact.Text(text)
+		}
+		return float64(time.Since(start))
+	}
+	for b.Loop() {
+		worst := 0.0
+		for _, unit := range []string{"ya29.a-b-c.", "glpat-a-bbbb-ccccc.", "token:", "a://b:", `\`, "Bearer ", "-----BEGIN PRIVATE KEY a/", "a/"} {
+			worst = max(worst, timed(strings.Repeat(unit, 50_000))/timed(strings.Repeat(unit, 5000)))
+		}
+		b.ReportMetric(worst, "10x/1x")
 	}
 }

@@ -45,8 +45,9 @@ func token(s string, wordLen int) (from, to int) {
 			continue
 		}
 		from = len(shape.prefix)
-		if size := shape.body.span(s[from:]); size >= shape.least && !isPhrase(s[from:from+size]) {
-			return from, from + len(strings.TrimRight(s[from:from+size], "."))
+		head := s[from:min(len(s), from+lookahead)]
+		if size := shape.body.span(head); size >= shape.least && !isPhrase(head[:size]) {
+			return from, from + len(strings.TrimRight(s[from:from+shape.body.span(s[from:])], "."))
 		}
 	}
 	return 0, discordToken(s, wordLen)
@@ -54,8 +55,7 @@ func token(s string, wordLen int) (from, to int) {
 
 // isPhrase tells a name such as sk-learn-model-selection-notes from a random body.
 func isPhrase(body string) bool {
-	first := body[:min(len(body), 64)]
-	return strings.Count(first, "-") >= 2 && !digits.within(first) && !uppers.within(first)
+	return strings.Count(body, "-") >= 2 && !digits.within(body) && !uppers.within(body)
 }
 
 // telegramToken matches a bot's number, a colon and 35 characters; in a URL, "bot" comes first.

@@ -16,8 +16,12 @@ var secretNames = []string{
 }
 
 func isSecretName(word string) bool {
+	if len(word) < len("token") {
+		return false
+	}
+	last := word[len(word)-1] | 0x20
 	for _, name := range secretNames {
-		if endsWith(word, name) {
+		if name[len(name)-1] == last && endsWith(word, name) {
 			return true
 		}
 	}
