@@ -26,8 +26,10 @@ type Copy struct {
 // OpenCopy opens the log in dir as it is now, whether that is closed, crashed or in use. The newest
 // records are copied to a temporary folder, and the rest, which never change, are read in place.
 func OpenCopy(dir string) (c *Copy, err error) {
-	if _, err := os.Stat(dir); err != nil {
+	if sealed, err := findSegments(dir); err != nil {
 		return nil, fmt.Errorf("no audit log: %w", err)
+	} else if len(sealed)+len(filesEnding(dir, activeFolder, reserveFile)) == 0 {
+		return nil, fmt.Errorf("no audit log in %s", dir)
 	}
 	for range copyAttempts {
 		c = &Copy{}

@@ -1,5 +1,165 @@
 package main
 
-import "github.com/urfave/cli/v2"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"iter"
+	"net/url"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+	"time"
 
-func auditCommands() []*cli.Command { return nil }
+	"github.com/urfave/cli/v2"
+
+	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/internal/api"
+	"github.com/elfhost/elfhost/internal/client"
+)
+
+func auditCommands() []*cli.Command {
+	return []*cli.Command{{
+		Name: "audit", Usage: "Read and verify the audit log",
+		Subcommands: []*cli.Command{{
+			Name: "list", Usage: "Print records, oldest first", ArgsUsage: "[FOLDER]",
+			Flags: slices.Concat(auditFilterFlags(), []cli.Flag{
+				&cli.IntFlag{Name: "limit", Aliases: []string{"n"}, Usage: "only the newest `N` that match", DefaultText: "all"},
+				&cli.BoolFlag{Name: "reverse", Usage: "newest first"},
+				&cli.BoolFlag{Name: "follow", Aliases: []string{"f"}, Usage: "go on printing records as they are written"},
+				jsonFlag("print the records as stored, one JSON object a line"),
+				&cli.BoolFlag{Name: "csv", Usage: "print CSV that is safe to open in a spreadsheet"},
+			}, auditSourceFlags()),
+			Action: auditList,
+		}, {
+			Name: "verify", Usage: "Check the hash chain, and print its head", ArgsUsage: "[FOLDER]",
+			Flags: append([]cli.Flag{
+				&cli.StringFlag{Name: "head", Usage: "a head `HASH` printed earlier, whose record must still be there"},
+				jsonFlag("print the outcome as JSON"),
+			}, auditSourceFlags()...),
+			Action: auditVerify,
+		}},
+	}}
+}
+
+// auditSource is somewhere that records are read from.
+type auditSource interface {
+	List(context.Context, audit.Query) iter.Seq2[audit.Record, error]
+	Verify(ctx context.Context, head string) (audit.Report, error)
+}
+
+// auditFollower is a source that goes on growing.
+type auditFollower interface {
+	Follow(context.Context, audit.Query) iter.Seq2[audit.Record, error]
+}
+
+func auditSourceFlags() []cli.Flag {
+	return []cli.Flag{&cli.BoolFlag{Name: "offline", Usage: "read a copy of the log, or of the one in FOLDER, without the daemon"}}
+}
+
+// readAudit runs read on the source that [auditSourceFlags] choose. folder, if any, holds an offline log.
+func readAudit(c *cli.Context, folder string, read func(auditSource) error) error {
+	place, err := placeOf(c)
+	if err != nil {
+		return err
+	}
+	if !c.Bool("offline") {
+		return read(client.Client{Place: place, Start: true, Admin: true}.Audit())
+	}
+	// The copy is removed even after Ctrl-C or a closed pipe.
+	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM, syscall.SIGPIPE)
+	defer stop()
+	c.Context = ctx
+	log, err := audit.OpenCopy(cmp.Or(folder, place.Dir.Audit()))
+	if err != nil {
+		return err
+	}
+	if err = errors.Join(read(log), log.Close()); errors.Is(err, context.Canceled) || errors.Is(err, syscall.EPIPE) {
+		return exitCode(1)
+	}
+	return err
+}
+
+// offlineFolder returns the one argument that --offline allows.
+func offlineFolder(c *cli.Context) (string, error) {
+	if c.Bool("offline") && c.NArg() == 1 {
+		return c.Args().First(), nil
+	}
+	return "", wantArgs(c, 0)
+}
+
+// auditFilterFlags are named as the API's parameters are.
+func auditFilterFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringSliceFlag{Name: "type", Usage: "only records of these `TYPES`, such as firewall_block,command_blocked"},
+		&cli.StringSliceFlag{Name: "severity", Usage: "only these `SEVERITIES`: info, warn, critical"},
+		&cli.StringFlag{Name: "session", Usage: "only the session with this `ID`"},
+		&cli.StringFlag{Name: "tool", Usage: "only the tool with this `NAME`"},
+		&cli.StringFlag{Name: "verdict", Usage: "only calls with this `VERDICT`: pass, ask or deny"},
+		&cli.StringFlag{Name: "since", Usage: `from this ` + "`TIME`" + `: 15m, 7d, 2030-01-02, "2030-01-02 15:04" or RFC 3339`},
+		&cli.StringFlag{Name: "until", Usage: "before this `TIME`"},
+		&cli.StringFlag{Name: "after", Usage: "after the record with this `NUMBER`"},
+	}
+}
+
+// auditQuery reads [auditFilterFlags].
+func auditQuery(c *cli.Context) (audit.Query, error) {
+	params := url.Values{}
+	for _, flag := range auditFilterFlags() {
+		name := flag.Names()[0]
+		if _, many := flag.(*cli.StringSliceFlag); many {
+			params[name] = c.StringSlice(name)
+		} else if c.IsSet(name) {
+			params.Set(name, c.String(name))
+		}
+	}
+	q, err := api.ParseAuditQuery(params, time.Now())
+	if err != nil {
+		return q, misuse(c, "--%v", err)
+	}
+	return q, nil
+}
+
+func auditList(c *cli.Context) error {
+	q, queryErr := auditQuery(c)
+	folder, argsErr := offlineFolder(c)
+	q.Tail, q.Newest = c.Int("limit"), c.Bool("reverse")
+	switch {
+	case queryErr != nil || argsErr != nil:
+		return cmp.Or(queryErr, argsErr)
+	case c.IsSet("limit") && q.Tail < 1:
+		return misuse(c, "--limit must be at least 1")
+	case c.Bool("json") && c.Bool("csv"):
+		return misuse(c, "give --json or --csv, not both")
+	case c.Bool("follow") && q.Newest:
+		return misuse(c, "give --follow or --reverse, not both")
+	}
+	return readAudit(c, folder, func(source auditSource) error {
+		if !c.Bool("follow") {
+			return printRecords(c, source.List(c.Context, q))
+		}
+		if follower, ok := source.(auditFollower); ok {
+			return printRecords(c, follower.Follow(c.Context, q))
+		}
+		return misuse(c, "--follow needs the daemon's own log")
+	})
+}
+
+func auditVerify(c *cli.Context) error {
+	folder, err := offlineFolder(c)
+	if err != nil {
+		return err
+	}
+	if err := api.CheckHead(c.String("head")); err != nil && c.IsSet("head") {
+		return misuse(c, "%v", err)
+	}
+	return readAudit(c, folder, func(source auditSource) error {
+		report, verifyErr := source.Verify(c.Context, c.String("head"))
+		outcome, err := api.NewVerification(report, verifyErr)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(printVerification(c, outcome), verifyErr)
+	})
+}

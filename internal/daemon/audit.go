@@ -1,3 +1,89 @@
 package daemon
 
-func (s *Server) auditRoutes() []route { return nil }
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/internal/api"
+	"github.com/elfhost/elfhost/internal/config"
+)
+
+func (s *Server) auditRoutes() []route {
+	return []route{
+		{"GET /v1/audit", config.RightAdmin, s.withLog(s.handleAuditList)},
+		{"GET /v1/audit/follow", config.RightAdmin, s.withLog(s.handleAuditFollow)},
+		{"GET /v1/audit/verify", config.RightAdmin, s.withLog(s.handleAuditVerify)},
+	}
+}
+
+// withLog gives a handler the request's parameters, and a context that ends when the daemon stops.
+func (s *Server) withLog(handle func(context.Context, http.ResponseWriter, url.Values) error) func(http.ResponseWriter, *http.Request) error {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		if s.engine.Log() == nil {
+			return api.Errorf(http.StatusNotFound, "this daemon keeps no audit log")
+		}
+		params, err := url.ParseQuery(r.URL.RawQuery)
+		if err != nil {
+			return api.Errorf(http.StatusBadRequest, "%v", err)
+		}
+		ctx, cancel := s.streamContext(r)
+		defer cancel()
+		return handle(ctx, w, params)
+	}
+}
+
+func (s *Server) handleAuditList(ctx context.Context, w http.ResponseWriter, params url.Values) error {
+	return s.writeRecords(ctx, w, params, false)
+}
+
+func (s *Server) handleAuditFollow(ctx context.Context, w http.ResponseWriter, params url.Values) error {
+	return s.writeRecords(ctx, w, params, true)
+}
+
+// writeRecords sends records as they are stored, so that the client can check their hashes.
+func (s *Server) writeRecords(ctx context.Context, w http.ResponseWriter, params url.Values, follow bool) error {
+	q, err := api.ParseAuditQuery(params, time.Now())
+	if err != nil {
+		return api.Errorf(http.StatusBadRequest, "%v", err)
+	}
+	q.Brief = true
+	read := (*audit.Log).List
+	if follow {
+		read = (*audit.Log).Follow
+	}
+	return writeLines(w, follow, func(yield func(json.RawMessage, error) bool) {
+		for record, err := range read(s.engine.Log(), ctx, q) {
+			if !yield(record.Raw, whyCutShort(err)) {
+				return
+			}
+		}
+	})
+}
+
+func (s *Server) handleAuditVerify(ctx context.Context, w http.ResponseWriter, params url.Values) error {
+	for name, values := range params {
+		if name != "head" {
+			return api.Errorf(http.StatusBadRequest, "%s: the only parameter is head", name)
+		} else if err := api.CheckHead(values[0]); err != nil {
+			return api.Errorf(http.StatusBadRequest, "%v", err)
+		}
+	}
+	outcome, err := api.NewVerification(s.engine.Log().Verify(ctx, params.Get("head")))
+	if err != nil {
+		return whyCutShort(err)
+	}
+	return writeJSON(w, outcome)
+}
+
+// whyCutShort words a cancellation for a client that is still there to hear it.
+func whyCutShort(err error) error {
+	if errors.Is(err, context.Canceled) {
+		return api.Errorf(http.StatusServiceUnavailable, "the daemon stopped")
+	}
+	return err
+}

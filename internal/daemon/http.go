@@ -86,6 +86,7 @@ func writeLines[T any](w http.ResponseWriter, live bool, items iter.Seq2[T, erro
 	w.Header().Set("Content-Type", "application/jsonl")
 	w.Header().Set("Trailer", api.TrailerError)
 	control, encoder := http.NewResponseController(w), json.NewEncoder(w)
+	encoder.SetEscapeHTML(false) // Audit records are hashed as they are spelled.
 	_ = control.Flush()
 	for item, err := range items {
 		if err != nil {
