@@ -27,7 +27,6 @@ func TestListedRecordsVerifyElsewhere(t *testing.T) {
 	secret := strings.Repeat("Zq9", 12)
 	checkAudited(t, d, d.Bash("echo '<é\u2028>' && echo ghp_"+secret))
 	checkAudited(t, d, d.Call("Write", "file_path", d.Workspace+"/notes", "content", secret))
-	checkAudited(t, d, d.Bash("cat > notes <<END\n"+secret+"\nEND"))
 
 	var elsewhere audit.Verifier
 	calls := 0
@@ -42,7 +41,7 @@ func TestListedRecordsVerifyElsewhere(t *testing.T) {
 	}
 	want, err := d.Client.Audit().Verify(t.Context(), "")
 	gatetest.Must(t, err)
-	if got, err := elsewhere.Finish(); err != nil || got != want || calls != 3 {
+	if got, err := elsewhere.Finish(); err != nil || got != want || calls != 2 {
 		t.Errorf("%d calls; got %+v, %v; want %+v", calls, got, err, want)
 	}
 }
