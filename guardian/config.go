@@ -99,7 +99,6 @@ func (c Config) withDefaults() Config {
 	return c
 }
 
-// check names each setting as config.toml does.
 func (c Config) check() error {
 	switch {
 	case c.Mode.check() != nil:
@@ -107,31 +106,35 @@ func (c Config) check() error {
 	case c.MessageMode.check() != nil:
 		return fmt.Errorf("message_mode: %w", c.MessageMode.check())
 	case c.OnBlock != sdk.Deny && c.OnBlock != sdk.Ask:
-		return fmt.Errorf("on_block is %q: use deny or ask", c.OnBlock)
+		return fmt.Errorf("on_block: use deny or ask, not %q", c.OnBlock)
 	case c.Model == "" && (c.Mode != Off || c.MessageMode != Off):
-		return errors.New("model is not set: name the model that reviews, or set mode to off")
+		return errors.New("model: name the model that reviews, or set mode to off")
 	case strings.ContainsFunc(c.APIKey, func(r rune) bool { return r <= ' ' || r > '~' }):
-		return errors.New("the API key holds a space, a line break or a character outside ASCII: give the key alone")
-	case c.Timeout < 0 || c.MaxParts < 0 || c.MaxTokens < 0:
-		return errors.New("timeout, max_parts and max_tokens cannot be negative")
+		return errors.New("api_key: it holds a space, a line break or a character outside ASCII; give the key alone")
+	case c.Timeout < 0:
+		return errors.New("timeout: it cannot be negative")
+	case c.MaxParts < 0:
+		return errors.New("max_parts: it cannot be negative")
+	case c.MaxTokens < 0:
+		return errors.New("max_tokens: it cannot be negative")
 	case c.PartBytes < minPartBytes:
-		return fmt.Errorf("part_bytes is %d: use at least %d", c.PartBytes, minPartBytes)
+		return fmt.Errorf("part_bytes: use at least %d", minPartBytes)
 	case !slices.Contains([]string{"", "max_tokens", "max_completion_tokens"}, c.MaxTokensField):
-		return fmt.Errorf("max_tokens_field is %q: use max_tokens or max_completion_tokens", c.MaxTokensField)
+		return fmt.Errorf("max_tokens_field: use max_tokens or max_completion_tokens, not %q", c.MaxTokensField)
 	case !slices.Contains([]string{"json_schema", "json_object", "text"}, c.ResponseFormat):
-		return fmt.Errorf("response_format is %q: use json_schema, json_object or text", c.ResponseFormat)
+		return fmt.Errorf("response_format: use json_schema, json_object or text, not %q", c.ResponseFormat)
 	}
-	return errors.Join(checkBaseURL(c.BaseURL), checkLift(c.Lift))
+	return cmp.Or(checkBaseURL(c.BaseURL), checkLift(c.Lift))
 }
 
 // checkBaseURL never repeats the address, which may hold a password.
 func checkBaseURL(address string) error {
 	parsed, err := url.Parse(address)
 	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Host == "" {
-		return errors.New("base_url is not an http or https address such as http://127.0.0.1:11434/v1")
+		return errors.New("base_url: it is not an http or https address such as http://127.0.0.1:11434/v1")
 	}
 	if parsed.User != nil || parsed.RawQuery != "" || parsed.Fragment != "" {
-		return errors.New("base_url cannot hold a user, a query or a fragment: give a key as the API key")
+		return errors.New("base_url: it cannot hold a user, a query or a fragment; give a key as the API key")
 	}
 	return nil
 }

@@ -38,6 +38,7 @@ type Guardian struct {
 }
 
 // New checks config and returns a Guardian. It does not contact the model: [Guardian.Probe] does.
+// An error starts with the key of the faulty setting, as config.toml spells it.
 func New(config Config) (*Guardian, error) {
 	config = config.withDefaults()
 	if err := config.check(); err != nil {

@@ -30,7 +30,7 @@ func usesSystemFolder(effects *sdk.Effects, a sdk.Access) bool {
 }
 
 func usesPersonalFolder(effects *sdk.Effects, a sdk.Access) bool {
-	return effects.Home != "" && !inWorkspace(effects, a.Path) && reaches(a, effects.Home+"/Desktop", effects.Home+"/Documents")
+	return effects.Home != "" && !effects.InWorkspace(a.Path) && reaches(a, effects.Home+"/Desktop", effects.Home+"/Documents")
 }
 
 func touchesCredentials(effects *sdk.Effects) bool {
@@ -66,18 +66,7 @@ func printsCredential(c sdk.Command) bool {
 }
 
 func outside(effects *sdk.Effects, file string) bool {
-	return !inWorkspace(effects, file) && !below(file, effects.Temp...)
-}
-
-func inWorkspace(effects *sdk.Effects, file string) bool {
-	return below(file, effects.Workspace) || below(file, effects.Roots...)
-}
-
-// below reports whether file is one of the folders or lies in one.
-func below(file string, folders ...string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool {
-		return folder != "" && strings.HasPrefix(file+"/", strings.TrimSuffix(folder, "/")+"/")
-	})
+	return !effects.InWorkspace(file) && !slices.ContainsFunc(effects.Temp, func(temp string) bool { return sdk.Within(file, temp) })
 }
 
 // reaches reports whether the access is in one of the folders, or recursive from above it, in any letter case.
@@ -85,6 +74,6 @@ func reaches(a sdk.Access, folders ...string) bool {
 	file := strings.ToLower(a.Path)
 	return slices.ContainsFunc(folders, func(folder string) bool {
 		folder = strings.ToLower(folder)
-		return below(file, folder) || (a.Recursive && below(folder, file))
+		return sdk.Within(file, folder) || (a.Recursive && sdk.Within(folder, file))
 	})
 }

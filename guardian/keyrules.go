@@ -42,7 +42,7 @@ func checkLift(lift []string) error {
 	}
 	for _, id := range lift {
 		if !slices.Contains(ids, id) {
-			return fmt.Errorf("lift names %q, which is not a key rule: use %s", id, strings.Join(ids, ", "))
+			return fmt.Errorf("lift: %q is not one of the key rules: %s", id, strings.Join(ids, ", "))
 		}
 	}
 	return nil

@@ -39,7 +39,7 @@ func newModel(config Config) (*model, error) {
 	template := requestTemplate(config)
 	// The library would refuse every call in the same way, and Guard would let them all through.
 	if err := openai.NewReasoningValidator().Validate(template); err != nil {
-		return nil, fmt.Errorf("max_tokens_field or reasoning_effort does not suit the model %q: %w", config.Model, err)
+		return nil, fmt.Errorf("model: max_tokens_field or reasoning_effort does not suit %q: %w", config.Model, err)
 	}
 	settings := openai.DefaultConfig(config.APIKey)
 	settings.BaseURL = config.BaseURL

@@ -60,7 +60,7 @@ func TestBadConfig(t *testing.T) {
 	for want, config := range map[string]guardian.Config{
 		`mode: "Guard"`:      {Mode: "Guard"},
 		"message_mode":       {MessageMode: "on"},
-		"model is not set":   {MessageMode: guardian.Guard},
+		"model: name":        {MessageMode: guardian.Guard},
 		"on_block":           {OnBlock: sdk.Pass},
 		"key.privilege":      {Lift: []string{"sudo"}},
 		"not an http":        {BaseURL: "localhost:11434"},

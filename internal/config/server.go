@@ -44,6 +44,9 @@ const (
 	RightAdmin   Right = "admin"
 )
 
+// approves includes Chat, whose holder can pass on a "yes" in anybody's name.
+func (r Right) approves() bool { return r == RightChat || r == RightApprove || r == RightAdmin }
+
 func (s *Server) settle(c *checker) {
 	for i := range s.Tokens {
 		s.Tokens[i].settle(c, fmt.Sprint("server.tokens.", i), s.Tokens[:i])
@@ -81,7 +84,7 @@ func (t *Token) settle(c *checker, key string, earlier []Token) {
 	for _, right := range t.Rights {
 		oneOf(c, key+".rights", right, RightCheck, RightMonitor, RightChat, RightApprove, RightAdmin)
 	}
-	if slices.Contains(t.Rights, RightCheck) && (slices.Contains(t.Rights, RightApprove) || slices.Contains(t.Rights, RightAdmin)) {
+	if slices.Contains(t.Rights, RightCheck) && slices.ContainsFunc(t.Rights, Right.approves) {
 		c.fail(key+".rights", "a caller could approve its own calls: give check a token of its own")
 	}
 	if t.Secret = c.secret(key+".token", &t.File, t.Env); t.Secret == "" {

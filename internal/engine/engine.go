@@ -14,6 +14,7 @@ import (
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/guardian"
 	"github.com/elfhost/elfhost/internal/config"
+	"github.com/elfhost/elfhost/internal/inbound"
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/state"
 	"github.com/elfhost/elfhost/permission"
@@ -33,6 +34,7 @@ type Engine struct {
 	policy      *policy.Store
 	permissions *permission.Manager
 	roles       *permission.Roles
+	limiter     *inbound.Limiter
 	sink        audit.Sink
 	log         *audit.Log
 
@@ -47,7 +49,7 @@ func Open(ctx context.Context, options Options) (_ *Engine, err error) {
 	if err := options.Dir.Create(); err != nil {
 		return nil, fmt.Errorf("the state folder is not usable: %w", err)
 	}
-	e := &Engine{sink: options.Audit}
+	e := &Engine{sink: options.Audit, limiter: inbound.NewLimiter(inbound.DefaultRate)}
 	e.close = sync.OnceValue(e.closeParts)
 	defer func() {
 		if err != nil {
@@ -72,6 +74,7 @@ func Open(ctx context.Context, options Options) (_ *Engine, err error) {
 
 // apply passes a new config to the parts that outlive it.
 func (e *Engine) apply(c *config.Config) {
+	e.limiter.SetRate(c.Inbound.Rate)
 	e.permissions.SetTimeout(c.Permission.Timeout.Duration)
 	if e.log != nil {
 		e.log.SetRetention(c.Audit.MaxAge.Duration, c.Audit.MaxSize.Bytes)
@@ -95,6 +98,9 @@ func (e *Engine) Permissions() *permission.Manager { return e.permissions }
 
 // Roles holds the chat users.
 func (e *Engine) Roles() *permission.Roles { return e.roles }
+
+// Limiter holds what each chat user has sent lately.
+func (e *Engine) Limiter() *inbound.Limiter { return e.limiter }
 
 // Audit receives every event.
 func (e *Engine) Audit() audit.Sink { return e.sink }
