@@ -95,7 +95,8 @@ func installHook(c *cli.Context, settings *install.Settings) error {
 	if err := settings.Install(); err != nil {
 		return err
 	}
-	if err := saveSettings(c, settings, "Installed the hook in %s.", "The hook is already installed in %s."); err != nil {
+	err := saveSettings(c, settings, "Installed the hook in %s.", "The hook is already installed in %s.")
+	if err != nil || c.Bool("dry-run") {
 		return err
 	}
 	return cmp.Or(say(c, "%s", settings.Setup.NextStep), say(c, "Then run `elfhost doctor` in your project to see that it guards."))

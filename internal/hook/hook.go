@@ -25,6 +25,8 @@ const (
 	// startTimeout and endTimeout end before those that install sets, and before Codex's default second for an end.
 	startTimeout = 20 * time.Second
 	endTimeout   = 700 * time.Millisecond
+	// maxDrained bounds how much of an oversized payload is read only to be dropped.
+	maxDrained = 256 << 20
 )
 
 // Hook answers one event.
@@ -41,16 +43,13 @@ type Hook struct {
 // the time-out whatever it is waiting for; the process is expected to exit then.
 func (h Hook) Run(ctx context.Context, stdin io.Reader) []byte {
 	deadline := time.Now().Add(h.Timeout)
-	data, err := guarded(ctx, min(inputTimeout, h.Timeout), func(context.Context) ([]byte, error) {
-		return io.ReadAll(io.LimitReader(stdin, strictjson.MaxBytes+1))
-	})
-	if err != nil {
+	in, err := guarded(ctx, min(inputTimeout, h.Timeout), func(context.Context) (input, error) { return h.read(stdin) })
+	if in.dialect == nil {
 		return Refuse(h.Agent, fmt.Errorf("the hook's input did not arrive: %w", err))
+	} else if err != nil {
+		return refusal(in.dialect, err)
 	}
-	dialect, payload, err := agents.Read(h.Agent, data)
-	if err != nil {
-		return refusal(dialect, err)
-	}
+	dialect, payload := in.dialect, in.payload
 	// A session's start and end cannot be denied, and a failure there shows at the next call.
 	switch payload.Kind() {
 	case agents.SessionStart:
@@ -66,6 +65,24 @@ func (h Hook) Run(ctx context.Context, stdin io.Reader) []byte {
 		return answer
 	}
 	return nil
+}
+
+type input struct {
+	dialect agents.Dialect
+	payload *agents.Payload
+}
+
+func (h Hook) read(stdin io.Reader) (in input, err error) {
+	data, err := io.ReadAll(io.LimitReader(stdin, strictjson.MaxBytes+1))
+	if err != nil {
+		return in, err
+	}
+	if len(data) > strictjson.MaxBytes {
+		// An agent that cannot finish writing may take the hook for failed, and ignore its answer.
+		_, _ = io.CopyN(io.Discard, stdin, maxDrained)
+	}
+	in.dialect, in.payload, err = agents.Read(h.Agent, data)
+	return in, err
 }
 
 func (h Hook) sessions() sessions { return sessions(h.Dir.Join("sessions")) }
