@@ -1,3 +1,74 @@
 package daemon
 
-func (s *Server) approvalRoutes() []route { return nil }
+import (
+	"errors"
+	"iter"
+	"net/http"
+	"slices"
+
+	"github.com/elfhost/elfhost/internal/api"
+	"github.com/elfhost/elfhost/internal/config"
+	"github.com/elfhost/elfhost/permission"
+)
+
+func (s *Server) approvalRoutes() []route {
+	return []route{
+		{"GET /v1/pending", config.RightApprove, s.handlePending},
+		{"GET /v1/pending/watch", config.RightApprove, s.handleWatch},
+		{"POST /v1/pending/{id}", config.RightApprove, s.handleResolve},
+		{"GET /v1/channels/{channel}/pending", config.RightChat, s.handleChannelPending},
+		{"GET /v1/users", config.RightAdmin, s.handleUsers},
+		{"POST /v1/users", config.RightAdmin, s.handleAddUser},
+		{"PATCH /v1/users/{id}", config.RightAdmin, s.handleSetRole},
+		{"DELETE /v1/users/{id}", config.RightAdmin, s.handleRemoveUser},
+	}
+}
+
+func (s *Server) handlePending(w http.ResponseWriter, _ *http.Request) error {
+	return writeLines(w, false, each(s.engine.Permissions().Pending()))
+}
+
+// handleChannelPending shows a chat platform its own users' requests, for it to put to them.
+func (s *Server) handleChannelPending(w http.ResponseWriter, r *http.Request) error {
+	return writeLines(w, false, each(slices.DeleteFunc(s.engine.Permissions().Pending(), func(p permission.Pending) bool {
+		return p.Channel == nil || p.Channel.Sender == "" || p.Channel.ID != r.PathValue("channel")
+	})))
+}
+
+func (s *Server) handleWatch(w http.ResponseWriter, r *http.Request) error {
+	ctx, cancel := s.streamContext(r)
+	defer cancel()
+	changes := s.engine.Permissions().Watch(ctx)
+	return writeLines(w, true, func(yield func(permission.Change, error) bool) {
+		for change := range changes {
+			if !yield(change, nil) {
+				return
+			}
+		}
+	})
+}
+
+func (s *Server) handleResolve(w http.ResponseWriter, r *http.Request) error {
+	var answer permission.Answer
+	if err := readJSON(r, &answer); err != nil {
+		return err
+	}
+	answer.By = callerOf(r).name // whatever the body says
+	result, err := s.engine.Permissions().Resolve(r.PathValue("id"), answer)
+	if errors.Is(err, permission.ErrNotPending) {
+		return api.Errorf(http.StatusNotFound, "%v", err)
+	} else if err != nil {
+		return api.Errorf(http.StatusBadRequest, "%v", err)
+	}
+	return writeJSON(w, result)
+}
+
+func each[T any](items []T) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		for _, item := range items {
+			if !yield(item, nil) {
+				return
+			}
+		}
+	}
+}
