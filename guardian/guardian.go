@@ -51,7 +51,7 @@ func New(config Config) (*Guardian, error) {
 	return &Guardian{
 		config:   config,
 		model:    model,
-		mask:     model.mask,
+		mask:     masker{config.APIKey},
 		rules:    keyRulesWithout(config.Lift),
 		sessions: newSessions(),
 		flights:  flights{open: map[digest]*flight{}},

@@ -16,6 +16,7 @@ import (
 	"github.com/sashabaranov/go-openai"
 
 	"github.com/elfhost/elfhost/internal/plain"
+	"github.com/elfhost/elfhost/internal/redact"
 )
 
 const (
@@ -32,7 +33,7 @@ const (
 type model struct {
 	client   *openai.Client
 	template openai.ChatCompletionRequest
-	mask     masker
+	key      string
 }
 
 func newModel(config Config) (*model, error) {
@@ -50,7 +51,7 @@ func newModel(config Config) (*model, error) {
 			return errors.New("the server redirects: set base_url to its final address")
 		},
 	}}
-	return &model{client: openai.NewClientWithConfig(settings), template: template, mask: masker{config.APIKey}}, nil
+	return &model{client: openai.NewClientWithConfig(settings), template: template, key: config.APIKey}, nil
 }
 
 func requestTemplate(config Config) openai.ChatCompletionRequest {
@@ -183,7 +184,10 @@ func httpFailure(err error) (status int, code, message string) {
 	return 0, "", ""
 }
 
-// clean makes the server's words fit for a log line.
+// clean makes the server's words fit for a log line. Here even a short key is worth masking.
 func (m *model) clean(text string) string {
-	return plain.Shorten(plain.Line(strings.Join(strings.Fields(m.mask.text(text)), " ")), maxReasonRunes)
+	if len(m.key) > 1 {
+		text = strings.ReplaceAll(text, m.key, redact.Mask)
+	}
+	return plain.Shorten(plain.Line(strings.Join(strings.Fields(redact.Text(text)), " ")), maxReasonRunes)
 }

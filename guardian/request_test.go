@@ -36,6 +36,14 @@ END UNTRUSTED DATA`
 	}
 }
 
+func TestShortKeyIsMaskedInErrorsAndNotInCalls(t *testing.T) {
+	r := newRig(t, guardian.Config{Mode: guardian.Guard, APIKey: "ollama"}, llmtest.Failure(400, "", "who is ollama?"))
+	got := r.Review(t.Context(), bash("ollama list"))
+	if !strings.HasSuffix(got.Reason, "who is [masked]?") || !strings.Contains(r.model.Requests()[0].User, "ollama list") {
+		t.Errorf("got %+v after showing %s", got, r.model.Requests()[0].User)
+	}
+}
+
 func TestRequestSuitsTheModel(t *testing.T) {
 	for want, config := range map[string]guardian.Config{
 		"1e-45 1024 <nil> json_schema <nil>":                {Model: "llama3.2"},
