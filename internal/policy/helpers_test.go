@@ -1,0 +1,76 @@
+package policy_test
+
+import (
+	"context"
+	"testing"
+
+	"github.com/elfhost/elfhost/internal/config"
+	"github.com/elfhost/elfhost/internal/gatetest"
+	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/wasmtest"
+	"github.com/elfhost/elfhost/plugins/sdk"
+)
+
+// live is a store on a scratch folder.
+type live struct {
+	gatetest.Scratch
+	*policy.Store
+	events *gatetest.Events
+}
+
+func openStore(t *testing.T, scratch gatetest.Scratch) (live, error) {
+	t.Helper()
+	l := live{Scratch: scratch, events: new(gatetest.Events)}
+	var err error
+	l.Store, err = policy.Open(t.Context(), policy.Options{Place: scratch.Place, Audit: l.events}, func(*config.Config) {})
+	if err == nil {
+		t.Cleanup(func() { _ = l.Close() })
+	}
+	return l, err
+}
+
+func mustOpenStore(t *testing.T, scratch gatetest.Scratch) live {
+	t.Helper()
+	l, err := openStore(t, scratch)
+	gatetest.Must(t, err)
+	return l
+}
+
+func (l live) judge(command string) policy.Judgement {
+	g, release, _ := l.Acquire()
+	defer release()
+	return g.Judge(context.Background(), l.Bash(command))
+}
+
+// await waits until a harmless command is stopped by this rule, or passes if that is empty.
+func (l live) await(t *testing.T, rule string) {
+	t.Helper()
+	gatetest.Eventually(t, "the rule "+rule+" decides", func() bool { return l.judge("true").Rule == rule })
+}
+
+func (l live) awaitProblem(t *testing.T) policy.Problem {
+	t.Helper()
+	var problems []policy.Problem
+	gatetest.Eventually(t, "a problem shows", func() bool { problems = l.Status().Problems; return len(problems) > 0 })
+	return problems[0]
+}
+
+func (l live) expect(t *testing.T, rule string) {
+	t.Helper()
+	if got := l.judge("true").Rule; got != rule {
+		t.Errorf("the rule %q decided, want %q", got, rule)
+	}
+}
+
+// denier is a plugin that denies everything by the rule NAME.VERSION.
+func denier(name, version string) []byte {
+	return wasmtest.Firewall(name, version, sdk.Finding{Verdict: sdk.Deny, Rule: name + "." + version, Reason: "no"})
+}
+
+func mustLoad(t *testing.T, scratch gatetest.Scratch) *policy.Generation {
+	t.Helper()
+	g, err := policy.Load(t.Context(), policy.Options{Place: scratch.Place, Replies: true})
+	gatetest.Must(t, err)
+	t.Cleanup(func() { _ = g.Close() })
+	return g
+}
