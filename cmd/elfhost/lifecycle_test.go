@@ -57,6 +57,9 @@ func TestRacingClientsStartOneDaemonAndReplaceItAfterAnUpgrade(t *testing.T) {
 			})
 		}
 		clients.Wait()
+		if t.Failed() {
+			t.FailNow()
+		}
 		return statusOf(t, scratch).PID
 	}
 	first := installAndRace()

@@ -1,11 +1,14 @@
 package policy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/hashicorp/go-hclog"
 
 	"github.com/elfhost/elfhost/host"
 	"github.com/elfhost/elfhost/internal/config"
@@ -47,6 +50,7 @@ func Open(ctx context.Context, options Options, apply func(*config.Config)) (*St
 	if err != nil {
 		return nil, err
 	}
+	options.Logger = cmp.Or(options.Logger, hclog.NewNullLogger())
 	s := &Store{options: options, apply: apply, kept: kept, replaced: make(chan struct{})}
 	if err := s.Reload(ctx); s.current == nil {
 		return nil, err
