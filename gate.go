@@ -34,6 +34,7 @@ func (g *Gate) decide(ctx context.Context, c *check) Decision {
 		return c.byFirewall()
 	}
 	c.firewall = rules.Judge(ctx, c.Call)
+	g.engine().Policy().Shadow(rules, c.Call, c.firewall, c.Session)
 	release() // A wait for a model or a person must not keep replaced plugins alive.
 	if c.firewall.Verdict == sdk.Deny {
 		return c.byFirewall()

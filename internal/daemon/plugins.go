@@ -1,3 +1,52 @@
 package daemon
 
-func (s *Server) pluginRoutes() []route { return nil }
+import (
+	"net/http"
+
+	"github.com/elfhost/elfhost/internal/api"
+	"github.com/elfhost/elfhost/internal/config"
+	"github.com/elfhost/elfhost/internal/policy"
+)
+
+func (s *Server) pluginRoutes() []route {
+	return []route{
+		{"POST /v1/plugins", config.RightAdmin, pluginStep(s.install)},
+		{"POST /v1/plugins/{name}/promote", config.RightAdmin, pluginStep(s.promote)},
+		{"POST /v1/plugins/{name}/rollback", config.RightAdmin, pluginStep(s.rollback)},
+		{"DELETE /v1/plugins/{name}", config.RightAdmin, pluginStep(s.remove)},
+	}
+}
+
+func pluginStep(take func(*http.Request) (policy.Vetted, error)) func(http.ResponseWriter, *http.Request) error {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		plugin, err := take(r)
+		if err != nil {
+			return api.Errorf(http.StatusUnprocessableEntity, "%v", err)
+		}
+		return writeJSON(w, plugin)
+	}
+}
+
+func (s *Server) install(r *http.Request) (policy.Vetted, error) {
+	wasm, err := readBody(r)
+	if err != nil {
+		return policy.Vetted{}, err
+	}
+	query := r.URL.Query()
+	return s.engine.Policy().Install(r.Context(), policy.Installation{
+		Module: wasm, Shadow: query.Has("shadow"), DryRun: query.Has("dry_run"),
+		Actor: callerOf(r).name, Origin: query.Get("origin"),
+	})
+}
+
+func (s *Server) promote(r *http.Request) (policy.Vetted, error) {
+	return s.engine.Policy().Promote(r.Context(), r.PathValue("name"), callerOf(r).name)
+}
+
+func (s *Server) rollback(r *http.Request) (policy.Vetted, error) {
+	return s.engine.Policy().Rollback(r.Context(), r.PathValue("name"), callerOf(r).name)
+}
+
+func (s *Server) remove(r *http.Request) (policy.Vetted, error) {
+	return s.engine.Policy().Remove(r.Context(), r.PathValue("name"), r.URL.Query().Has("shadow"), callerOf(r).name)
+}

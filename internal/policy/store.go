@@ -21,6 +21,7 @@ type Store struct {
 	slot    host.Slot[*Generation]
 	stop    context.CancelFunc
 	running sync.WaitGroup
+	shadows shadowQueue
 
 	// reloading is held while a generation is built. No call ever waits for it.
 	reloading sync.Mutex
@@ -57,6 +58,8 @@ func Open(ctx context.Context, options Options, apply func(*config.Config)) (*St
 	}
 	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
 	s.running.Go(func() { s.watch(ctx) })
+	s.shadows.calls = make(chan shadowCall, shadowBacklog)
+	s.running.Go(func() { s.runShadows(ctx) })
 	return s, nil
 }
 

@@ -1,0 +1,73 @@
+package policy_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/elfhost/elfhost/host"
+	"github.com/elfhost/elfhost/internal/gatetest"
+	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/wasmtest"
+	"github.com/elfhost/elfhost/plugins/sdk"
+)
+
+// judge does what the gate does with a call.
+func (o *operator) judge(command string) sdk.Verdict {
+	rules, release, _ := o.Acquire()
+	defer release()
+	judgement := rules.Judge(o.t.Context(), o.Bash(command))
+	o.Shadow(rules, o.Bash(command), judgement, "session")
+	return judgement.Verdict
+}
+
+// shadowVerdicts waits until a shadow module has judged or missed so many calls.
+func (o *operator) shadowVerdicts(wasm []byte, calls int) (judged []policy.ShadowVerdict) {
+	gatetest.Eventually(o.t, "every call is accounted for", func() bool {
+		judged = nil
+		missed := 0
+		for _, event := range o.events.Of(policy.ShadowJudged) {
+			if verdict := policy.ReadShadowVerdict(event); verdict.Digest == host.Digest(wasm) {
+				if missed += verdict.Missed; verdict.Missed == 0 {
+					judged = append(judged, verdict)
+				}
+			}
+		}
+		return len(judged)+missed == calls
+	})
+	return judged
+}
+
+func TestShadowVerdictsAreRecordedAndNotEnforced(t *testing.T) {
+	o := newOperator(t, false)
+	next := wasmtest.FirewallIf("acme", "2.0.0", "publish", sdk.Finding{Verdict: sdk.Ask, Rule: "acme.publish", Reason: "no"})
+	o.ok(o.install(o.acme("1.0.0")))
+	o.ok(o.shadow(next))
+	if got := []sdk.Verdict{o.judge("make deploy"), o.judge("make publish"), o.judge("ls")}; !slices.Equal(got, []sdk.Verdict{"deny", "pass", "pass"}) {
+		t.Errorf("the live verdicts are %v", got)
+	}
+	var got []string
+	for _, v := range o.shadowVerdicts(next, 3) {
+		got = append(got, fmt.Sprintf("%s: %s(%s) to %s(%s)", v.Call, v.Before.Verdict, v.Before.Rule, v.After.Verdict, v.After.Rule))
+	}
+	want := []string{"Bash make deploy: deny(acme.deploy) to pass()", "Bash make publish: pass() to ask(acme.publish)", "Bash ls: pass() to pass()"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+// If calls waited for the plugin, it would get to fail on every one of them.
+func TestHangingShadowHoldsNothingUp(t *testing.T) {
+	const calls = 1000
+	o, hanging := newOperator(t, false), wasmtest.Looping("hangs")
+	o.ok(o.shadow(hanging))
+	for range calls {
+		if verdict := o.judge("ls"); verdict != sdk.Pass {
+			t.Fatalf("got %s", verdict)
+		}
+	}
+	judged := o.shadowVerdicts(hanging, calls)
+	if len(judged) == 0 || len(judged) == calls || judged[0].Own.Rule != policy.RulePluginFailed {
+		t.Errorf("it judged %d calls: %.200v", len(judged), judged)
+	}
+}

@@ -1,0 +1,43 @@
+package policy
+
+import (
+	"bytes"
+
+	"github.com/elfhost/elfhost/internal/config"
+	"github.com/elfhost/elfhost/internal/state"
+	"github.com/elfhost/elfhost/plugins/sdk"
+)
+
+// ToolAnalyser works out effects by the config alone, for a client that must know which arguments
+// are paths and should load no plugin. It follows config.toml, and is for one goroutine at a time.
+type ToolAnalyser struct {
+	state.Place
+	current *Generation
+}
+
+// Analyse returns the effects of a call, without any that plugins' rows or watched names would add.
+func (t *ToolAnalyser) Analyse(call sdk.Call) (*sdk.Effects, error) {
+	if err := t.follow(readConfig(t.Dir)); err != nil {
+		// The daemon is on the last good version too.
+		record, keptErr := readKept(t.Dir)
+		if keptErr != nil || !record.exists() || t.follow([]byte(record.Config), nil) != nil {
+			return nil, err
+		}
+	}
+	return t.current.analyser.Analyse(call)
+}
+
+func (t *ToolAnalyser) follow(text []byte, err error) error {
+	if err != nil || (t.current != nil && bytes.Equal(text, t.current.Config.Text)) {
+		return err
+	}
+	g := &Generation{options: Options{Place: t.Place}}
+	if g.Config, err = config.Parse(text, config.Options{Dir: t.Dir, Home: t.Home}); err != nil {
+		return err
+	}
+	if err := g.seal(); err != nil {
+		return err
+	}
+	t.current = g
+	return nil
+}
