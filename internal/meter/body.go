@@ -118,10 +118,10 @@ func (w *rewriter) rewriteInstructions(out code, r *wasmfile.Reader) code {
 // chargeFor charges in advance for an instruction that is not done in constant time, or not in
 // compiled code. A length is always the last operand.
 func (w *rewriter) chargeFor(out code, in instruction) code {
-	switch {
-	case in.op == opRefFunc:
+	switch in.op {
+	case opRefFunc:
 		return w.charge(out, refFuncPrice)
-	case in.op == opMemoryGrow: // growth itself is bounded by the memory limit
+	case opMemoryGrow: // growth itself is bounded by the memory limit
 		return w.charge(out, CallPrice)
 	}
 	switch in.index {
