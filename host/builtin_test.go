@@ -29,6 +29,9 @@ func reading(tb testing.TB, n int, format string) []byte {
 }
 
 func TestBuiltinRulesJudgeLargeCallsWithFuelToSpare(t *testing.T) {
+	if testing.Short() {
+		t.Skip("compiling the rules is slow under the race detector")
+	}
 	defaults, err := Limits{}.withDefaults()
 	noError(t, err)
 	options := cached()

@@ -80,7 +80,11 @@ func TestSwapsUnderLoad(t *testing.T) {
 		})
 	}
 	heapBefore, codeBefore := footprint()
-	for generation := range 200 {
+	swaps := 200
+	if testing.Short() {
+		swaps = 20
+	}
+	for generation := range swaps {
 		swap(generation + 1)
 	}
 	stopCallers()
