@@ -11,6 +11,7 @@ import (
 	"github.com/elfhost/elfhost/internal/client"
 	"github.com/elfhost/elfhost/internal/clitest"
 	"github.com/elfhost/elfhost/internal/gatetest"
+	"github.com/elfhost/elfhost/permission"
 )
 
 // hookedSession is an agent's session, as its hook processes see it.
@@ -123,4 +124,34 @@ func TestHookWorkspaceOutlivesTheDaemon(t *testing.T) {
 		t.Errorf("a session's end started the daemon: %v", err)
 	}
 	s.expect(remove("/srv/app/lib"), `"deny"`)
+}
+
+func TestHookWithApprovers(t *testing.T) {
+	const takenOver = "[permission]\nmode = 'default'\n"
+	for _, c := range []struct {
+		name, config, agent, command string
+		answer                       permission.Behavior
+		want                         []string
+	}{
+		{"an ask is approved", "", "gemini-cli", "git reset --hard", permission.Allow, nil},
+		{"an ask is refused", "", "codex", "git reset --hard", permission.Deny, []string{`"deny"`}},
+		{"a mode replaces Claude's prompt", takenOver, "claude-code", "make", permission.Allow, []string{`"allow"`}},
+		{"a mode replaces Claude's ask", takenOver, "claude-code", "git reset --hard", permission.Deny, []string{`"deny"`}},
+		{"Codex is never told allow", takenOver, "codex", "make", permission.Allow, nil},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			s := newHookedSession(t, c.config)
+			read := s.shell(c.agent, "")
+			read["tool_name"], read["tool_input"] = "Read", map[string]string{"file_path": "notes.txt"}
+			s.expect(s.begin(read, c.agent)()) // What nobody approved is never allowed outright.
+
+			approver := client.Client{Place: s.Place, Admin: true}
+			requests, err := approver.Watch(t.Context())
+			gatetest.Must(t, err)
+			answer := s.begin(s.shell(c.agent, c.command), c.agent)
+			_, err = approver.Resolve(t.Context(), (<-requests).ID, permission.Answer{Behavior: c.answer})
+			gatetest.Must(t, err)
+			s.expect(answer(), c.want...)
+		})
+	}
 }
