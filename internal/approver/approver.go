@@ -22,8 +22,11 @@ const (
 	afterVanishing = 3 * time.Second
 )
 
-// ErrStopped says that the changes ended.
-var ErrStopped = errors.New("the daemon stopped, which denied whatever was pending")
+// The ways in which [Terminal.Run] ends badly.
+var (
+	ErrStopped  = errors.New("the daemon stopped, which denied whatever was pending")
+	ErrNoAnswer = errors.New("the input ended with nothing answered; a script can use `elfhost approve ID`")
+)
 
 // Terminal is a person's keyboard and screen, and the requests to put to them.
 type Terminal struct {
@@ -40,12 +43,14 @@ type dialogue struct {
 	keyboard *keyboard
 	queue    []permission.Pending
 	// asking says that the first in the queue is on show. At any other time input is thrown away.
-	asking bool
-	line   []byte
-	quiet  time.Duration
+	asking   bool
+	line     []byte
+	quiet    time.Duration
+	answered bool
 }
 
-// Run asks until the input ends, which is no error, or the changes do.
+// Run asks until the input or the changes end. A run that answered nothing is an error, so that
+// a script which pipes in a "y" does not take that for an approval.
 func (t Terminal) Run(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -58,10 +63,12 @@ func (t Terminal) Run(ctx context.Context) error {
 		} else {
 			err = d.await(ctx)
 		}
-		if errors.Is(err, io.EOF) {
-			d.say("\nThe input ended.\n")
+		switch {
+		case errors.Is(err, io.EOF) && d.answered:
 			return nil
-		} else if err != nil {
+		case errors.Is(err, io.EOF):
+			return ErrNoAnswer
+		case err != nil:
 			return err
 		}
 	}
@@ -162,6 +169,7 @@ func (d *dialogue) answer(line string) {
 	if err != nil {
 		d.say("Not answered: %s\n", plain.Line(err.Error()))
 	} else {
+		d.answered = true
 		d.say("%s\n", Summary(request.ID, behavior, result))
 	}
 	d.asking, d.queue = false, d.queue[1:]

@@ -148,8 +148,9 @@ func TestLeaving(t *testing.T) {
 		leave func(*desk)
 		want  error
 	}{
-		{func(d *desk) { d.after(time.Second, "y"); _ = d.keyboard.Close() }, nil},
-		{func(d *desk) { d.after(time.Millisecond, "\x03") }, nil},
+		{func(d *desk) { d.after(time.Second, "y"); _ = d.keyboard.Close() }, approver.ErrNoAnswer},
+		{func(d *desk) { d.after(time.Second, "n\n"); _ = d.keyboard.Close() }, nil},
+		{func(d *desk) { d.after(time.Millisecond, "\x03") }, approver.ErrNoAnswer},
 		{func(d *desk) { d.manager.Close() }, approver.ErrStopped},
 	} {
 		atDesk(t, func(d *desk) {

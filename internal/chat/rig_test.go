@@ -74,6 +74,7 @@ func eachService(t *testing.T, test func(t *testing.T, r *rig)) {
 }
 
 func parseReply(_ context.Context, text string) sdk.Reply {
+	text = text[strings.LastIndex(text, " ")+1:] // without a mention
 	return map[string]sdk.Reply{"y": sdk.ReplyAllow, "n": sdk.ReplyDeny}[text]
 }
 

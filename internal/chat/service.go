@@ -33,7 +33,8 @@ type Service interface {
 
 // Inbox receives from a [Service], which leaves [permission.Channel.ID] empty.
 type Inbox interface {
-	// Typed takes a message that a person wrote: not a bot's, a forwarded or an edited one.
+	// Typed takes a message that a person wrote: not a bot's, a forwarded or an edited one, nor
+	// one that mentions somebody else, whose "ok" is meant for them.
 	Typed(message permission.Message)
 	// Pressed takes a [Button]'s data, and returns what to tell the person, if anything.
 	Pressed(from permission.Channel, data string) (notice string)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/elfhost/elfhost/internal/chat"
 	"github.com/elfhost/elfhost/internal/chat/chattest"
 	"github.com/elfhost/elfhost/permission"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -67,11 +68,12 @@ func TestOnlyTheRightPeopleAnswer(t *testing.T) {
 		r.Press(admin, elsewhere, "Allow")
 		r.Type(chattest.Typing{Chat: "200", Sender: admin, Text: "y"})
 		r.Type(chattest.Typing{Chat: room, Sender: admin, Text: "y", FromBot: true})
+		r.Type(chattest.Typing{Chat: room, Sender: admin, Text: "y", To: chattest.BotID + "0"})
 		history := r.Await(func(h chattest.History) bool { return h.Acks == 4 && len(h.Notices) >= 3 })
 		if got := strings.Count(fmt.Sprint(history.Notices), "Only the requester or an admin"); got != 2 {
 			t.Errorf("notices: %q", history.Notices)
 		}
-		r.say(admin, "n")
+		r.Type(chattest.Typing{Chat: room, Sender: admin, Text: "n", To: chattest.BotID})
 		r.settled(routed, permission.Denied, "denied")
 
 		req := bash("own")
@@ -180,6 +182,16 @@ func TestAFailedSendDeniesWithItsReason(t *testing.T) {
 	})
 }
 
+func TestAChatMustBeNamedAsItsAnswersNameIt(t *testing.T) {
+	bot, err := chat.NewBot("telegram", dialers["telegram"], chattest.Telegram(t).Account)
+	if err == nil {
+		_, err = bot.Send(t.Context(), permission.Pending{Channel: &permission.Channel{Chat: "0" + room}})
+	}
+	if !strings.Contains(fmt.Sprint(err), `would come from the chat "100"`) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestALostConnectionComesBack(t *testing.T) {
 	eachService(t, func(_ *testing.T, r *rig) {
 		q := r.ask(bash("ls"))
@@ -212,7 +224,7 @@ func TestANewcomerLearnsTheIDs(t *testing.T) {
 		r.say(blocked, "whoami")
 		r.say(member, "what does whoami")
 		for range 10 {
-			r.say(guest, "<@42> WhoAmI")
+			r.Type(chattest.Typing{Chat: room, Sender: guest, Text: "WhoAmI", To: chattest.BotID})
 		}
 		q := r.ask(bash("ls"))
 		r.say(admin, "y") // which is read after all of those

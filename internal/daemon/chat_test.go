@@ -47,7 +47,7 @@ func TestApprovalsFollowTheConfigFromChatToChat(t *testing.T) {
 
 		decided := checkLater(t.Context(), d, elfhost.Request{Call: d.Bash("make")})
 		server.AwaitMessage(hasButtons)
-		for _, typing := range []chattest.Typing{{Sender: "2", Text: "no"}, {Sender: "1", Text: "not no"}, {Sender: "1", Text: "<@42> ＹＥＳ!"}} {
+		for _, typing := range []chattest.Typing{{Sender: "2", Text: "no"}, {Sender: "1", Text: "not no"}, {Sender: "1", To: chattest.BotID, Text: "ＹＥＳ!"}} {
 			typing.Chat = "100"
 			server.Type(typing)
 		}

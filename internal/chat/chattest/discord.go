@@ -17,7 +17,10 @@ func Discord(t testing.TB) *Server {
 	s, mux := newServer(t)
 	s.typing = func(typing Typing, number int) Event {
 		message := discordMessage(typing.Chat, number)
-		message["content"], message["author"] = typing.Text, object{"id": typing.Sender, "bot": typing.FromBot}
+		message["content"], message["author"] = typing.text("<@%s>"), object{"id": typing.Sender, "bot": typing.FromBot}
+		if typing.To != "" {
+			message["mentions"] = []object{{"id": typing.To, "bot": typing.To == BotID}}
+		}
 		if typing.ReplyTo != "" {
 			message["message_reference"] = object{"message_id": typing.ReplyTo}
 		}
@@ -70,7 +73,7 @@ func (s *Server) discordGreet(conn *websocket.Conn) bool {
 	}
 	s.require(identify.Op == 2 && identify.D.Token == "Bot "+Token, "the bot identifies itself")
 	s.require(identify.D.Intents&privileged == 0, "no privileged intent is needed")
-	return conn.WriteJSON(object{"op": 0, "s": 1, "t": "READY", "d": object{"session_id": "s", "user": object{"id": "42"}}}) == nil
+	return conn.WriteJSON(object{"op": 0, "s": 1, "t": "READY", "d": object{"session_id": "s", "user": object{"id": BotID}}}) == nil
 }
 
 type discordBody struct {

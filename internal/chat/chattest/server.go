@@ -4,6 +4,7 @@ package chattest
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -37,7 +38,19 @@ type Message struct {
 // Typing is a message to the bot.
 type Typing struct {
 	Chat, Sender, Text, ReplyTo string
-	FromBot                     bool
+	// To is a user whom the message starts by mentioning.
+	To      string
+	FromBot bool
+}
+
+// BotID is the bot's own user.
+const BotID = "42"
+
+func (t Typing) text(mention string) string {
+	if t.To == "" {
+		return t.Text
+	}
+	return fmt.Sprintf(mention, t.To) + " " + t.Text
 }
 
 // Event is a person's action, in the service's own form. It can be delivered any number of times.

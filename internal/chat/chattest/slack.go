@@ -17,7 +17,7 @@ func Slack(t testing.TB) *Server {
 	s, mux := newServer(t)
 	s.Account.AppToken = AppToken
 	s.typing = func(typing Typing, number int) Event {
-		message := object{"type": "message", "channel": typing.Chat, "user": typing.Sender, "text": typing.Text, "ts": stamp(number), "thread_ts": typing.ReplyTo}
+		message := object{"type": "message", "channel": typing.Chat, "user": typing.Sender, "text": typing.text("<@%s>"), "ts": stamp(number), "thread_ts": typing.ReplyTo}
 		if typing.FromBot {
 			message["bot_id"] = "B1"
 		}
@@ -39,7 +39,7 @@ func Slack(t testing.TB) *Server {
 			}
 		})
 	}
-	method("auth.test", Token, func(http.ResponseWriter, *http.Request) object { return object{} })
+	method("auth.test", Token, func(http.ResponseWriter, *http.Request) object { return object{"user_id": BotID} })
 	method("apps.connections.open", AppToken, func(_ http.ResponseWriter, r *http.Request) object {
 		return object{"url": "ws://" + r.Host + "/socket"}
 	})

@@ -12,7 +12,7 @@ func Telegram(t testing.TB) *Server {
 	s, mux := newServer(t)
 	s.typing = func(typing Typing, number int) Event {
 		message := telegramMessage(typing.Chat, number)
-		message["text"], message["from"] = typing.Text, object{"id": integer(typing.Sender), "is_bot": typing.FromBot}
+		message["text"], message["from"] = typing.text("@User%s"), object{"id": integer(typing.Sender), "is_bot": typing.FromBot}
 		if typing.ReplyTo != "" {
 			message["reply_to_message"] = telegramMessage(typing.Chat, integer(typing.ReplyTo))
 		}
@@ -27,7 +27,7 @@ func Telegram(t testing.TB) *Server {
 	method := func(name string, handle http.HandlerFunc) { mux.HandleFunc("POST /bot"+Token+"/"+name, handle) }
 	method("getMe", func(w http.ResponseWriter, _ *http.Request) {
 		s.record(func(h *History) { h.Connections++ })
-		telegramResult(w, object{"id": 42, "is_bot": true})
+		telegramResult(w, object{"id": integer(BotID), "is_bot": true, "username": "user" + BotID})
 	})
 	method("getUpdates", s.telegramPoll)
 	method("sendMessage", func(w http.ResponseWriter, r *http.Request) { s.telegramPost(w, r, s.next()) })

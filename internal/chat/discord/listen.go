@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/bwmarrin/discordgo"
@@ -65,6 +66,9 @@ func dialerFor(ctx context.Context) *websocket.Dialer {
 
 func typed(inbox chat.Inbox, message *discordgo.Message) {
 	if message == nil || message.Author == nil || message.Author.Bot || message.WebhookID != "" {
+		return
+	}
+	if slices.ContainsFunc(message.Mentions, func(user *discordgo.User) bool { return user == nil || !user.Bot }) {
 		return
 	}
 	replyTo := ""

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"strings"
 	"sync"
 
 	"github.com/slack-go/slack"
@@ -16,7 +17,8 @@ import (
 )
 
 func (s *service) Listen(ctx context.Context, inbox chat.Inbox) error {
-	if _, err := s.api.AuthTestContext(ctx); err != nil {
+	self, err := s.api.AuthTestContext(ctx)
+	if err != nil {
 		return fmt.Errorf("checking the bot token: %w", err)
 	}
 	socket := socketmode.New(s.api, socketmode.OptionLog(log.New(io.Discard, "", 0)))
@@ -40,7 +42,7 @@ func (s *service) Listen(ctx context.Context, inbox chat.Inbox) error {
 			case *slack.ConnectionErrorEvent:
 				inbox.Health(data.ErrorObj)
 			case slackevents.EventsAPIEvent:
-				typed(inbox, data)
+				typed(inbox, data, self.UserID)
 			case slack.InteractionCallback:
 				workers.Go(func() { s.pressed(ctx, inbox, data) })
 			}
@@ -48,10 +50,13 @@ func (s *service) Listen(ctx context.Context, inbox chat.Inbox) error {
 	}
 }
 
-func typed(inbox chat.Inbox, event slackevents.EventsAPIEvent) {
+func typed(inbox chat.Inbox, event slackevents.EventsAPIEvent, self string) {
 	message, ok := event.InnerEvent.Data.(*slackevents.MessageEvent)
 	// Other subtypes are edits, deletions and announcements.
 	if !ok || message.BotID != "" || (message.SubType != "" && message.SubType != slack.MsgSubTypeThreadBroadcast) {
+		return
+	}
+	if strings.Contains(strings.ReplaceAll(message.Text, "<@"+self+">", ""), "<@") {
 		return
 	}
 	inbox.Typed(permission.Message{

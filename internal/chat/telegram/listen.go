@@ -20,7 +20,8 @@ import (
 const pollTime = 50 * time.Second
 
 func (s *service) Listen(ctx context.Context, inbox chat.Inbox) error {
-	if _, err := s.api.GetMe(ctx); err != nil {
+	self, err := s.api.GetMe(ctx)
+	if err != nil {
 		return err
 	}
 	inbox.Health(nil)
@@ -32,7 +33,7 @@ func (s *service) Listen(ctx context.Context, inbox chat.Inbox) error {
 		bot.WithDefaultHandler(func(ctx context.Context, _ *bot.Bot, update *models.Update) {
 			if update.CallbackQuery != nil {
 				s.pressed(ctx, inbox, update.CallbackQuery)
-			} else if update.Message != nil {
+			} else if update.Message != nil && !mentionsOthers(update.Message.Text, self.Username) {
 				typed(inbox, update.Message)
 			}
 		}))
@@ -62,6 +63,11 @@ func explain(err error) error {
 		return fmt.Errorf("another program or a webhook uses this bot; give each daemon its own: %w", err)
 	}
 	return err
+}
+
+func mentionsOthers(text, self string) bool {
+	text = strings.ToLower(text) + " "
+	return strings.Count(text, "@") > strings.Count(text, "@"+strings.ToLower(self)+" ")
 }
 
 func typed(inbox chat.Inbox, message *models.Message) {
