@@ -1,5 +1,152 @@
 package main
 
-import "github.com/urfave/cli/v2"
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
-func pluginOperatorCommands() []*cli.Command { return nil }
+	"github.com/urfave/cli/v2"
+
+	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/internal/client"
+	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/replay"
+	"github.com/elfhost/elfhost/plugins/sdk"
+)
+
+// installReplays bounds the wait before an install, however long the log is.
+const installReplays = 50_000
+
+func pluginOperatorCommands() []*cli.Command {
+	return append(pluginVendorCommands(), &cli.Command{
+		Name: "install", Usage: "Verify a plugin, run its cases, show what it would change, then put it in force", ArgsUsage: "FILE|oci://REF",
+		Flags: []cli.Flag{
+			&cli.BoolFlag{Name: "shadow", Usage: "record its verdicts without enforcing them"},
+			&cli.BoolFlag{Name: "dry-run", Usage: "stop before putting it in force"},
+			&cli.BoolFlag{Name: "yes", Aliases: []string{"y"}, Usage: "do not ask, even on a terminal"},
+			maxChangesFlag(), examplesFlag(), plainHTTPFlag(),
+		},
+		Action: withDaemon(installPlugin),
+	}, &cli.Command{
+		Name: "report", Usage: "Sum up what shadow plugins would have changed", ArgsUsage: "[NAME]",
+		Flags:  []cli.Flag{jsonFlag("print a line of JSON for each plugin"), examplesFlag()},
+		Action: withDaemon(reportShadows),
+	}, &cli.Command{
+		Name: "promote", Usage: "Enforce a shadow plugin", ArgsUsage: "NAME",
+		Action: pluginStep("Promoted", func(c *cli.Context, daemon client.Client) (policy.Vetted, error) {
+			return daemon.PromotePlugin(c.Context, c.Args().First())
+		}),
+	}, &cli.Command{
+		Name: "rollback", Usage: "Enforce the version of a plugin that was in force before", ArgsUsage: "NAME",
+		Action: pluginStep("Rolled back to", func(c *cli.Context, daemon client.Client) (policy.Vetted, error) {
+			return daemon.RollbackPlugin(c.Context, c.Args().First())
+		}),
+	}, &cli.Command{
+		Name: "remove", Usage: "Take a plugin out of force; rollback brings it back", ArgsUsage: "NAME",
+		Flags: []cli.Flag{&cli.BoolFlag{Name: "shadow", Usage: "remove the version in shadow, and keep the enforced one"}},
+		Action: pluginStep("Removed", func(c *cli.Context, daemon client.Client) (policy.Vetted, error) {
+			return daemon.RemovePlugin(c.Context, c.Args().First(), c.Bool("shadow"))
+		}),
+	})
+}
+
+func pluginStep(done string, take func(*cli.Context, client.Client) (policy.Vetted, error)) cli.ActionFunc {
+	return withDaemon(func(c *cli.Context, daemon client.Client) error {
+		if err := wantArgs(c, 1); err != nil {
+			return err
+		}
+		plugin, err := take(c, daemon)
+		if err != nil {
+			return err
+		}
+		return say(c, "%s %s %s (%s): %s", done, plugin.Name, plugin.Version, plugin.State, plugin.Digest)
+	})
+}
+
+func installPlugin(c *cli.Context, daemon client.Client) error {
+	wasm, err := fetchPlugin(c)
+	if err != nil {
+		return err
+	}
+	in := policy.Installation{Module: wasm, Shadow: c.Bool("shadow"), DryRun: true, Origin: c.Args().First()}
+	plugin, err := daemon.InstallPlugin(c.Context, in)
+	if err != nil {
+		return fmt.Errorf("%s is not installed: %w", in.Origin, err)
+	}
+	if err := printVetted(c, plugin); err != nil {
+		return err
+	}
+	if plugin.Kind == sdk.KindFirewall {
+		if err := reviewDifference(c, daemon, wasm); err != nil {
+			return err
+		}
+	}
+	if in.DryRun = c.Bool("dry-run"); in.DryRun {
+		return say(c, "Dry run: nothing was installed.")
+	}
+	if plugin, err = daemon.InstallPlugin(c.Context, in); err != nil {
+		return fmt.Errorf("%s is not installed: %w", in.Origin, err)
+	}
+	return say(c, "Installed %s %s (%s): %s", plugin.Name, plugin.Version, plugin.State, plugin.Digest)
+}
+
+func printVetted(c *cli.Context, plugin policy.Vetted) error {
+	cases := fmt.Sprint(plugin.Cases, " passed")
+	if plugin.Cases == 0 {
+		cases = "none carried"
+	}
+	rows := [][]string{{"plugin", plugin.Name + " " + plugin.Version}, {"signature", plugin.Signature}, {"cases", cases}}
+	if old := plugin.Replaces; old != nil {
+		rows = append(rows, []string{"replaces", old.Version + " " + old.Digest})
+	}
+	p := newPrinter(c)
+	p.table(rows...)
+	return p.flush()
+}
+
+// reviewDifference replays the latest calls, and fails if the threshold or the operator says no.
+func reviewDifference(c *cli.Context, daemon client.Client, wasm []byte) error {
+	report, err := runReplay(c, wasm, replay.Log(daemon.Audit().List(c.Context, audit.Query{Tail: installReplays})))
+	if err != nil {
+		return err
+	}
+	if err := printReplay(c, report); err != nil {
+		return err
+	}
+	if report.Changed() == 0 || c.Bool("yes") || c.Bool("shadow") || c.Bool("dry-run") || !isTerminal(c.App.Reader) {
+		return nil
+	}
+	_, _ = fmt.Fprint(c.App.ErrWriter, "Enforce it? [y/N] ")
+	answer, _ := bufio.NewReader(c.App.Reader).ReadString('\n')
+	if !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))) {
+		return errors.New("nothing was installed")
+	}
+	return nil
+}
+
+func reportShadows(c *cli.Context, daemon client.Client) error {
+	if c.NArg() > 1 {
+		return wantArgs(c, 1)
+	}
+	status, err := daemon.Status(c.Context)
+	if err != nil {
+		return err
+	}
+	name := c.Args().First()
+	shadows := slices.DeleteFunc(status.Plugins, func(p policy.PluginInfo) bool {
+		return p.State != "shadow" || (name != "" && p.Name != name)
+	})
+	if len(shadows) == 0 && name != "" {
+		return fmt.Errorf("no plugin named %q runs in shadow; `elfhost plugin list` shows them", name)
+	} else if len(shadows) == 0 && !c.Bool("json") {
+		return say(c, "No plugin runs in shadow; `elfhost plugin install --shadow` starts one.")
+	}
+	records := daemon.Audit().List(c.Context, audit.Query{Types: []audit.Type{policy.ShadowJudged}})
+	reports, err := replay.Shadows(shadows, records, c.Int("examples"))
+	for _, report := range reports {
+		err = errors.Join(err, printReport(c, report))
+	}
+	return err
+}

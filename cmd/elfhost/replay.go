@@ -1,5 +1,124 @@
 package main
 
-import "github.com/urfave/cli/v2"
+import (
+	"fmt"
+	"io"
+	"os"
+	"time"
 
-func replayCommands() []*cli.Command { return nil }
+	"github.com/urfave/cli/v2"
+
+	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/internal/client"
+	"github.com/elfhost/elfhost/internal/plain"
+	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/replay"
+)
+
+// tooManyChanges is the status of a replay that passes its threshold.
+const tooManyChanges = exitCode(2)
+
+func replayCommands() []*cli.Command {
+	return []*cli.Command{{
+		Name: "replay", Usage: "Show what a plugin would have changed in past calls", ArgsUsage: "CANDIDATE.wasm|oci://REF",
+		Description: "Changes nothing. Exits 2 past --max-changes, and 1 if a line could not be read.",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "from", Usage: "replay a JSON Lines `FILE` of calls, or - for standard input", DefaultText: "the audit log"},
+			&cli.DurationFlag{Name: "since", Usage: "replay only the log's last `DURATION`, such as 168h", DefaultText: "all"},
+			maxChangesFlag(), examplesFlag(), jsonFlag("print the report as JSON"), plainHTTPFlag(),
+		},
+		Action: withDaemon(replayCandidate),
+	}}
+}
+
+func maxChangesFlag() cli.Flag {
+	return &cli.UintFlag{Name: "max-changes", Usage: "fail if more than `N` calls get another verdict", DefaultText: "no limit"}
+}
+
+func examplesFlag() cli.Flag {
+	return &cli.IntFlag{Name: "examples", Value: 3, Usage: "list `N` calls for each rule"}
+}
+
+func replayCandidate(c *cli.Context, daemon client.Client) error {
+	wasm, err := fetchPlugin(c)
+	if err != nil {
+		return err
+	}
+	source, err := replaySource(c, daemon)
+	if err != nil {
+		return err
+	}
+	report, err := runReplay(c, wasm, source)
+	if err != nil {
+		return err
+	}
+	return printReplay(c, report)
+}
+
+func replaySource(c *cli.Context, daemon client.Client) (replay.Source, error) {
+	var query audit.Query
+	if c.IsSet("since") {
+		query.Since = time.Now().Add(-c.Duration("since"))
+	}
+	switch {
+	case c.IsSet("from") && c.IsSet("since"):
+		return nil, misuse(c, "--since is for the audit log, not for --from")
+	case c.IsSet("from"):
+		return fileSource(c.String("from"), c.App.Reader)
+	}
+	return replay.Log(daemon.Audit().List(c.Context, query)), nil
+}
+
+func fileSource(path string, stdin io.Reader) (replay.Source, error) {
+	cwd, err := os.Getwd()
+	if path == "-" {
+		return replay.Lines(stdin, cwd), err
+	}
+	return replay.File(path, cwd), err
+}
+
+func runReplay(c *cli.Context, wasm []byte, source replay.Source) (*replay.Report, error) {
+	rules, err := loadRules(c, policy.Options{})
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = rules.Close() }()
+	for _, problem := range rules.Problems {
+		_, _ = fmt.Fprintln(c.App.ErrWriter, "elfhost: not in force:", plain.Line(problem.Error()))
+	}
+	trial, err := rules.Try(c.Context, wasm)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", c.Args().First(), err)
+	}
+	defer func() { _ = trial.Plugin.Close() }()
+	progress := newProgressLine(c)
+	defer progress.done()
+	return replay.Run(c.Context, rules, trial, source, replay.Options{
+		Examples: c.Int("examples"),
+		Progress: func(r *replay.Report) { progress.show("%d calls replayed, %d changed", r.Calls, r.Changed()) },
+	})
+}
+
+// printReplay prints a report, and then fails if it is incomplete or past the threshold.
+func printReplay(c *cli.Context, report *replay.Report) error {
+	if err := printReport(c, report); err != nil {
+		return err
+	}
+	if count := report.Unreadable(); count > 0 {
+		return fmt.Errorf("lines that could not be read: %d", count)
+	}
+	if limit := c.Uint("max-changes"); c.IsSet("max-changes") && uint(report.Changed()) > limit {
+		_, _ = fmt.Fprintf(c.App.ErrWriter, "elfhost: changed calls: %d, and --max-changes is %d\n", report.Changed(), limit)
+		return tooManyChanges
+	}
+	return nil
+}
+
+func printReport(c *cli.Context, report *replay.Report) error {
+	if c.Bool("json") {
+		return printJSON(c, report)
+	}
+	p := newPrinter(c)
+	p.text(report.String())
+	return p.flush()
+}

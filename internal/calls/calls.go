@@ -14,6 +14,7 @@ import (
 // Line is a call and where it stands in its file.
 type Line struct {
 	Number int
+	Text   []byte
 	Call   sdk.Call
 }
 
@@ -22,7 +23,7 @@ type Line struct {
 func Read(r io.Reader, workspace string) iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
 		for text, err := range textfile.Lines(r, strictjson.MaxBytes) {
-			line := Line{Number: text.Number}
+			line := Line{Number: text.Number, Text: text.Text}
 			if err == nil {
 				err = strictjson.Decode(text.Text, &line.Call)
 			}
