@@ -28,7 +28,7 @@ type Copy struct {
 func OpenCopy(dir string) (c *Copy, err error) {
 	if sealed, err := findSegments(dir); err != nil {
 		return nil, fmt.Errorf("no audit log: %w", err)
-	} else if len(sealed)+len(filesEnding(dir, activeFolder, reserveFile)) == 0 {
+	} else if _, err := os.Stat(filepath.Join(dir, lockFile)); err != nil && len(sealed) == 0 {
 		return nil, fmt.Errorf("no audit log in %s", dir)
 	}
 	for range copyAttempts {
@@ -62,13 +62,13 @@ func (c *Copy) load(dir string) error {
 	return c.store.seal()
 }
 
-// copyDatabase follows the way that records move, from journals to the tables that the manifest
-// names, so that it misses none in a database that is being written.
+// copyDatabase follows the way that a recovery moves records, from the journal to a table that the
+// manifest names, so that it misses none in a database that is in use.
 func copyDatabase(from, to string) error {
 	if err := os.Mkdir(to, 0o700); err != nil {
 		return err
 	}
-	for _, suffix := range []string{journalSuffix, badger.ManifestFilename, badger.KeyRegistryFileName, ".sst", valueLogSuffix} {
+	for _, suffix := range []string{journalSuffix, badger.ManifestFilename, badger.KeyRegistryFileName, tableSuffix} {
 		for _, path := range filesEnding(from, suffix) {
 			if err := copyFile(path, filepath.Join(to, filepath.Base(path))); err != nil {
 				return err

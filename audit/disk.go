@@ -1,21 +1,19 @@
 package audit
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 )
 
-// Badger writes through mapped files, where a full disk is a signal that ends the process and not
-// an error. So nothing is asked of it without room to spare.
 const (
-	// sealRoom holds the table that closing a database writes, and writeRoom a batch as well.
-	sealRoom  = 2 * memTableBytes
-	writeRoom = 4 * memTableBytes
-	// reserveFile is given up to seal a segment on a full disk.
+	// writeRoom is kept free beyond what a write has claimed, for systems where nothing can be claimed.
+	writeRoom = 2 << 20
+	// journalStep is how much of a journal is claimed at a time: the most that one page fault can dirty.
+	journalStep = 2 << 20
+	// reserveFile is given up to seal or recover a segment on a full disk.
 	reserveFile  = "reserve"
-	reserveBytes = 3 * memTableBytes
+	reserveBytes = memTableBytes
 )
 
 // disk watches over the room in a log's folder.
@@ -23,6 +21,8 @@ type disk struct {
 	dir       string
 	freeSpace func(dir string) (uint64, error)
 }
+
+func (d disk) activePath() string { return filepath.Join(d.dir, activeFolder) }
 
 func (d disk) needRoom(bytes uint64) error {
 	free, err := d.freeSpace(d.dir)
@@ -37,35 +37,27 @@ func (d disk) needRoom(bytes uint64) error {
 
 // makeReserve sets the reserve aside, if a new database then still has room.
 func (d disk) makeReserve() error {
-	const room = writeRoom + 2*memTableBytes // and the database's journal
 	path := filepath.Join(d.dir, reserveFile)
 	if info, err := os.Stat(path); err == nil && info.Size() == reserveBytes {
-		return d.needRoom(room)
+		return d.needRoom(journalStep + writeRoom)
 	}
-	if err := d.needRoom(room + reserveBytes); err != nil {
+	if err := d.needRoom(reserveBytes + journalStep + writeRoom); err != nil {
 		return err
 	}
 	return os.WriteFile(path, make([]byte, reserveBytes), 0o600)
 }
 
-// claimRoom makes sure of the room for a batch in the database at path.
-func (d disk) claimRoom(path string) error {
-	if journals := filesEnding(path, journalSuffix); len(journals) == 0 {
-		return fmt.Errorf("%s has been removed; restart elfhost", path)
-	} else if err := allocate(journals[len(journals)-1]); err != nil {
-		return fmt.Errorf("claim room in %s: %w", path, err)
-	}
-	return d.needRoom(writeRoom)
-}
+func (d disk) releaseReserve() { _ = os.Remove(filepath.Join(d.dir, reserveFile)) }
 
-// makeRoomToSeal makes sure that Badger can write a table at path, which it would otherwise retry for ever.
-func (d disk) makeRoomToSeal(path string) error {
-	if d.needRoom(sealRoom) != nil {
-		_ = os.Remove(filepath.Join(d.dir, reserveFile))
+// claimJournal makes sure that the active journal can grow to hold so many bytes of records.
+func (d disk) claimJournal(bytes int64) error {
+	journals := filesEnding(d.activePath(), journalSuffix)
+	if len(journals) == 0 {
+		return fmt.Errorf("%s has been removed; restart elfhost", d.activePath())
 	}
-	if err := d.needRoom(sealRoom); err != nil {
-		return err
+	withOverhead := bytes * memTableBytes / maxSegmentBytes
+	if err := allocate(journals[0], (withOverhead/journalStep+1)*journalStep); err != nil {
+		return fmt.Errorf("claim room in %s: %w", d.dir, err)
 	}
-	probe := filepath.Join(path, "probe")
-	return errors.Join(os.WriteFile(probe, nil, 0o600), os.RemoveAll(probe))
+	return nil
 }

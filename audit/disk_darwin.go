@@ -9,4 +9,4 @@ func freeSpace(dir string) (uint64, error) {
 }
 
 // allocate can do nothing on a file system that copies on write.
-func allocate(string) error { return nil }
+func allocate(string, int64) error { return nil }

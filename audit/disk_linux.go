@@ -18,13 +18,13 @@ func freeSpace(dir string) (uint64, error) {
 	return stat.Bavail * uint64(stat.Bsize), nil
 }
 
-// allocate gives a sparse journal all its blocks, so that writing to it cannot run out of room.
-func allocate(path string) error {
+// allocate gives the first bytes of a sparse file their blocks, so that writing there cannot run out of room.
+func allocate(path string, bytes int64) error {
 	file, err := os.OpenFile(path, os.O_WRONLY, 0)
 	if err != nil {
 		return err
 	}
-	err = unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_KEEP_SIZE, 0, 2*memTableBytes)
+	err = unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_KEEP_SIZE, 0, bytes)
 	if !errors.Is(err, unix.ENOSPC) && !errors.Is(err, unix.EDQUOT) {
 		err = nil // not every file system can
 	}

@@ -2,6 +2,8 @@ package audit
 
 import (
 	"bytes"
+	"crypto/rand"
+	"encoding/hex"
 	"errors"
 	"os"
 	"os/exec"
@@ -50,14 +52,30 @@ func TestARealFullDisk(t *testing.T) {
 	}
 	must(t, os.Remove(filler))
 
+	// The disk fills while the log is busy writing and sealing.
+	l.SetRetention(0, 1<<20)
+	for range 10 {
+		for n := range 500 {
+			l.Record(call(n))
+		}
+		signal(l.queue.crowded)
+		fill()
+		_ = l.Flush(t.Context())
+		must(t, os.Remove(filler))
+	}
+	must(t, l.Flush(t.Context()))
+	l.SetRetention(0, 0)
+
 	// The log fills the disk itself.
-	for noise := (Event{Type: "noise", Message: string(bytes.Repeat([]byte("x "), 100<<10))}); l.Flush(t.Context()) == nil; {
-		l.Record(noise)
+	for l.Flush(t.Context()) == nil {
+		noise := make([]byte, 100<<10)
+		_, _ = rand.Read(noise)
+		l.Record(Event{Type: "noise", Message: hex.EncodeToString(noise)})
 	}
 	verify(t, l)
 	_ = l.Close()
 	l, _ = openLog(t, dir, Options{})
-	if report := verify(t, l); report.Records <= 2011 {
+	if report := verify(t, l); report.Last <= 2011 {
 		t.Errorf("%+v", report)
 	}
 }

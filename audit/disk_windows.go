@@ -11,4 +11,4 @@ func freeSpace(dir string) (free uint64, err error) {
 }
 
 // allocate has nothing to do, since Badger's files are not sparse here.
-func allocate(string) error { return nil }
+func allocate(string, int64) error { return nil }

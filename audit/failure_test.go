@@ -82,18 +82,38 @@ func TestAFullDiskLeavesAGap(t *testing.T) {
 	}
 }
 
-func TestAFailedTransactionLeavesAGap(t *testing.T) {
-	l, _ := openLog(t, t.TempDir(), Options{})
+func TestAFailedSealLosesNothingStored(t *testing.T) {
+	dir := t.TempDir()
+	l, machine := openLog(t, dir, Options{})
 	recordCalls(t, l, 2)
-	l.store.mu.Lock()
-	must(t, l.store.active.db.Close())
-	// Closing took the journal, which would give the failure away before the transaction.
-	must(t, os.WriteFile(filepath.Join(l.store.active.path, "00009"+journalSuffix), nil, 0o600))
-	l.store.mu.Unlock()
+	obstacle := filepath.Join(dir, activeFolder, "sealing")
+	must(t, os.Mkdir(obstacle, 0o700))
+	machine.advance(2 * maxSegmentAge)
 	l.Record(call(2))
-	_ = l.Flush(t.Context())
+	if l.Flush(t.Context()) == nil || verify(t, l).Records != 2 {
+		t.Errorf("%+v", l.Stats())
+	}
+	must(t, os.Remove(obstacle))
 	recordCalls(t, l, 1)
 	expectGap(t, l, 3, 1)
+}
+
+// A full memtable would have Badger write a table itself, which a full disk turns into a crash.
+func TestTheShortestRecordsNeverFillTheMemtable(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it writes a whole segment")
+	}
+	dir := t.TempDir()
+	l, _ := openLog(t, dir, Options{})
+	for len(segmentsOf(t, dir)) == 0 {
+		for range 20 {
+			l.Record(Event{})
+		}
+		must(t, l.Flush(t.Context()))
+		if journals := filesEnding(filepath.Join(dir, activeFolder), journalSuffix); len(journals) > 0 && !strings.HasSuffix(journals[len(journals)-1], "00001.mem") {
+			t.Fatalf("Badger began another journal: %v", journals)
+		}
+	}
 }
 
 func TestALossAtShutdownIsRecordedByTheNextRun(t *testing.T) {
@@ -157,6 +177,17 @@ func TestEmptyFilesFromAKillDuringStartUp(t *testing.T) {
 	}
 }
 
+func TestACrashJustAfterSealingDoublesNothing(t *testing.T) {
+	dir := crashed(t)
+	before := copyFolder(t, filepath.Join(dir, activeFolder))
+	l, _ := openLog(t, dir, Options{})
+	must(t, l.Close())
+	must(t, os.Rename(before, filepath.Join(dir, activeFolder)))
+	if l, _ = openLog(t, dir, Options{}); verify(t, l).Records != 4 || len(segmentsOf(t, dir)) != 2 {
+		t.Errorf("%+v", segmentsOf(t, dir))
+	}
+}
+
 func TestKill(t *testing.T) {
 	if dir := os.Getenv(childDir); dir != "" {
 		fmt.Println("stored 0")
@@ -172,7 +203,7 @@ func TestKill(t *testing.T) {
 	if testing.Short() {
 		rounds = 5
 	}
-	dir := t.TempDir()
+	dir := closedLog(t, 1)
 	var stored uint64
 	for round := range rounds {
 		// Kills fall during start-up, recovery, writing, sealing and pruning.

@@ -14,6 +14,8 @@ import (
 	"github.com/hashicorp/go-hclog"
 )
 
+const lockFile = "lock"
+
 // ErrClosed is returned by a [Log] that has been closed.
 var ErrClosed = errors.New("the audit log is closed")
 
@@ -70,7 +72,7 @@ func open(dir string, options Options, m machine) (*Log, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("open the audit log: %w", err)
 	}
-	lock := flock.New(filepath.Join(dir, "lock"))
+	lock := flock.New(filepath.Join(dir, lockFile))
 	if locked, err := lock.TryLock(); err != nil {
 		return nil, fmt.Errorf("lock the audit log: %w", err)
 	} else if !locked {

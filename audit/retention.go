@@ -6,9 +6,8 @@ import (
 	"time"
 )
 
-// The limits of a segment. Retention removes whole segments, so a tight one makes them smaller.
+// Further limits of a segment. Retention removes whole segments, so a tight one makes them smaller.
 const (
-	maxSegmentBytes = 16 << 20
 	minSegmentBytes = 64 << 10
 	maxSegmentAge   = 24 * time.Hour
 )

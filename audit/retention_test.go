@@ -19,10 +19,12 @@ func TestRetentionBySizeFreesTheDisk(t *testing.T) {
 	must(t, l.Close())
 
 	var used int64
-	for _, folder := range filesEnding(dir, "Z", activeFolder, trashFolder) {
-		used += folderBytes(folder)
+	for _, path := range filesEnding(dir, "") {
+		info, err := os.Stat(path)
+		must(t, err)
+		used += info.Size()
 	}
-	if used > limit+limit/8 {
+	if used > limit {
 		t.Errorf("%d bytes on disk", used)
 	}
 

@@ -8,8 +8,6 @@ import (
 	"math"
 	"sort"
 	"time"
-
-	"github.com/dgraph-io/badger/v4"
 )
 
 // A scan reads in chunks, so that a slow reader holds neither much memory nor the store's lock.
@@ -49,7 +47,6 @@ func (s *store) scan(ctx context.Context, part span) iter.Seq2[stored, error] {
 		}
 		c := cursor{store: s, span: part, chunkBytes: firstChunkBytes}
 		c.low, c.high = max(c.low, 1), min(c.high, last)
-		defer c.closeSegment()
 		for c.low <= c.high {
 			if err := ctx.Err(); err != nil {
 				yield(stored{}, err)
@@ -74,8 +71,8 @@ type cursor struct {
 	span
 	chunkBytes int
 	begun      bool
-	path       string // of the sealed segment that is open
-	db         *badger.DB
+	path       string // of the sealed segment in table
+	table      sealedTable
 }
 
 // position is the number of the record to read next.
@@ -101,7 +98,7 @@ func (c *cursor) next() ([]stored, error) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	if s.active != nil && at >= s.active.first {
-		return c.read(s.active.db, s.active.segment)
+		return c.read(s.active, s.active.segment)
 	}
 	first, _ := s.bounds()
 	i := sort.Search(len(s.sealed), func(i int) bool { return s.sealed[i].last >= at })
@@ -138,22 +135,21 @@ func (c *cursor) passHole(i int) error {
 
 func (c *cursor) readSealed(s segment) ([]stored, error) {
 	if c.path != s.path {
-		c.closeSegment()
-		db, err := openDatabase(s.path, true)
+		table, err := s.open()
 		if err != nil {
 			c.pass(s.first, s.last)
 			return nil, &BrokenError{s.first, "cannot read " + s.path + ": " + err.Error()}
 		}
-		c.path, c.db = s.path, db
+		c.path, c.table = s.path, table
 	}
-	return c.read(c.db, s)
+	return c.read(c.table, s)
 }
 
-// read takes consecutive records from the database of segment s.
-func (c *cursor) read(db *badger.DB, s segment) (chunk []stored, err error) {
+// read takes consecutive records from the lines of segment s.
+func (c *cursor) read(lines lineSource, s segment) (chunk []stored, err error) {
 	size, from := 0, c.position()
 	resumeFirst, resumeLast := s.first, s.last // what to pass if the record at the cursor is not there
-	err = eachLine(db, from, c.reverse, func(seq uint64, line []byte) bool {
+	err = lines.each(from, c.reverse, func(seq uint64, line []byte) bool {
 		if seq != c.position() {
 			resumeFirst, resumeLast = max(s.first, seq+1), min(s.last, seq-1)
 			return false
@@ -172,11 +168,4 @@ func (c *cursor) read(db *badger.DB, s segment) (chunk []stored, err error) {
 	}
 	c.pass(min(resumeFirst, from), max(resumeLast, from))
 	return nil, &BrokenError{from, "it is missing or damaged"}
-}
-
-func (c *cursor) closeSegment() {
-	if c.db != nil {
-		_ = c.db.Close() // it was only read
-	}
-	c.path, c.db = "", nil
 }

@@ -1,7 +1,9 @@
 package audit
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
@@ -9,18 +11,21 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dgraph-io/badger/v4"
+	"github.com/dgraph-io/badger/v4/options"
+	"github.com/dgraph-io/badger/v4/table"
+	"github.com/dgraph-io/badger/v4/y"
 )
 
-// A sealed segment's folder is named for its first and last record and its latest time, so that
-// queries and retention open only the segments that they need.
+// A sealed segment is named for its first and last record and its latest time, so that queries and
+// retention open only the segments that they need.
 const (
 	segmentName       = "%012d-%012d-%s"
 	segmentNameScan   = "%d-%d-%s"
-	segmentTimeLayout = "20060102T150405Z"
+	segmentTimeLayout = "20060102T150405Z" + tableSuffix
+	tableSuffix       = ".sst"
 )
 
-// segment is a folder of consecutive records.
+// segment is a run of consecutive records. A sealed one is a file that holds one Badger table.
 type segment struct {
 	path        string
 	first, last uint64
@@ -37,8 +42,9 @@ func findSegments(dir string) ([]segment, error) {
 		var stamp string
 		_, nameErr := fmt.Sscanf(entry.Name(), segmentNameScan, &s.first, &s.last, &stamp)
 		newest, timeErr := time.Parse(segmentTimeLayout, stamp)
-		if nameErr == nil && timeErr == nil && 0 < s.first && s.first <= s.last {
-			s.newest, s.bytes = newest, folderBytes(s.path)
+		info, statErr := entry.Info()
+		if cmp.Or(nameErr, timeErr, statErr) == nil && 0 < s.first && s.first <= s.last {
+			s.newest, s.bytes = newest, info.Size()
 			found = append(found, s)
 		}
 	}
@@ -46,55 +52,80 @@ func findSegments(dir string) ([]segment, error) {
 	return found, err
 }
 
-// folderBytes is the room that a folder and its files take, in whole blocks.
-func folderBytes(path string) int64 {
-	const block = 4096
-	entries, _ := os.ReadDir(path) // whoever reads the segment hears of the error
-	bytes := int64(block)
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil {
-			bytes += (info.Size() + block - 1) / block * block
+func tableOptions() table.Options {
+	return table.Options{TableSize: 256 << 10, BlockSize: 16 << 10, Compression: options.Snappy, ChkMode: options.OnBlockRead}
+}
+
+// writeSegment seals the lines from number from in dir. It returns the zero segment if there are none.
+func writeSegment(dir string, lines lineSource, from uint64) (s segment, err error) {
+	builder := table.NewTableBuilder(tableOptions())
+	defer builder.Close()
+	err = lines.each(from, false, func(seq uint64, line []byte) bool {
+		builder.Add(y.KeyWithTs(keyOf(seq), 0), y.ValueStruct{Value: line}, 0)
+		s.first, s.last = cmp.Or(s.first, seq), seq
+		if at := timeOf(line); at.After(s.newest) {
+			s.newest = at
 		}
-	}
-	return bytes
-}
-
-// sealSegment brings the database at path, which may have crashed, to its final form and name.
-// It removes an empty one, and then returns the zero segment.
-func sealSegment(path string) (segment, error) {
-	if err := settleDatabase(path); err != nil {
-		return segment{}, err
-	}
-	var s segment
-	err := viewDatabase(path, func(db *badger.DB) error {
-		return eachLine(db, 0, false, func(seq uint64, line []byte) bool {
-			s.first, s.last = cmp.Or(s.first, seq), seq
-			if at := timeOf(line); at.After(s.newest) {
-				s.newest = at
-			}
-			return true
-		})
+		return true
 	})
-	if err != nil {
+	data := builder.Finish()
+	if err != nil || s.last == 0 {
 		return segment{}, err
 	}
-	if s.last == 0 {
-		return segment{}, os.RemoveAll(path)
+	s.newest, s.bytes = s.newest.Truncate(time.Second).Add(time.Second), int64(len(data))
+	s.path = filepath.Join(dir, fmt.Sprintf(segmentName, s.first, s.last, s.newest.UTC().Format(segmentTimeLayout)))
+	// The temporary file lies in the active folder, so that what a crash leaves of it goes with that.
+	staged := filepath.Join(dir, activeFolder, "sealing")
+	if err := writeSynced(staged, data); err != nil {
+		return segment{}, err
 	}
-	s.newest, s.bytes = s.newest.Truncate(time.Second).Add(time.Second), folderBytes(path)
-	s.path = filepath.Join(filepath.Dir(path), fmt.Sprintf(segmentName, s.first, s.last, s.newest.UTC().Format(segmentTimeLayout)))
-	return s, os.Rename(path, s.path)
+	defer syncFolder(dir)
+	return s, os.Rename(staged, s.path)
 }
 
-func (s segment) lastRecord() (record Record, err error) {
-	err = viewDatabase(s.path, func(db *badger.DB) error {
-		parseErr := errors.New("the segment is empty")
-		err := eachLine(db, s.last, true, func(_ uint64, line []byte) bool {
-			record, parseErr = parse(line, true)
+func writeSynced(path string, data []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	return errors.Join(err, file.Sync(), file.Close())
+}
+
+// sealedTable is a sealed segment, read into memory. It is too small to be worth mapping.
+type sealedTable struct{ table *table.Table }
+
+func (s segment) open() (t sealedTable, err error) {
+	defer catchFault(&err)()
+	data, err := os.ReadFile(s.path)
+	if err == nil {
+		opts := tableOptions()
+		t.table, err = table.OpenInMemoryTable(data, 0, &opts)
+	}
+	return t, err
+}
+
+// each ends early, with no error, at a block whose checksum is wrong.
+func (t sealedTable) each(from uint64, reverse bool, visit func(uint64, []byte) bool) (err error) {
+	defer catchFault(&err)()
+	mode := table.NOCACHE
+	if reverse {
+		mode |= table.REVERSED
+	}
+	it := t.table.NewIterator(mode)
+	for it.Seek(y.KeyWithTs(keyOf(from), 0)); it.Valid() && visit(binary.BigEndian.Uint64(it.Key()), it.Value().Value); {
+		it.Next()
+	}
+	return it.Close()
+}
+
+// lastRecord is the zero Record if the segment is damaged.
+func (s segment) lastRecord() (record Record) {
+	if t, err := s.open(); err == nil {
+		_ = t.each(s.last, true, func(_ uint64, line []byte) bool {
+			record, _ = parse(bytes.Clone(line), true)
 			return false
 		})
-		return errors.Join(err, parseErr)
-	})
-	record.Raw = nil // it was Badger's memory
-	return record, err
+	}
+	return record
 }

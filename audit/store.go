@@ -1,28 +1,24 @@
 package audit
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
-	"path/filepath"
 	"sync"
 	"time"
-
-	"github.com/dgraph-io/badger/v4"
 )
 
-// The folders in a log's folder, beside the sealed segments.
-const (
-	activeFolder = "active"
-	trashFolder  = "trash"
-)
+// activeFolder holds the database of the active segment.
+const activeFolder = "active"
 
-// store keeps records in segments, each a small Badger database that is written once and then
-// sealed. One large database would keep all its tables mapped in memory, and give back the room of
-// deleted records only when it chose to compact them.
+// store writes records to a small Badger database, and from time to time seals them in a table
+// file and begins another. One large database would keep all its tables mapped in memory, and give
+// back the room of deleted records only when it chose to compact them.
 //
 // Only the writer changes a store, so it takes mu only to make a change.
 type store struct {
@@ -39,7 +35,7 @@ type store struct {
 // activeSegment is the segment being written. Its size is that of its records, uncompressed.
 type activeSegment struct {
 	segment
-	db     *badger.DB
+	database
 	begun  time.Time
 	failed bool
 }
@@ -63,37 +59,60 @@ func (s *store) recover() error {
 func (s *store) seal() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	path := filepath.Join(s.dir, activeFolder)
-	if _, err := os.Stat(path); s.active != nil || !errors.Is(err, fs.ErrNotExist) {
-		if err := s.makeRoomToSeal(path); err != nil {
-			if s.active == nil {
-				s.unsealed = err
-			}
-			return err
-		}
-		if s.active != nil {
-			_ = s.active.db.Close() // sealFolder finds out what was stored
-			s.active = nil
-		}
-		if s.unsealed = s.sealFolder(path); s.unsealed != nil {
+	if s.active == nil {
+		if s.unsealed = s.reopen(); s.unsealed != nil {
 			return s.unsealed
 		}
 	}
-	s.unsealed = nil
+	if s.active != nil {
+		if err := s.sealActive(); err != nil {
+			return err
+		}
+	}
 	s.findHead()
 	return nil
 }
 
-// sealFolder makes a sealed segment of the database at path, beside it.
-func (s *store) sealFolder(path string) error {
-	sealed, err := sealSegment(path)
+// reopen makes the active folder that was left behind, if any, the active segment.
+func (s *store) reopen() error {
+	path := s.activePath()
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	// Here alone Badger writes a table itself, from the journal.
+	if s.needRoom(reserveBytes) != nil {
+		s.releaseReserve()
+	}
+	if err := s.needRoom(reserveBytes); err != nil {
+		return err
+	}
+	db, err := openDatabase(path)
 	if err != nil {
 		return fmt.Errorf("recover %s: %w; if it is damaged, move it away", path, err)
+	}
+	// A crash just after sealing leaves records that are sealed already.
+	_, sealed := s.bounds()
+	s.active = &activeSegment{segment: segment{first: sealed + 1, last: sealed}, database: db, failed: true}
+	return db.each(math.MaxUint64, true, func(seq uint64, _ []byte) bool {
+		s.active.last = max(seq, sealed)
+		return false
+	})
+}
+
+func (s *store) sealActive() error {
+	sealed, err := writeSegment(s.dir, s.active, s.active.first)
+	if err != nil {
+		s.releaseReserve()
+		if sealed, err = writeSegment(s.dir, s.active, s.active.first); err != nil {
+			return err
+		}
 	}
 	if sealed.last > 0 {
 		s.sealed = append(s.sealed, sealed)
 	}
-	return nil
+	_ = s.active.discard() // its folder goes regardless
+	s.active, s.unsealed = nil, os.RemoveAll(s.activePath())
+	return s.unsealed
 }
 
 // findHead finds the end of the chain. If the newest record is damaged, the numbers go on all the
@@ -101,10 +120,8 @@ func (s *store) sealFolder(path string) error {
 func (s *store) findHead() {
 	if len(s.sealed) > 0 && s.sealed[len(s.sealed)-1].last != s.head.seq {
 		newest := s.sealed[len(s.sealed)-1]
-		s.head = link{log: s.head.log, seq: newest.last}
-		if record, err := newest.lastRecord(); err == nil {
-			s.head.log, s.head.hash = record.Log, record.Hash
-		}
+		record := newest.lastRecord()
+		s.head = link{cmp.Or(record.Log, s.head.log), newest.last, record.Hash}
 	}
 	if s.head.log == "" {
 		var id [8]byte
@@ -119,24 +136,25 @@ func (s *store) append(events []stamped) (int, error) {
 		return 0, err
 	}
 	var lines [][]byte
-	head, bytes := s.head, 0
-	for len(lines) < len(events) && bytes < batchBytes {
-		var line []byte
-		line, head = head.next(events[len(lines)])
-		lines, bytes = append(lines, line), bytes+len(line)
+	head, bytes := s.head, int64(0)
+	for _, e := range events {
+		line, next := head.next(e)
+		if bytes+int64(len(line)) > batchBytes {
+			break
+		}
+		lines, head, bytes = append(lines, line), next, bytes+int64(len(line))
 	}
-	// The room is checked last, to leave others the least time to take it.
-	if err := s.claimRoom(s.active.path); err != nil {
+	if err := s.claimJournal(s.active.bytes + bytes); err != nil {
 		return 0, err
 	}
-	if err := writeLines(s.active.db, s.head.seq+1, lines); err != nil {
+	if err := s.active.write(s.head.seq+1, lines); err != nil {
 		s.active.failed = true
 		return 0, err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.head = head
-	s.active.last, s.active.bytes = head.seq, s.active.bytes+int64(bytes)
+	s.active.last, s.active.bytes = head.seq, s.active.bytes+bytes
 	return len(lines), nil
 }
 
@@ -148,33 +166,27 @@ func (s *store) prepare(now time.Time) error {
 	if err := s.makeReserve(); err != nil {
 		return err
 	}
-	path := filepath.Join(s.dir, activeFolder)
-	db, err := createDatabase(path)
+	db, err := createDatabase(s.activePath())
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err != nil {
 		s.unsealed = errUnsealed
 		return err
 	}
-	s.active = &activeSegment{segment: segment{path: path, first: s.head.seq + 1, last: s.head.seq}, db: db, begun: now}
+	s.active = &activeSegment{segment: segment{first: s.head.seq + 1, last: s.head.seq}, database: db, begun: now}
 	return nil
 }
 
-// removeOldest deletes sealed segments. Each is renamed first, so that a crash leaves none in part.
 func (s *store) removeOldest(count int) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	trash := filepath.Join(s.dir, trashFolder)
 	for range count {
-		if err := os.RemoveAll(trash); err != nil {
-			return err
-		}
-		if err := os.Rename(s.sealed[0].path, trash); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := os.RemoveAll(s.sealed[0].path); err != nil {
 			return err
 		}
 		s.sealed = s.sealed[1:]
 	}
-	return os.RemoveAll(trash)
+	return nil
 }
 
 // bounds returns the numbers of the oldest and newest record, or zeros. A reader must hold mu.
@@ -204,6 +216,9 @@ func (s *store) stats() Stats {
 // and the next run recovers them.
 func (s *store) close() error {
 	err := s.seal()
+	if err == nil {
+		s.releaseReserve()
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.active, s.unsealed = nil, ErrClosed

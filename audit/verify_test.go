@@ -3,41 +3,42 @@ package audit
 import (
 	"bytes"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/dgraph-io/badger/v4"
 )
 
+// lineMap is a lineSource that reads forwards only.
+type lineMap map[uint64][]byte
+
+func (m lineMap) each(_ uint64, _ bool, visit func(uint64, []byte) bool) error {
+	for _, seq := range slices.Sorted(maps.Keys(m)) {
+		visit(seq, m[seq])
+	}
+	return nil
+}
+
 // rewrite changes a closed log as somebody with Badger at hand would. A nil line is deleted.
-func rewrite(t *testing.T, dir string, lines map[uint64][]byte) {
+func rewrite(t *testing.T, dir string, changes map[uint64][]byte) {
 	t.Helper()
+	lines, scratch := linesOf(t, dir), t.TempDir()
+	maps.Copy(lines, changes)
+	must(t, os.Mkdir(filepath.Join(scratch, activeFolder), 0o700))
 	for _, s := range segmentsOf(t, dir) {
-		db, err := badger.Open(databaseOptions(s.path))
+		kept := lineMap(maps.Clone(lines))
+		maps.DeleteFunc(kept, func(seq uint64, line []byte) bool { return line == nil || seq < s.first || seq > s.last })
+		forged, err := writeSegment(scratch, kept, 0)
 		must(t, err)
-		for seq, line := range lines {
-			if s.first <= seq && seq <= s.last {
-				must(t, db.Update(func(txn *badger.Txn) error {
-					if line == nil {
-						return txn.Delete(keyOf(seq))
-					}
-					return txn.Set(keyOf(seq), line)
-				}))
-			}
-		}
-		must(t, db.Close())
+		must(t, os.Rename(forged.path, s.path))
 	}
 }
 
-// damage ruins the tables of a segment.
 func damage(t *testing.T, s segment) {
 	t.Helper()
-	for _, path := range filesEnding(s.path, ".sst") {
-		must(t, os.WriteFile(path, []byte("not a table at all"), 0o600))
-	}
+	must(t, os.WriteFile(s.path, []byte("not a table at all"), 0o600))
 }
 
 func edited(line []byte) []byte { return bytes.Replace(line, []byte(`"pass"`), []byte(`"deny"`), 1) }
@@ -67,7 +68,6 @@ func linesOf(t *testing.T, dir string) map[uint64][]byte {
 
 func TestVerifyNamesTheFirstBadRecord(t *testing.T) {
 	original := closedLog(t, 3, 3, 3)
-	must(t, os.Remove(filepath.Join(original, reserveFile)))
 	line, foreign := linesOf(t, original), linesOf(t, closedLog(t, 5))
 	for name, c := range map[string]struct {
 		lines  map[uint64][]byte
@@ -134,38 +134,30 @@ func TestListPassesOverDamageAndThenFails(t *testing.T) {
 	}
 }
 
-// Whatever byte of a file changes, the log verifies only if its records are the same.
-func TestDamagedFilesAreAnErrorAndNeverAPanic(t *testing.T) {
-	dir := t.TempDir()
-	l, _ := openLog(t, dir, Options{})
-	recordCalls(t, l, 40)
-	l.Record(Event{Type: "long", Message: strings.Repeat("in the value log ", 2000)})
-	whole := verify(t, l)
-	must(t, l.Close())
-
-	step := 7
+// Whatever byte of a segment changes, the log verifies only if its records are the same.
+func TestADamagedFileIsAnErrorAndNeverAPanic(t *testing.T) {
+	dir := closedLog(t, 40)
+	c, path := openCopy(t, dir), segmentsOf(t, dir)[0].path
+	whole, err := c.Verify(t.Context(), "")
+	must(t, err)
+	good, err := os.ReadFile(path)
+	must(t, err)
+	step, detected := 3, 0
 	if testing.Short() {
-		step = 61
+		step = 40
 	}
-	c, detected := openCopy(t, dir), 0
-	for _, path := range filesEnding(segmentsOf(t, dir)[0].path, "") {
-		good, err := os.ReadFile(path)
-		must(t, err)
-		for back := 1; back <= len(good); back += 1 + back*step/100 {
-			for _, at := range []int{len(good) - back, back - 1} {
-				flipped := slices.Clone(good)
-				flipped[at] ^= 0x55
-				for _, bad := range [][]byte{flipped, good[:at]} {
-					must(t, os.WriteFile(path, bad, 0o600))
-					if report, err := c.Verify(t.Context(), ""); isBroken(err) {
-						detected++
-					} else if err != nil || report != whole {
-						t.Fatalf("%s at %d: %+v, %v", path, at, report, err)
-					}
-				}
+	// Every byte of the index at the end, and ever fewer before it.
+	for back := 1; back <= len(good); back += 1 + back*step/400 {
+		at, flipped := len(good)-back, slices.Clone(good)
+		flipped[at] ^= 0x55
+		for _, bad := range [][]byte{flipped, good[:at]} {
+			must(t, os.WriteFile(path, bad, 0o600))
+			if report, err := c.Verify(t.Context(), ""); isBroken(err) {
+				detected++
+			} else if err != nil || report != whole {
+				t.Fatalf("at %d: %+v, %v", at, report, err)
 			}
 		}
-		must(t, os.WriteFile(path, good, 0o600))
 	}
 	if detected == 0 {
 		t.Error("no damage was detected")
