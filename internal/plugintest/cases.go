@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/elfhost/elfhost/host"
 	"github.com/elfhost/elfhost/internal/strictjson"
 	"github.com/elfhost/elfhost/internal/textfile"
 	"github.com/elfhost/elfhost/internal/wasmfile"
@@ -51,6 +52,19 @@ type Case struct {
 	Want string `json:"want"`
 	// Rule, if set, must be among the findings.
 	Rule string `json:"rule,omitzero"`
+}
+
+// ReadFile reads a file of cases.
+func ReadFile(name string) ([]Case, error) {
+	text, err := textfile.Read(name, host.MaxModuleBytes)
+	if err != nil {
+		return nil, err
+	}
+	cases, err := Parse(bytes.NewReader(text))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return cases, nil
 }
 
 // Parse reads cases from JSON Lines. An error names the line.

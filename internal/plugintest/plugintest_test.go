@@ -127,3 +127,29 @@ func TestBadCases(t *testing.T) {
 		}
 	}
 }
+
+func TestConform(t *testing.T) {
+	stop := sdk.Finding{Verdict: sdk.Deny, Rule: "r"}
+	for _, c := range []struct {
+		wasm []byte
+		want string
+	}{
+		{builtin.FirewallRules, "<nil>"},
+		{builtin.ReplyParser, "<nil>"},
+		{wasmtest.FirewallIf("p", "1.0.0", `"write"`, stop), `an unknown kind of access is a write: got [], want ["deny r"]`},
+		{wasmtest.FirewallIf("p", "1.0.0", "infra/prod", stop), "escapes are decoded"},
+		{wasmtest.Trapping("p"), "a call with no effects"},
+		{wasmtest.Parser("p", sdk.ReplyAllow), "an empty message: got allow"},
+	} {
+		p, err := host.Load(t.Context(), c.wasm, host.Options{CacheDir: wasmtest.CacheDir()})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprint(plugintest.Conform(t.Context(), p)); !strings.Contains(got, c.want) {
+			t.Errorf("got %s, want %s", got, c.want)
+		}
+		if err := p.Close(); err != nil {
+			t.Error(err)
+		}
+	}
+}

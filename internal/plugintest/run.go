@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -32,8 +31,6 @@ type Result struct {
 	Got      string
 	Findings []sdk.Finding
 	Err      error
-	// Took is the time spent in the plugin.
-	Took time.Duration
 }
 
 // Rules returns the IDs of the rules that fired, each once.
@@ -85,7 +82,6 @@ func Run(ctx context.Context, wasm []byte, cases []Case, options host.Options) (
 	if _, err := r.plugin(ctx, nil); err != nil {
 		return report, err
 	}
-	unfired := map[string]bool{}
 	for _, c := range cases {
 		if err := ctx.Err(); err != nil {
 			return report, err
@@ -96,18 +92,23 @@ func Run(ctx context.Context, wasm []byte, cases []Case, options host.Options) (
 		}
 		report.Results = append(report.Results, result)
 	}
+	report.Unfired = r.unfired(report.Results)
+	return report, nil
+}
+
+func (r *runner) unfired(results []Result) []string {
+	declared := map[string]bool{}
 	for _, p := range r.loaded {
 		for _, rule := range p.Description().Rules {
-			unfired[rule.ID] = true
+			declared[rule.ID] = true
 		}
 	}
-	for _, result := range report.Results {
+	for _, result := range results {
 		for _, f := range result.Findings {
-			delete(unfired, f.Rule)
+			delete(declared, f.Rule)
 		}
 	}
-	report.Unfired = slices.Sorted(maps.Keys(unfired))
-	return report, nil
+	return slices.Sorted(maps.Keys(declared))
 }
 
 type runner struct {
@@ -150,18 +151,15 @@ func (r *runner) run(ctx context.Context, result *Result) error {
 		return err
 	}
 	if result.Text != nil {
-		start := time.Now()
 		reply, err := p.ParseReply(ctx, *result.Text)
-		result.Got, result.Took = string(reply), time.Since(start)
+		result.Got = string(reply)
 		return err
 	}
 	input, err := result.effects(p.Description())
 	if err != nil {
 		return err
 	}
-	start := time.Now()
 	result.Findings, err = p.Check(ctx, input)
-	result.Took = time.Since(start)
 	verdict := sdk.Pass
 	for _, f := range result.Findings {
 		if f.Verdict.Stricter(verdict) {
