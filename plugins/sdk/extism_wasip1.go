@@ -17,7 +17,7 @@ func exportCheck() int32 { return answer(served.check) }
 //go:wasmexport parse_reply
 func exportParseReply() int32 { return answer(served.parseReply) }
 
-// answer makes three costly kernel calls, the fewest that the ABI allows.
+// answer runs an export on the call's input, and gives the host its output or its error.
 func answer(export func(Settings, []byte) ([]byte, error)) int32 {
 	runtime.Gosched() // nothing else gives the garbage collector's goroutines a turn
 	output, err := export(setting, load(0, extismInputLength(), extismInputLoad64, extismInputLoad8))
@@ -37,7 +37,7 @@ func setting(key string) string {
 	return string(load(block, extismLength(block), extismLoad64, extismLoad8))
 }
 
-// word is the unit of copying. Moving one byte costs as much as a hundred words, so the last
+// word is the unit of copying. Each move is a call to the host, whatever its size, so the last
 // word overlaps the one before it, and only a block shorter than a word goes byte by byte.
 const word = 8
 
