@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/elfhost/elfhost/internal/gatetest"
 	"github.com/elfhost/elfhost/permission"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -106,7 +107,7 @@ func TestAMemberNeverGetsAWholeTool(t *testing.T) {
 		r.wantAsked(from(member, bash("make")))
 
 		r.grant(from(admin, bash("ls")), permission.AllowSession)
-		must(t, r.roles.SetRole(admin.User(), permission.Member, ""))
+		gatetest.Must(t, r.roles.SetRole(admin.User(), permission.Member, ""))
 		r.wantAsked(from(admin, bash("make")))
 	})
 }

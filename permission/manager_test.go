@@ -10,6 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/elfhost/elfhost/internal/gatetest"
 	"github.com/elfhost/elfhost/permission"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -23,7 +24,7 @@ func TestAllowAndDenyCoverOneCall(t *testing.T) {
 		}
 		a.want(waiting)
 		_, err := r.Resolve(a.id, permission.Answer{Behavior: permission.Deny, By: "operator", Message: "use make"})
-		must(t, err)
+		gatetest.Must(t, err)
 		wantText(t, a.want(permission.Denied).Reason, "denied by operator: use make")
 		r.wantAsked(bash("ls"))
 	})
@@ -161,7 +162,7 @@ func TestPendingIsBounded(t *testing.T) {
 		r.start(bash("one more")).want(permission.Unavailable)
 		for _, pending := range r.Pending() {
 			_, err := r.Resolve(pending.ID, permission.Answer{Behavior: permission.Allow})
-			must(t, err)
+			gatetest.Must(t, err)
 		}
 		synctest.Wait()
 		if granted.Load() != limit {

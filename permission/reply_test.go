@@ -8,6 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/elfhost/elfhost/internal/gatetest"
 	"github.com/elfhost/elfhost/permission"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -91,7 +92,7 @@ func TestAMemberCanWithdrawAFlaggedCall(t *testing.T) {
 func TestRolesCountAsTheyAreWhenAnswering(t *testing.T) {
 	withRig(t, func(r *rig) {
 		a := r.start(from(member, bash("ls")))
-		must(t, r.roles.Remove(member.User(), ""))
+		gatetest.Must(t, r.roles.Remove(member.User(), ""))
 		r.say(member, "y")
 		a.want(waiting)
 		r.say(admin, "y")
@@ -125,7 +126,7 @@ func TestRefusedAnswersAreAuditedWithinBounds(t *testing.T) {
 		for range 20 {
 			wantText(t, r.Press(guest, a.id, sdk.ReplyAllow).Notice, guest.User())
 		}
-		if got := r.events.all(); len(got) != 5 || got[0].Type != "answer_refused" || got[0].Actor != guest.User() {
+		if got := r.events.Of("answer_refused"); len(got) != 5 || got[0].Actor != guest.User() {
 			t.Errorf("audited %+v", got)
 		}
 	})
@@ -195,7 +196,7 @@ func TestFivePendingAChannel(t *testing.T) {
 			last.want(waiting)
 		}
 		r.start(from(other, bash("ls"))).want(permission.Unavailable)
-		must(t, r.roles.Add(permission.User{ID: "second:member", Role: permission.Member}, ""))
+		gatetest.Must(t, r.roles.Add(permission.User{ID: "second:member", Role: permission.Member}, ""))
 		r.wantAsked(from(permission.Channel{ID: "second", Chat: "room", Sender: "member"}, bash("ls")))
 		r.Press(member, last.id, sdk.ReplyDeny)
 		r.wantAsked(from(other, bash("ls")))

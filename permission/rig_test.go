@@ -2,13 +2,12 @@ package permission_test
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
 
-	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/internal/gatetest"
 	"github.com/elfhost/elfhost/permission"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -28,17 +27,17 @@ type rig struct {
 	*permission.Manager
 	t      *testing.T
 	roles  *permission.Roles
-	events *events
+	events *gatetest.Events
 }
 
 func withRig(t *testing.T, test func(r *rig)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		r := &rig{t: t, roles: &permission.Roles{}, events: &events{}}
+		r := &rig{t: t, roles: &permission.Roles{}, events: &gatetest.Events{}}
 		for user, role := range map[permission.Channel]permission.Role{
 			admin: permission.Admin, member: permission.Member, other: permission.Member, blocked: permission.Blocked,
 		} {
-			must(t, r.roles.Add(permission.User{ID: user.User(), Role: role}, ""))
+			gatetest.Must(t, r.roles.Add(permission.User{ID: user.User(), Role: role}, ""))
 		}
 		r.Manager = permission.NewManager(permission.Options{Roles: r.roles, Audit: r.events, ParseReply: parseReply})
 		defer r.Close()
@@ -114,7 +113,7 @@ func (r *rig) grant(req permission.Request, behavior permission.Behavior) permis
 	r.t.Helper()
 	a := r.start(req)
 	_, err := r.Resolve(a.id, permission.Answer{Behavior: behavior, By: "operator"})
-	must(r.t, err)
+	gatetest.Must(r.t, err)
 	return a.want(permission.Granted)
 }
 
@@ -129,30 +128,6 @@ func (r *rig) wantAsked(req permission.Request) {
 
 func (r *rig) say(user permission.Channel, text string) permission.Receipt {
 	return r.Reply(r.t.Context(), permission.Message{From: user, Text: text})
-}
-
-type events struct {
-	mu   sync.Mutex
-	list []audit.Event
-}
-
-func (e *events) Record(event audit.Event) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	e.list = append(e.list, event)
-}
-
-func (e *events) all() []audit.Event {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return slices.Clone(e.list)
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func wantText(t *testing.T, text string, parts ...string) {

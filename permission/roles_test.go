@@ -10,28 +10,30 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/internal/gatetest"
 	"github.com/elfhost/elfhost/permission"
 )
 
 func TestRolesAreStoredAndAudited(t *testing.T) {
-	path, log := filepath.Join(t.TempDir(), "users.json"), &events{}
+	path, log := filepath.Join(t.TempDir(), "users.json"), &gatetest.Events{}
 	roles, err := permission.OpenRoles(path, log)
-	must(t, err)
-	must(t, roles.Add(permission.User{ID: "telegram:12345", Role: permission.Guest, Name: "On call"}, "op"))
-	must(t, roles.Add(permission.User{ID: "slack:U0123", Role: permission.Member}, "op"))
-	must(t, roles.Add(permission.User{ID: "discord:7", Role: permission.Admin}, "op"))
-	must(t, roles.SetRole("telegram:12345", permission.Admin, "op"))
-	must(t, roles.Remove("discord:7", "op"))
+	gatetest.Must(t, err)
+	gatetest.Must(t, roles.Add(permission.User{ID: "telegram:12345", Role: permission.Guest, Name: "On call"}, "op"))
+	gatetest.Must(t, roles.Add(permission.User{ID: "slack:U0123", Role: permission.Member}, "op"))
+	gatetest.Must(t, roles.Add(permission.User{ID: "discord:7", Role: permission.Admin}, "op"))
+	gatetest.Must(t, roles.SetRole("telegram:12345", permission.Admin, "op"))
+	gatetest.Must(t, roles.Remove("discord:7", "op"))
 
 	for _, file := range []string{path, "testdata/users-v1.json"} {
 		stored, err := permission.OpenRoles(file, nil)
-		must(t, err)
+		gatetest.Must(t, err)
 		if diff := cmp.Diff(roles.List(), stored.List()); diff != "" {
 			t.Errorf("%s: %s", file, diff)
 		}
 	}
 	var got []string
-	for _, event := range log.all()[2:] {
+	for _, event := range log.Of(audit.UserCreated, audit.RoleChanged, audit.UserDeleted)[2:] {
 		got = append(got, fmt.Sprint(event.Type, " ", event.Actor, " ", event.Message))
 	}
 	want := []string{
@@ -47,7 +49,7 @@ func TestRolesAreStoredAndAudited(t *testing.T) {
 func TestBadChangesChangeNothing(t *testing.T) {
 	var roles permission.Roles
 	longest := permission.User{ID: "a:b:" + strings.Repeat("c", 252), Role: permission.Admin}
-	must(t, roles.Add(longest, ""))
+	gatetest.Must(t, roles.Add(longest, ""))
 	add := func(id string, role permission.Role) error { return roles.Add(permission.User{ID: id, Role: role}, "") }
 	for i, test := range []struct{ got, want error }{
 		{add(longest.ID, permission.Guest), permission.ErrUserExists},
@@ -73,12 +75,12 @@ func TestBadChangesChangeNothing(t *testing.T) {
 }
 
 func TestAChangeThatCannotBeSavedHasNoEffect(t *testing.T) {
-	log := &events{}
+	log := &gatetest.Events{}
 	roles, err := permission.OpenRoles(filepath.Join(t.TempDir(), "missing", "users.json"), log)
-	must(t, err)
+	gatetest.Must(t, err)
 	err = roles.Add(permission.User{ID: admin.User(), Role: permission.Admin}, "")
-	if err == nil || roles.Of(admin) != permission.Guest || len(log.all()) > 0 {
-		t.Errorf("got error %v, role %s and events %v", err, roles.Of(admin), log.all())
+	if err == nil || roles.Of(admin) != permission.Guest || len(log.Of(audit.UserCreated)) > 0 {
+		t.Errorf("got error %v, role %s and events %v", err, roles.Of(admin), log.Of(audit.UserCreated))
 	}
 }
 
@@ -94,7 +96,7 @@ func TestUsersFilesAsPeopleSaveThem(t *testing.T) {
 		`{"version":1,"users":[{"id":"a:b","role":"Admin "}]}`: "unknown role",
 	} {
 		path := filepath.Join(t.TempDir(), "users.json")
-		must(t, os.WriteFile(path, []byte(content), 0o600))
+		gatetest.Must(t, os.WriteFile(path, []byte(content), 0o600))
 		roles, err := permission.OpenRoles(path, nil)
 		if wantError != "" {
 			wantText(t, fmt.Sprint(err), wantError)
