@@ -130,21 +130,17 @@ func reportShadows(c *cli.Context, daemon client.Client) error {
 	if c.NArg() > 1 {
 		return wantArgs(c, 1)
 	}
-	status, err := daemon.Status(c.Context)
+	reports, err := daemon.ShadowReports(c.Context, c.Int("examples"))
 	if err != nil {
 		return err
 	}
 	name := c.Args().First()
-	shadows := slices.DeleteFunc(status.Plugins, func(p policy.PluginInfo) bool {
-		return p.State != "shadow" || (name != "" && p.Name != name)
-	})
-	if len(shadows) == 0 && name != "" {
+	reports = slices.DeleteFunc(reports, func(r *replay.Report) bool { return name != "" && r.Plugin != name })
+	if len(reports) == 0 && name != "" {
 		return fmt.Errorf("no plugin named %q runs in shadow; `elfhost plugin list` shows them", name)
-	} else if len(shadows) == 0 && !c.Bool("json") {
+	} else if len(reports) == 0 && !c.Bool("json") {
 		return say(c, "No plugin runs in shadow; `elfhost plugin install --shadow` starts one.")
 	}
-	records := daemon.Audit().List(c.Context, audit.Query{Types: []audit.Type{policy.ShadowJudged}})
-	reports, err := replay.Shadows(shadows, records, c.Int("examples"))
 	for _, report := range reports {
 		err = errors.Join(err, printReport(c, report))
 	}

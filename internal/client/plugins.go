@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/replay"
 )
 
 // InstallPlugin has the daemon check a module and, unless it is a dry run, put it in force.
@@ -39,6 +40,12 @@ func (c Client) RemovePlugin(ctx context.Context, name string, shadow bool) (pol
 		return c.changePlugin(ctx, http.MethodDelete, name, "?shadow")
 	}
 	return c.changePlugin(ctx, http.MethodDelete, name, "")
+}
+
+// ShadowReports sums up what each shadow plugin would have changed, with so many examples for each rule.
+func (c Client) ShadowReports(ctx context.Context, examples int) (reports []*replay.Report, err error) {
+	err = c.Do(ctx, http.MethodGet, fmt.Sprint("/v1/shadows?examples=", examples), nil, &reports)
+	return reports, err
 }
 
 func (c Client) changePlugin(ctx context.Context, method, name, suffix string) (plugin policy.Vetted, err error) {

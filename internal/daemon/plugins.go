@@ -1,11 +1,16 @@
 package daemon
 
 import (
+	"context"
 	"net/http"
+	"net/url"
+	"strconv"
 
+	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/api"
 	"github.com/elfhost/elfhost/internal/config"
 	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/replay"
 )
 
 func (s *Server) pluginRoutes() []route {
@@ -14,6 +19,7 @@ func (s *Server) pluginRoutes() []route {
 		{"POST /v1/plugins/{name}/promote", config.RightAdmin, pluginStep(s.promote)},
 		{"POST /v1/plugins/{name}/rollback", config.RightAdmin, pluginStep(s.rollback)},
 		{"DELETE /v1/plugins/{name}", config.RightAdmin, pluginStep(s.remove)},
+		{"GET /v1/shadows", config.RightAdmin, s.withLog(s.handleShadows)},
 	}
 }
 
@@ -49,4 +55,19 @@ func (s *Server) rollback(r *http.Request) (policy.Vetted, error) {
 
 func (s *Server) remove(r *http.Request) (policy.Vetted, error) {
 	return s.engine.Policy().Remove(r.Context(), r.PathValue("name"), r.URL.Query().Has("shadow"), callerOf(r).name)
+}
+
+// handleShadows answers with a report on each shadow plugin.
+func (s *Server) handleShadows(ctx context.Context, w http.ResponseWriter, params url.Values) error {
+	examples, err := strconv.Atoi(params.Get("examples"))
+	if err != nil && params.Has("examples") {
+		return api.Errorf(http.StatusBadRequest, "examples must be a number")
+	}
+	s.engine.Policy().AwaitShadows(ctx)
+	records := s.engine.Log().List(ctx, audit.Query{Types: []audit.Type{policy.ShadowJudged}})
+	reports, err := replay.Shadows(s.engine.Policy().Status().Plugins, records, examples)
+	if err != nil {
+		return err
+	}
+	return writeJSON(w, reports)
 }

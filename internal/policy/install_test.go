@@ -28,12 +28,12 @@ import (
 type operator struct {
 	gatetest.Scratch
 	*policy.Store
-	t      *testing.T
+	t      testing.TB
 	events gatetest.Events
 	key    minisign.PrivateKey
 }
 
-func newOperator(t *testing.T, required bool) *operator {
+func newOperator(t testing.TB, required bool) *operator {
 	t.Helper()
 	public, key, err := minisign.GenerateKey(rand.Reader)
 	gatetest.Must(t, err)

@@ -15,6 +15,8 @@ const (
 	// shadowRest is how many times as long as a failed check took its plugin then sits out, so
 	// that one which hangs takes little from live calls or from other shadow plugins.
 	shadowRest = 10
+	// shadowPatience bounds a wait for the queue, which a report and a shutdown make.
+	shadowPatience = 2 * time.Second
 )
 
 // shadowQueue carries live calls to the one goroutine that runs shadow plugins.
@@ -27,6 +29,8 @@ type shadowCall struct {
 	call    sdk.Call
 	live    Judgement
 	session string
+	// reached, if set, makes this no call but a mark in the queue.
+	reached chan struct{}
 }
 
 // Shadow shows the shadow plugins a call that g has judged. It never waits.
@@ -38,9 +42,24 @@ func (s *Store) Shadow(g *Generation, call sdk.Call, live Judgement, session str
 	call.Input, _ = cloneJSON(call.Input).(map[string]any)
 	call.Touches = slices.Clone(call.Touches)
 	select {
-	case s.shadows.calls <- shadowCall{call, live, session}:
+	case s.shadows.calls <- shadowCall{call: call, live: live, session: session}:
 	default:
 		s.shadows.missed.Add(1)
+	}
+}
+
+// AwaitShadows returns once the calls made so far have their shadow verdicts, or else after a moment.
+func (s *Store) AwaitShadows(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, shadowPatience)
+	defer cancel()
+	mark := shadowCall{reached: make(chan struct{})}
+	select {
+	case s.shadows.calls <- mark:
+	case <-ctx.Done():
+	}
+	select {
+	case <-mark.reached:
+	case <-ctx.Done():
 	}
 }
 
@@ -76,6 +95,10 @@ func (s *Store) runShadows(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case next := <-s.shadows.calls:
+			if next.reached != nil {
+				close(next.reached)
+				continue
+			}
 			g, release, _ := s.Acquire() // The store closes only after this goroutine has ended.
 			if g != of {
 				of, trials = g, g.shadowTrials()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/elfhost/elfhost/host"
 	"github.com/elfhost/elfhost/internal/gatetest"
@@ -69,5 +70,29 @@ func TestHangingShadowHoldsNothingUp(t *testing.T) {
 	judged := o.shadowVerdicts(hanging, calls)
 	if len(judged) == 0 || len(judged) == calls || judged[0].Own.Rule != policy.RulePluginFailed {
 		t.Errorf("it judged %d calls: %.200v", len(judged), judged)
+	}
+}
+
+// BenchmarkHangingShadow compares the time of a call beside a shadow plugin that hangs with the
+// time beside none. The target is 1.
+func BenchmarkHangingShadow(b *testing.B) {
+	alone, shadowed := newOperator(b, false), newOperator(b, false)
+	shadowed.ok(shadowed.shadow(wasmtest.Looping("hangs")))
+	percentiles := func(o *operator) (p50, p99 float64) {
+		times := make([]float64, 2000)
+		for i := range times {
+			start := time.Now()
+			o.judge("go test ./...")
+			times[i] = time.Since(start).Seconds()
+			time.Sleep(time.Millisecond)
+		}
+		slices.Sort(times)
+		return times[len(times)/2], times[len(times)*99/100]
+	}
+	for b.Loop() {
+		base50, base99 := percentiles(alone)
+		p50, p99 := percentiles(shadowed)
+		b.ReportMetric(p50/base50, "p50-ratio")
+		b.ReportMetric(p99/base99, "p99-ratio")
 	}
 }

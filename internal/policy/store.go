@@ -19,6 +19,8 @@ type Store struct {
 	options Options
 	apply   func(*config.Config)
 	slot    host.Slot[*Generation]
+	// open ends when the store is closed.
+	open    context.Context
 	stop    context.CancelFunc
 	running sync.WaitGroup
 	shadows shadowQueue
@@ -56,10 +58,10 @@ func Open(ctx context.Context, options Options, apply func(*config.Config)) (*St
 	if err := s.Reload(ctx); s.current == nil {
 		return nil, err
 	}
-	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
-	s.running.Go(func() { s.watch(ctx) })
+	s.open, s.stop = context.WithCancel(context.WithoutCancel(ctx))
+	s.running.Go(func() { s.watch(s.open) })
 	s.shadows.calls = make(chan shadowCall, shadowBacklog)
-	s.running.Go(func() { s.runShadows(ctx) })
+	s.running.Go(func() { s.runShadows(s.open) })
 	return s, nil
 }
 
@@ -136,6 +138,7 @@ func (s *Store) setProblems(problems []Problem) {
 
 // Close stops watching. Calls under way finish with the generation that they have.
 func (s *Store) Close() error {
+	s.AwaitShadows(s.open)
 	s.stop()
 	s.running.Wait()
 	s.reloading.Lock()

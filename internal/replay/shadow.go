@@ -10,12 +10,13 @@ import (
 
 const causeMissed = "the shadow plugin was behind, or resting after a failure"
 
-// Shadows sums up the recorded shadow verdicts of each of plugins.
+// Shadows sums up the recorded shadow verdicts of each of plugins that runs in shadow.
 func Shadows(plugins []policy.PluginInfo, records iter.Seq2[audit.Record, error], examples int) ([]*Report, error) {
-	reports := make([]*Report, len(plugins))
-	for i, plugin := range plugins {
-		reports[i] = newReport(plugin.Name, plugin.Version, plugin.Digest, examples)
-		defer reports[i].sort()
+	reports := []*Report{}
+	for _, plugin := range plugins {
+		if plugin.State == "shadow" {
+			reports = append(reports, newReport(plugin.Name, plugin.Version, plugin.Digest, examples))
+		}
 	}
 	for record, err := range records {
 		if err != nil {
@@ -33,6 +34,9 @@ func Shadows(plugins []policy.PluginInfo, records iter.Seq2[audit.Record, error]
 		} else {
 			report.add(verdict.Outcome, example)
 		}
+	}
+	for _, report := range reports {
+		report.sort()
 	}
 	return reports, nil
 }
