@@ -41,28 +41,36 @@ func BenchmarkWrite(b *testing.B) {
 
 // BenchmarkGrowth compares a log of a million records with one of a tenth of that.
 func BenchmarkGrowth(b *testing.B) {
-	const small, large = 100_000, 1_000_000
+	const records, rounds = 100_000, 10
 	for b.Loop() {
-		l, _ := openLog(b, b.TempDir(), Options{})
-		measure := func(more int) (recent, verifying, memory float64) {
-			recordCalls(b, l, more)
-			recent = timed(func() {
-				for range 100 {
-					list(b, l, Query{Newest: true, Limit: 50})
-				}
-			})
-			return recent, timed(func() { verify(b, l) }), peakMegabytes()
-		}
-		recent, verifying, memory := measure(small)
-		recentLater, verifyingLater, memoryLater := measure(large - small)
-		b.ReportMetric(recentLater/recent, "recent-10x/1x")
-		b.ReportMetric(verifyingLater/verifying, "verify-10x/1x")
+		small, _ := openLog(b, b.TempDir(), Options{})
+		recordCalls(b, small, records)
+		verify(b, small)
+		memory := peakMegabytes()
+		must(b, small.Close())
+		large, _ := openLog(b, b.TempDir(), Options{})
+		recordCalls(b, large, 10*records)
+		verifyLarge := timed(func() { verify(b, large) })
 		if memory > 0 {
-			b.ReportMetric(memoryLater/memory, "memory-10x/1x")
-			b.ReportMetric(memoryLater, "peak-MB")
+			b.ReportMetric(peakMegabytes()/memory, "memory-10x/1x")
+			b.ReportMetric(peakMegabytes(), "peak-MB")
 		}
-		b.ReportMetric(float64(len(list(b, l, Query{Tail: 1})[0].Raw)), "B/record")
-		b.ReportMetric(float64(l.Stats().Bytes)/large, "disk-B/record")
+
+		small, _ = openLog(b, small.store.dir, Options{})
+		recordCalls(b, small, 100)
+		recordCalls(b, large, 100)
+		var verifySmall, recentSmall, recentLarge float64
+		for range rounds {
+			verifySmall += timed(func() { verify(b, small) }) / rounds
+			for range 100 {
+				recentSmall += timed(func() { list(b, small, Query{Tail: 50}) })
+				recentLarge += timed(func() { list(b, large, Query{Tail: 50}) })
+			}
+		}
+		b.ReportMetric(recentLarge/recentSmall, "recent-10x/1x")
+		b.ReportMetric(verifyLarge/verifySmall, "verify-10x/1x")
+		b.ReportMetric(float64(len(list(b, large, Query{Tail: 1})[0].Raw)), "B/record")
+		b.ReportMetric(float64(large.Stats().Bytes)/(10*records), "disk-B/record")
 	}
 }
 

@@ -28,10 +28,11 @@ type loss struct {
 func (l *loss) add(other loss) {
 	switch {
 	case l.cause == "":
-		*l = other
-	case other.cause != "":
-		l.count, l.until = l.count+other.count, other.until
+		l.cause = other.cause
+	case l.count == 0: // an uncounted loss is not explained by the counted one
+		l.cause = other.cause + "; before that, " + l.cause
 	}
+	l.count, l.until = l.count+other.count, other.until
 }
 
 // queue passes events to the writer, and drops them rather than wait for it.

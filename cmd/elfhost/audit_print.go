@@ -45,7 +45,7 @@ func noHeading(*printer) error { return nil }
 
 func printRecords(c *cli.Context, records iter.Seq2[audit.Record, error]) error {
 	p, format, live := newPrinter(c), recordFormatOf(c), c.Bool("follow")
-	if err := format.heading(p); err != nil {
+	if err := cmp.Or(format.heading(p), p.flush()); err != nil {
 		return err
 	}
 	for record, err := range records {
@@ -63,11 +63,8 @@ func printRecords(c *cli.Context, records iter.Seq2[audit.Record, error]) error 
 	return p.flush()
 }
 
-// sessionWidth is enough of a session's ID to tell it by eye.
-const sessionWidth = 12
-
 func tableHeading(p *printer) error {
-	tableRow(p, "SEQ", "TIME", "TYPE", "SEVERITY", "VERDICT", "SESSION", "TOOL", "WHAT")
+	tableRow(p, "SEQ", "TIME", "TYPE", "SEVERITY", "VERDICT", "TOOL", "SESSION", "WHAT")
 	return nil
 }
 
@@ -81,14 +78,14 @@ func tableRecord(p *printer, r *audit.Record) error {
 		}
 	}
 	tableRow(p, strconv.FormatUint(r.Seq, 10), clock(r.Time), string(r.Type), string(r.Severity), string(d.Verdict),
-		plain.Shorten(r.Session, sessionWidth), r.Tool, strings.Join(what, "  "))
+		r.Tool, r.Session, strings.Join(what, "  "))
 	return nil
 }
 
 // tableRow has fixed columns, since the rows to come are unknown. A longer cell shifts the rest.
 func tableRow(p *printer, cells ...string) {
 	var line strings.Builder
-	for i, width := range []int{6, len(time.DateTime), len(audit.PermissionTimeout), 8, 7, sessionWidth, 8, 0} {
+	for i, width := range []int{6, len(time.DateTime), len(audit.PermissionTimeout), 8, 7, 8, 12, 0} {
 		cell := plain.Line(cells[i])
 		line.WriteString(p.paint(cell) + strings.Repeat(" ", max(0, width-utf8.RuneCountInString(cell))+2))
 	}
