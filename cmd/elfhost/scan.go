@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -32,7 +30,7 @@ func scanCommand() *cli.Command {
 }
 
 func runScan(c *cli.Context, rules *policy.Generation) error {
-	progress, finish := scanProgress(c)
+	progress := newProgressLine(c)
 	scanner := scan.Scanner{
 		Judge: func(ctx context.Context, call sdk.Call) sdk.Finding {
 			j := rules.Judge(ctx, call)
@@ -43,10 +41,13 @@ func runScan(c *cli.Context, rules *policy.Generation) error {
 			}
 			return j.Finding.Finding
 		},
-		Progress: progress, Examples: c.Int("examples"),
+		Progress: func(done, total int64, calls int) {
+			progress.show("scanning: %d%%, %d calls", 100*done/max(total, done, 1), calls)
+		},
+		Examples: c.Int("examples"),
 	}
 	report, err := scanner.Scan(c.Context, c.Args().Slice())
-	finish()
+	progress.done()
 	if err != nil {
 		return err
 	}
@@ -56,20 +57,4 @@ func runScan(c *cli.Context, rules *policy.Generation) error {
 	p := newPrinter(c)
 	p.text(report.String())
 	return p.flush()
-}
-
-// scanProgress reports on standard error once a scan has taken a while: on a terminal, in one line that is cleared at the end.
-func scanProgress(c *cli.Context) (progress func(done, total int64, calls int), finish func()) {
-	start, end, every := "", "\n", 2*time.Second
-	if isTerminal(c.App.ErrWriter) {
-		start, end, every = "\r\x1b[K", "", 200*time.Millisecond
-	}
-	next := time.Now().Add(500 * time.Millisecond)
-	progress = func(done, total int64, calls int) {
-		if now := time.Now(); now.After(next) {
-			next = now.Add(every)
-			_, _ = fmt.Fprintf(c.App.ErrWriter, "%sscanning: %d%%, %d calls%s", start, 100*done/max(total, done, 1), calls, end)
-		}
-	}
-	return progress, func() { _, _ = fmt.Fprint(c.App.ErrWriter, start) }
 }
