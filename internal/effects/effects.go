@@ -1,120 +1,137 @@
 // Package effects works out what a tool call would do, without running it.
+//
+// The work is split by subpackage:
+//
+//	shell, windows  evaluate Bash, and cmd and PowerShell, down to single commands
+//	program         is the table of what programs do with their arguments
+//	run             acts on one command, as its row says
+//	inline, patch   read code given to an interpreter, and patches
+//	report          turns words into accesses, and enforces the limits
+//	disk, walk      follow links, expand globs and search for watched files
+//	text, wildcard  hold partly known text, and match patterns
+//
+// This package holds the table of tools, and decides what counts as the workspace.
 package effects
 
 import (
-	"encoding/json"
+	"errors"
 	"fmt"
-	"path"
-	"path/filepath"
-	"strings"
+	"slices"
 
+	"github.com/elfhost/elfhost/internal/effects/program"
+	"github.com/elfhost/elfhost/internal/effects/report"
+	"github.com/elfhost/elfhost/internal/effects/run"
+	"github.com/elfhost/elfhost/internal/effects/shell"
+	"github.com/elfhost/elfhost/internal/effects/text"
+	"github.com/elfhost/elfhost/internal/effects/walk"
+	"github.com/elfhost/elfhost/internal/effects/windows"
 	"github.com/elfhost/elfhost/plugins/sdk"
-	"mvdan.cc/sh/v3/expand"
-	"mvdan.cc/sh/v3/syntax"
 )
 
 // Options is what an Analyser knows beyond the call.
 type Options struct {
-	Home               string
-	Temp, Roots, Watch []string
-	Programs           []sdk.Program
-	Tools              map[string]Tool
+	Home string
+	// Temp lists the temp folders; $TMPDIR is the first. Roots are further folders that count as the workspace.
+	Temp, Roots []string
+	// Watch and Programs are as in [sdk.Description].
+	Watch    []string
+	Programs []sdk.Program
+	// Tools describes tools by name. For a tool that is already known, it only adds accesses.
+	Tools map[string]Tool
 }
 
 // Tool names the arguments of a tool that are paths or shell commands.
 type Tool struct{ Reads, Writes, Deletes, Lists, Commands []string }
 
 // Analyser turns calls into effects. It is safe for concurrent use.
-type Analyser struct{ options Options }
-
-// New returns an Analyser.
-func New(options Options) (*Analyser, error) { return &Analyser{options}, nil }
-
-// Analyse returns the effects of call. An error means that the call must be denied.
-func (a *Analyser) Analyse(call sdk.Call) (*sdk.Effects, error) {
-	e := &sdk.Effects{ABI: sdk.ABI, Tool: call.Tool, Workspace: call.Workspace, Roots: a.options.Roots, Home: a.options.Home,
-		Temp: append([]string{}, a.options.Temp...), Accesses: []sdk.Access{}, Commands: []sdk.Command{}, Hosts: []string{}, Unknowns: []sdk.Unknown{}}
-	if call.Cwd == "" {
-		call.Cwd = call.Workspace
-	}
-	add := func(op sdk.Op, name string, recursive bool) {
-		if name == "~" || strings.HasPrefix(name, "~/") {
-			name = a.options.Home + name[1:]
-		}
-		if !path.IsAbs(name) {
-			name = path.Join(call.Cwd, name)
-		}
-		name = path.Clean(name)
-		resolved, err := filepath.EvalSymlinks(name)
-		if err != nil || strings.HasPrefix(name, "/dev/") {
-			resolved = name
-		}
-		e.Accesses = append(e.Accesses, sdk.Access{Op: op, Path: name, Resolved: resolved, Recursive: recursive})
-	}
-	args := map[string]any{}
-	for key, value := range call.Input {
-		if key != "content" && key != "old_string" && key != "new_string" {
-			args[key] = value
-		}
-	}
-	var err error
-	if e.Args, err = json.Marshal(args); err != nil {
-		return nil, err
-	}
-	op := sdk.Read
-	if call.Tool == "Write" || call.Tool == "Edit" {
-		op = sdk.Write
-	}
-	for _, key := range []string{"file_path", "path", "dir_path"} {
-		if value, ok := call.Input[key]; ok {
-			name, ok := value.(string)
-			if !ok {
-				return nil, fmt.Errorf("the argument %q must be a string", key)
-			}
-			add(op, name, false)
-		}
-	}
-	for _, touch := range call.Touches {
-		add(touch.Op, touch.Path, touch.Recursive)
-	}
-	if command, ok := call.Input["command"].(string); ok && call.Tool == "Bash" {
-		shellEffects(command, e, add)
-	}
-	return e, nil
+type Analyser struct {
+	folders
+	watch    *walk.Watch
+	programs *program.Table
+	tools    map[string]Tool
 }
 
-func shellEffects(command string, e *sdk.Effects, add func(sdk.Op, string, bool)) {
-	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
-	if err != nil {
-		e.Unknowns = append(e.Unknowns, sdk.Unknown{Kind: sdk.UnknownSyntax, Text: err.Error()})
-		return
+// New returns an Analyser, or an error that names the option at fault.
+func New(options Options) (a *Analyser, err error) {
+	a = &Analyser{tools: options.Tools}
+	if a.folders, err = newFolders(options); err != nil {
+		return nil, err
 	}
-	syntax.Walk(file, func(node syntax.Node) bool {
-		call, ok := node.(*syntax.CallExpr)
-		if !ok {
-			return true
+	if a.watch, err = walk.NewWatch(options.Watch); err != nil {
+		return nil, err
+	}
+	if a.programs, err = program.NewTable(options.Programs); err != nil {
+		return nil, err
+	}
+	return a, nil
+}
+
+// analysis is the state of one call.
+type analysis struct {
+	report.Report
+	runner run.Runner
+	bash   shell.Interpreter
+
+	call  sdk.Call
+	place report.Place
+	// shown replaces arguments in the effects: a command without its here-documents, say.
+	shown map[string]string
+}
+
+// Analyse returns the effects of call. An error means that the call must be denied, and says why.
+// The effects' Temp and Roots are shared between calls, and must not be changed.
+func (a *Analyser) Analyse(call sdk.Call) (effects *sdk.Effects, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			effects, err = nil, fmt.Errorf("the analyser failed on this call (%v); write it in another way, and report this", cause)
 		}
-		argv, err := expand.Fields(nil, call.Args...)
-		if err != nil || len(argv) == 0 {
-			return true
-		}
-		elevated := argv[0] == "sudo" && len(argv) > 1
-		if elevated {
-			argv = argv[1:]
-		}
-		run := sdk.Command{Program: path.Base(argv[0]), Argv: argv, Elevated: elevated}
-		e.Commands = append(e.Commands, run)
-		for _, arg := range argv[1:] {
-			switch {
-			case strings.HasPrefix(arg, "-"):
-			case run.Program == "cat":
-				add(sdk.Read, arg, false)
-			case run.Program == "touch":
-				add(sdk.Write, arg, false)
-			case run.Program == "rm":
-				add(sdk.Delete, arg, strings.HasPrefix(argv[1], "-r"))
-			}
-		}
-		return true
-	})
+	}()
+	if call.Tool == "" {
+		return nil, errors.New("the call names no tool")
+	}
+	n := a.begin(call)
+	if n.place, err = a.locate(&n.Report, call); err != nil {
+		return nil, err
+	}
+	n.tool(a.tools)
+	for _, touch := range call.Touches {
+		n.touch(touch)
+	}
+	if err := n.Err(); err != nil {
+		return nil, err
+	}
+	if n.Effects.Args, err = n.args(); err != nil {
+		return nil, err
+	}
+	return n.Effects, nil
+}
+
+func (a *Analyser) begin(call sdk.Call) *analysis {
+	n := &analysis{call: call}
+	n.Effects = &sdk.Effects{
+		ABI: sdk.ABI, Tool: call.Tool, Home: a.home, Temp: slices.Clip(a.temp), Roots: slices.Clip(a.roots),
+		Accesses: []sdk.Access{}, Commands: []sdk.Command{}, Hosts: []string{}, Unknowns: []sdk.Unknown{},
+	}
+	n.RealHome, n.Watch, n.Disk.Blind = a.realHome, a.watch, call.Remote
+	n.runner = run.Runner{Report: &n.Report, Table: a.programs, Shell: n.shell}
+	n.bash.Runner = &n.runner
+	return n
+}
+
+func (n *analysis) shell(script run.Script) text.Stream {
+	if script.Language == program.Bash {
+		return n.bash.Evaluate(script)
+	}
+	return windows.Evaluate(&n.runner, script)
+}
+
+func (n *analysis) touch(touch sdk.Touch) {
+	if touch.Op == "" || touch.Path == "" {
+		n.Fail(errors.New(`each of "touches" needs an "op" and a "path"`))
+	}
+	use := report.Use{Op: touch.Op, Recursive: touch.Recursive}
+	if touch.Recursive {
+		use.Search = &walk.Filter{}
+	}
+	n.Path(n.place, n.Tilde(touch.Path), use)
 }

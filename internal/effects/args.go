@@ -1,0 +1,111 @@
+package effects
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/elfhost/elfhost/internal/effects/report"
+	"github.com/elfhost/elfhost/internal/effects/text"
+	"github.com/elfhost/elfhost/plugins/sdk"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// maxShown is the longest string of an unknown meaning that Args shows. A longer one is taken for content.
+const maxShown = 64 << 10
+
+// isContent reports whether an argument of this name holds the contents of a file.
+func isContent(key string) bool {
+	key = strings.ToLower(key)
+	if strings.HasSuffix(key, "content") || strings.HasSuffix(key, "contents") {
+		return true
+	}
+	key = strings.ReplaceAll(key, "_", "")
+	switch key {
+	case "edits", "patch", "patchtext", "diff", "body", "text", "data", "blob", "base64", "filetext", "codeedit", "newsource", "replacement":
+		return true
+	}
+	rest := strings.TrimPrefix(strings.TrimPrefix(key, "old"), "new")
+	return rest != key && (rest == "string" || rest == "str" || rest == "text")
+}
+
+// args encodes the call's input with sorted keys, and a digest in place of each file's contents.
+// Two inputs that differ therefore encode differently.
+func (n *analysis) args() (sdk.RawJSON, error) {
+	return appendObject(make([]byte, 0, 256), n.call.Input, n.shown, 0)
+}
+
+func appendObject(out []byte, object map[string]any, shown map[string]string, depth int) (_ []byte, err error) {
+	out = append(out, '{')
+	keys := slices.AppendSeq(make([]string, 0, 8), maps.Keys(object))
+	slices.Sort(keys)
+	for i, key := range keys {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = append(appendString(out, key), ':')
+		replaced, isShown := shown[key]
+		switch {
+		case isShown:
+			out = appendString(out, replaced)
+		case isContent(key):
+			out, err = appendDigest(out, object[key])
+		default:
+			out, err = appendValue(out, object[key], depth+1)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return append(out, '}'), nil
+}
+
+func appendValue(out []byte, value any, depth int) (_ []byte, err error) {
+	if depth > report.MaxDepth {
+		return nil, fmt.Errorf("the arguments are nested more than %d levels deep", report.MaxDepth)
+	}
+	switch value := value.(type) {
+	case string:
+		if len(value) > maxShown {
+			return appendDigest(out, value)
+		}
+		return appendString(out, text.HideDocuments(value)), nil
+	case map[string]any:
+		return appendObject(out, value, nil, depth)
+	case []any:
+		out = append(out, '[')
+		for i, item := range value {
+			if i > 0 {
+				out = append(out, ',')
+			}
+			if out, err = appendValue(out, item, depth+1); err != nil {
+				return nil, err
+			}
+		}
+		return append(out, ']'), nil
+	}
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		return nil, fmt.Errorf("an argument is not JSON: %w", err)
+	}
+	return append(out, encoded...), nil
+}
+
+func appendDigest(out []byte, value any) ([]byte, error) {
+	content, ok := value.(string)
+	if !ok {
+		encoded, err := json.Marshal(value)
+		if err != nil {
+			return nil, fmt.Errorf("an argument is not JSON: %w", err)
+		}
+		content = string(encoded)
+	}
+	return appendString(out, text.Digest(content)), nil
+}
+
+func appendString(out []byte, s string) []byte {
+	out, _ = jsontext.AppendQuote(out, s) // it reports invalid UTF-8, but replaces it
+	return out
+}

@@ -1,0 +1,240 @@
+package effects
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/elfhost/elfhost/internal/effects/disk"
+	"github.com/elfhost/elfhost/internal/effects/patch"
+	"github.com/elfhost/elfhost/internal/effects/program"
+	"github.com/elfhost/elfhost/internal/effects/report"
+	"github.com/elfhost/elfhost/internal/effects/run"
+	"github.com/elfhost/elfhost/internal/effects/text"
+	"github.com/elfhost/elfhost/internal/effects/walk"
+	"github.com/elfhost/elfhost/plugins/sdk"
+)
+
+// MaxCommand bounds a shell command with its here-documents.
+const MaxCommand = 16 << 20
+
+// tool records what the call's arguments stand for.
+func (n *analysis) tool(configured map[string]Tool) {
+	parameters, known := agentTool(n.call.Tool)
+	for _, p := range parameters {
+		n.strictParameter(p)
+	}
+	var others []parameter
+	if tool, ok := configured[n.call.Tool]; ok {
+		others = tool.parameters()
+	}
+	if others = append(others, mcpTool(n.call.Tool)...); known && len(others) == 0 {
+		return
+	}
+	// Whoever implements these may match names in any letter case, as Go's decoder does.
+	for _, key := range slices.Sorted(maps.Keys(n.call.Input)) {
+		described := known
+		for _, p := range others {
+			if slices.ContainsFunc(p.keys, func(name string) bool { return strings.EqualFold(name, key) }) {
+				n.argument(p.meaning, key, true)
+				described = true
+			}
+		}
+		if !described {
+			n.guess(key, n.call.Input[key], 0)
+		}
+	}
+}
+
+// strictParameter acts on a parameter of a tool whose arguments are known exactly.
+func (n *analysis) strictParameter(p parameter) {
+	present := false
+	for _, name := range p.keys {
+		for key := range n.call.Input {
+			if key != name && strings.EqualFold(key, name) {
+				n.Fail(fmt.Errorf("the argument %q must be spelled %q", key, name))
+			}
+		}
+		if value, ok := n.call.Input[name]; ok && (!p.optional || value != nil && value != "") {
+			present = true
+			n.argument(p.meaning, name, name == "urls")
+		}
+	}
+	switch {
+	case present:
+	case !p.optional:
+		n.Fail(fmt.Errorf("%s needs the argument %q", n.call.Tool, p.keys[0]))
+	case p.meaning == lists || p.meaning == globs || p.meaning == searches:
+		n.act(p.meaning, "", ".")
+	}
+}
+
+// argument acts on the string under key, or on each of a list if that is allowed.
+func (n *analysis) argument(m meaning, key string, listed bool) {
+	values := []any{n.call.Input[key]}
+	switch value := values[0].(type) {
+	case []any:
+		if listed {
+			values = value
+		}
+	case []string:
+		if listed {
+			values = nil
+			for _, item := range value {
+				values = append(values, item)
+			}
+		}
+	case map[string]any:
+		if m == fetches { // Monitor's ws
+			values[0] = value["url"]
+		}
+	}
+	for _, value := range values {
+		switch content, ok := value.(string); {
+		case !ok:
+			n.Fail(fmt.Errorf("the argument %q must be a string", key))
+		case strings.Contains(content, "\x00"):
+			n.Fail(fmt.Errorf("the argument %q contains a NUL character", key))
+		case content == "" && (m == reads || m == writes) && !listed:
+			n.Fail(fmt.Errorf("the argument %q is empty", key))
+		default:
+			n.act(m, key, content)
+		}
+	}
+}
+
+func (n *analysis) act(m meaning, key, content string) {
+	switch m {
+	case runsBash, runsPowerShell:
+		n.command(m, key, content)
+	case patches:
+		n.patch(key, content)
+	case fetches:
+		if !n.URL(n.place, strings.TrimSpace(content), sdk.Read) {
+			n.Host(content)
+		}
+	case globs:
+		n.glob(content)
+	case searches:
+		n.search(content)
+	case movesAway:
+		n.path(content, report.Use{Op: sdk.Read, Recursive: true, Search: &walk.Filter{}})
+		n.path(content, report.Use{Op: sdk.Delete, Recursive: true})
+	default:
+		n.path(content, useOf(m))
+	}
+}
+
+func useOf(m meaning) report.Use {
+	switch m {
+	case reads:
+		return report.Use{Op: sdk.Read}
+	case deletes:
+		return report.Use{Op: sdk.Delete, Recursive: true}
+	case lists, listsTree:
+		return report.Use{Op: sdk.List, Recursive: m == listsTree}
+	case stats:
+		return report.Use{Op: sdk.Stat}
+	}
+	return report.Use{Op: sdk.Write, Dir: m == makesFolder, Recursive: m == movesHere, Replaces: m == movesHere}
+}
+
+// path records a use of a path that no shell has seen. Tools differ in whether they trim it,
+// and in whether they remove ".." before following links, so each reading is judged.
+func (n *analysis) path(name string, use report.Use) {
+	if n.URL(n.place, name, use.Op) && strings.HasPrefix(strings.ToLower(name), "file:") {
+		return
+	}
+	n.Path(n.place, n.Tilde(name), use)
+	tidy := n.Tilde(strings.TrimSpace(name))
+	if disk.Climbs(tidy) {
+		tidy = disk.Clean(disk.Join(n.place.Dir, tidy))
+	}
+	if tidy != name {
+		n.Path(n.place, tidy, use)
+	}
+}
+
+func (n *analysis) show(key, content string) {
+	if n.shown == nil {
+		n.shown = map[string]string{}
+	}
+	n.shown[key] = content
+}
+
+func (n *analysis) command(m meaning, key, code string) {
+	if len(code) > MaxCommand {
+		n.Fail(fmt.Errorf("the command is longer than %d MiB; write the file with a file tool", MaxCommand>>20))
+		return
+	}
+	script := run.Script{Call: run.Call{Place: n.place}, Language: program.Bash, Code: code}
+	if m == runsPowerShell {
+		script.Language = program.PowerShell
+		n.shell(script)
+	} else {
+		code = text.Hide(code, n.bash.Command(script))
+	}
+	if _, single := n.call.Input[key].(string); single {
+		n.show(key, code)
+	}
+}
+
+func (n *analysis) patch(key, body string) {
+	changes := patch.Codex(body)
+	if len(changes) == 0 {
+		changes = patch.Unified(body)
+	}
+	if len(changes) == 0 {
+		n.Fail(errors.New(`the patch names no file; each needs a line such as "*** Update File: path"`))
+	}
+	for _, change := range changes {
+		n.path(change.Path, report.Use{Op: change.Op})
+	}
+	n.show(key, text.Digest(body))
+}
+
+// option returns an optional string argument.
+func (n *analysis) option(key string) string {
+	content, ok := n.call.Input[key].(string)
+	if !ok && n.call.Input[key] != nil {
+		n.Fail(fmt.Errorf("the argument %q must be a string", key))
+	}
+	return content
+}
+
+// glob records the folders that the Glob tool lists: its own, and the literal start of its pattern.
+func (n *analysis) glob(dir string) {
+	pattern := n.Tilde(n.option("pattern"))
+	if disk.IsWindows(pattern) {
+		pattern = strings.ReplaceAll(pattern, `\`, "/")
+	}
+	folder, _ := path.Split(pattern[:strings.IndexAny(pattern+"*", "*?[{")])
+	use := report.Use{Op: sdk.List, Recursive: strings.Contains(pattern[len(folder):], "/") || strings.Contains(pattern, "**")}
+	if !disk.IsAbs(folder) {
+		folder = disk.Child(dir, folder)
+	}
+	n.path(folder, use)
+}
+
+// search records the Grep tool's read, which is ripgrep's with hidden files included.
+func (n *analysis) search(dir string) {
+	filter := &walk.Filter{Globs: true, Ignores: true, OmitFile: `"glob": "!%s"`, OmitFolder: `"glob": "!%s"`}
+	if name := n.option("type"); name != "" {
+		filter.AddType(name)
+	}
+	for globs := range strings.FieldsSeq(n.option("glob")) {
+		separator := ","
+		if strings.Contains(globs, "{") {
+			separator = " "
+		}
+		for glob := range strings.SplitSeq(globs, separator) {
+			if glob != "" && n.Spend(100, 0) {
+				filter.Add(walk.GlobRule(glob))
+			}
+		}
+	}
+	n.path(dir, report.Use{Op: sdk.Read, Recursive: true, Search: filter})
+}

@@ -1,0 +1,96 @@
+package effects
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/elfhost/elfhost/internal/effects/report"
+	"github.com/elfhost/elfhost/internal/effects/text"
+	"github.com/elfhost/elfhost/plugins/sdk"
+)
+
+// guess records what an argument of an unknown tool may stand for, going by its name and its look.
+func (n *analysis) guess(key string, value any, depth int) {
+	if depth > report.MaxDepth {
+		n.Fail(fmt.Errorf("the arguments are nested more than %d levels deep", report.MaxDepth))
+	}
+	if !n.Spend(1, 0) {
+		return
+	}
+	switch value := value.(type) {
+	case string:
+		if !isContent(key) {
+			n.guessString(key, value, depth)
+		}
+	case []string:
+		for _, item := range value {
+			n.guess(key, item, depth+1)
+		}
+	case []any:
+		for _, item := range value {
+			n.guess(key, item, depth+1)
+		}
+	case map[string]any:
+		for _, inner := range slices.Sorted(maps.Keys(value)) {
+			n.guess(inner, value[inner], depth+1)
+		}
+	}
+}
+
+func (n *analysis) guessString(key, value string, depth int) {
+	names := nameWords(key)
+	switch op := guessedOp(n.call.Tool); {
+	case depth == 0 && hasAny(names[len(names)-1:], "command", "cmd") && hasAny(nameWords(n.call.Tool), shellWords...):
+		n.argument(runsBash, key, false)
+	case hasAny(names[len(names)-1:], pathWords...) && len(value) <= report.MaxPath && !strings.Contains(value, "\n"):
+		if hasAny(names, "source", "src", "from", "input", "cwd", "workdir", "repo", "root", "project") {
+			op = sdk.Read
+		}
+		if !n.URL(n.place, value, op) {
+			n.Path(n.place, n.Tilde(value), report.Use{Op: op, Guess: true})
+		}
+	case !report.IsTextName(key):
+		n.Guess(n.place, text.Word{Text: value}, sdk.Read)
+	}
+}
+
+var (
+	shellWords = []string{"bash", "shell", "terminal", "exec", "execute", "run", "command", "process"}
+	pathWords  = []string{
+		"path", "paths", "file", "files", "filename", "filepath", "dir", "directory", "folder", "cwd", "workdir",
+		"source", "src", "destination", "dest", "dst", "target",
+	}
+)
+
+// guessedOp guesses from a tool's name what it does with its paths.
+func guessedOp(tool string) sdk.Op {
+	switch names := nameWords(tool[strings.LastIndex(tool, "__")+1:]); {
+	case hasAny(names, "delete", "remove", "rm", "unlink", "trash") && hasAny(names, "file", "files", "directory", "dir", "folder", "path", "rm"):
+		return sdk.Delete
+	case hasAny(names, "write", "edit", "create", "save", "append", "replace", "insert", "update", "move", "copy", "rename", "patch", "delete", "remove"):
+		return sdk.Write
+	}
+	return sdk.Read
+}
+
+// nameWords splits snake_case, kebab-case and camelCase into lower-case words. There is always one.
+func nameWords(name string) []string {
+	var spaced strings.Builder
+	previous := ' '
+	for _, char := range name {
+		if unicode.IsUpper(char) && unicode.IsLower(previous) || !unicode.IsLetter(char) {
+			spaced.WriteByte(' ')
+		}
+		if previous = char; unicode.IsLetter(char) {
+			spaced.WriteRune(unicode.ToLower(char))
+		}
+	}
+	return append([]string{""}, strings.Fields(spaced.String())...)
+}
+
+func hasAny(words []string, wanted ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
+}

@@ -1,0 +1,244 @@
+package inline
+
+import (
+	"strings"
+
+	"github.com/elfhost/elfhost/internal/effects/program"
+	"github.com/elfhost/elfhost/internal/effects/text"
+)
+
+const (
+	// maxNesting bounds brackets and evals; deeper ones are read as if they were not nested.
+	maxNesting = 100
+	// maxValue bounds a string that is built up; a longer one is no path, and becomes unknown.
+	maxValue = 4096
+)
+
+// value is what is known of an expression: a string that may have holes, or a list of them.
+// The zero value is unknown.
+type value struct {
+	text  string
+	items []string
+}
+
+func (v value) orHole() string {
+	if v.text == "" {
+		return text.Output(0)
+	}
+	return v.text
+}
+
+// scanner follows calls, and the string variables that are passed to them.
+type scanner struct {
+	lexer
+	Context
+	variables map[string]value
+	actions   []Action
+	depth     int
+}
+
+func scanCalls(language program.Language, code string, context Context) []Action {
+	s := scanner{Context: context, variables: map[string]value{}}
+	s.language = language
+	s.scan(code)
+	return s.actions
+}
+
+func (s *scanner) scan(code string) {
+	outer := s.lexer
+	s.rest = code
+	s.take()
+	s.sequence("")
+	s.lexer = outer
+}
+
+// sequence reads up to the closing bracket, and returns the first value after each comma.
+func (s *scanner) sequence(closer string) (values []value) {
+	s.depth++
+	for fresh := true; s.next.kind != end && !s.at(closer); {
+		if s.at(",") || s.at("\n") {
+			fresh = s.take().text == "," || fresh
+			continue
+		}
+		if found := s.statement(); fresh && closer != "" {
+			values, fresh = append(values, found), false
+		}
+	}
+	s.take()
+	s.depth--
+	return values
+}
+
+// statement reads an expression, an assignment or keyword argument, or "name in list".
+func (s *scanner) statement() value {
+	first := s.take()
+	assigns := s.at("=") || s.next.kind == name && (s.next.text == "in" || s.next.text == "of")
+	if first.kind != name || !assigns {
+		return s.expression(first)
+	}
+	loops := s.take().kind == name
+	found := s.expression(s.take())
+	if !loops || found.items != nil {
+		s.variables[first.text] = found
+	}
+	return found
+}
+
+func (s *scanner) expression(first token) value {
+	left := s.operand(first)
+	for s.at("+") || s.at("/") || s.at(".") {
+		operator := s.take().text
+		if s.next.kind == symbol && !s.at("(") {
+			break
+		}
+		right := s.operand(s.take())
+		switch {
+		case left.text == "" && right.text == "", len(left.text)+len(right.text) > maxValue:
+			left = value{}
+		case operator == "/":
+			left = join([]value{left, right})
+		default:
+			left = value{text: left.orHole() + right.orHole()}
+		}
+	}
+	return left
+}
+
+// operand reads a literal, name or bracket with the calls, members and subscripts that follow it.
+func (s *scanner) operand(first token) value {
+	found := s.primary(first)
+	if first.kind == symbol && first.text != "(" && first.text != "[" {
+		return found
+	}
+	var receiver value
+	owner, member := "", ""
+	if first.kind == name {
+		member = first.text
+	}
+	for s.depth < maxNesting {
+		switch {
+		case s.at("("):
+			s.take()
+			found, owner, member = s.call(owner, member, receiver, s.sequence(")")), "", ""
+		case s.at("[") || s.at("{") && member == "$ENV":
+			closer := map[string]string{"[": "]", "{": "}"}[s.take().text]
+			bare := s.next
+			keys := append(s.sequence(closer), value{})
+			if found = (value{}); isEnvironment(member) {
+				found = s.environment(keys[0].text, bare.text)
+			}
+		case s.at(".") && s.memberFollows():
+			s.take()
+			receiver, owner, member = found, member, s.take().text
+			found = s.member(owner, member, receiver)
+		case s.language == program.General && member != "" && (s.next.kind == literal || s.next.kind == template):
+			return s.call(owner, member, receiver, []value{s.primary(s.take())}) // unlink "path"
+		default:
+			return found
+		}
+	}
+	return found
+}
+
+// memberFollows tells a member's dot from Perl's and PHP's concatenation.
+func (s *scanner) memberFollows() bool {
+	return s.rest != "" && isNameByte(s.rest[0]) && s.rest[0] != '$'
+}
+
+func (s *scanner) primary(first token) value {
+	switch {
+	case first.kind == literal:
+		return value{text: first.text}
+	case first.kind == template:
+		return value{text: s.interpolate(first.text)}
+	case first.kind == backquoted:
+		s.act(Action{Shell: s.interpolate(first.text)})
+	case first.kind == name && !text.Known(first.text):
+		return value{text: first.text} // the shell put something unknown here
+	case first.kind == name:
+		return s.variables[first.text]
+	case s.depth >= maxNesting:
+	case first.text == "{":
+		s.sequence("}")
+	case first.text == "(" || first.text == "[":
+		values := s.sequence(map[string]string{"(": ")", "[": "]"}[first.text])
+		if len(values) == 1 && first.text == "(" {
+			return values[0]
+		}
+		items := make([]string, len(values))
+		for i, item := range values {
+			items[i] = item.orHole()
+		}
+		return value{items: items}
+	}
+	return value{}
+}
+
+func (s *scanner) member(owner, member string, receiver value) value {
+	switch {
+	case isEnvironment(owner):
+		return s.environment(member)
+	case member == "home":
+		return s.environment("HOME")
+	case member == "stdin" || member == "STDIN":
+		return value{text: text.Clip(s.Input, maxValue)}
+	case member == "parent" && receiver.text != "" && text.Known(receiver.text):
+		return value{text: receiver.text + "/.."}
+	}
+	return holesOf(receiver)
+}
+
+func isEnvironment(name string) bool {
+	return name == "environ" || name == "env" || name == "ENV" || name == "$ENV" || name == "$_SERVER" || name == "$_ENV"
+}
+
+func (s *scanner) environment(names ...string) value {
+	for _, name := range names {
+		if found, ok := s.Variable(name); ok {
+			return value{text: found}
+		}
+	}
+	return value{}
+}
+
+// interpolate fills in {name}, ${name} and #{name}.
+func (s *scanner) interpolate(template string) string {
+	var filled strings.Builder
+	for filled.Len() <= maxValue {
+		before, rest, _ := strings.Cut(template, "{")
+		inner, after, closed := strings.Cut(rest, "}")
+		if !closed {
+			return filled.String() + template
+		}
+		var found value
+		if s.depth < maxNesting {
+			outer := s.lexer
+			s.rest = inner + "}"
+			s.take()
+			found = append(s.sequence("}"), value{})[0]
+			s.lexer = outer
+		}
+		if strings.HasSuffix(before, "$ENV") {
+			before, found = strings.TrimSuffix(before, "ENV"), s.environment(strings.Trim(inner, `'"`))
+		}
+		filled.WriteString(strings.TrimRight(before, "$#") + found.orHole())
+		template = after
+	}
+	return ""
+}
+
+// holesOf returns what is known of a value computed from others: only where its text came from.
+func holesOf(values ...value) (result value) {
+	for _, from := range values {
+		for rest := from.text; len(result.text) < 64 && !text.Known(rest); {
+			rest = rest[text.Index(rest):]
+			result.text, rest = result.text+rest[:text.HoleSize], rest[text.HoleSize:]
+		}
+	}
+	return result
+}
+
+func (s *scanner) act(action Action) {
+	action.Dir = s.Dir
+	s.actions = append(s.actions, action)
+}

@@ -1,0 +1,205 @@
+package program
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/elfhost/elfhost/internal/effects/text"
+)
+
+// Value is an argument and its role.
+type Value struct {
+	Role Role
+	text.Word
+	// Flag is the flag that the value belongs to, or follows if the flag is unlisted.
+	Flag    string
+	Operand bool
+}
+
+// Invocation is a command line sorted by its program's row.
+type Invocation struct {
+	Traits   Traits
+	Language Language
+	Prints   Output
+	// Values are in the order written.
+	Values []Value
+	// Rest holds the words of a Command, Line or Module, as RestRole says.
+	Rest     []text.Word
+	RestRole Role
+	// OmitFile and OmitFolder are formats for the flags that leave a name out of a search.
+	OmitFile, OmitFolder string
+}
+
+// Has reports whether a value has one of the roles.
+func (inv *Invocation) Has(roles ...Role) bool {
+	return slices.ContainsFunc(inv.Values, func(value Value) bool { return slices.Contains(roles, value.Role) })
+}
+
+type parser struct {
+	Invocation
+	spec       *Spec
+	args       []text.Word
+	modes      uint
+	operands   int
+	flagsEnded bool
+	// afterUnlisted is the previous argument, if it was an unlisted flag that may take a value.
+	afterUnlisted string
+	// list is the flag whose values go on until the next flag.
+	list Value
+}
+
+// Parse sorts a command's arguments. piped says that the command has input.
+func (s *Spec) Parse(args []text.Word, piped bool) Invocation {
+	p := parser{spec: s, args: args}
+	p.Values = make([]Value, 0, len(args)+1)
+	if s.traits.Has(Bundled) {
+		p.unbundle()
+	}
+	for len(p.args) > 0 && !s.traits.Has(Finds) {
+		word, previous := p.args[0], p.afterUnlisted
+		p.args, p.afterUnlisted = p.args[1:], ""
+		if p.isFlag(word.Text) {
+			p.list = Value{}
+			p.flag(word)
+		} else {
+			p.operand(word, previous)
+		}
+	}
+	spec := p.withModes()
+	p.Traits |= spec.traits
+	p.Language, p.Prints = spec.language, spec.prints
+	p.OmitFile, p.OmitFolder = spec.omitFile, spec.omitFolder
+	p.assign(&spec, piped)
+	if len(spec.commands) > 0 && len(spec.slots) == 0 {
+		p.Values = nil // none of the subcommands that the row is about
+	}
+	return p.Invocation
+}
+
+func (p *parser) operand(word text.Word, previous string) {
+	if p.list.Role != "" && p.list.Role != Source {
+		p.Values = append(p.Values, Value{Role: p.list.Role, Word: word, Flag: p.list.Flag})
+		return
+	}
+	if command := p.spec.commands[word.Text]; command != nil && p.operands == 0 {
+		p.Traits |= p.spec.traits & Elevates
+		p.spec, p.modes = command, 0
+		return
+	}
+	if len(p.spec.commands) > 0 && previous != "" && p.operands == 0 && len(p.spec.slots) <= 1 {
+		// Probably the value of a flag before the subcommand.
+		if !p.spec.traits.Has(Elsewhere) {
+			p.Values = append(p.Values, Value{Role: Guess, Word: word, Flag: previous})
+		}
+		return
+	}
+	spec := p.spec
+	if p.modes != 0 {
+		moded := p.withModes()
+		spec = &moded
+	}
+	if p.operands < len(spec.slots) && takesRest(spec.slots[p.operands].role) {
+		if role := spec.slots[p.operands].role; role != Command || !isAssignment(word.Text) && word.Text != "-" {
+			p.rest(role, append([]text.Word{word}, p.args...))
+		} else {
+			p.Values = append(p.Values, Value{Role: Setting, Word: word})
+		}
+		return
+	}
+	if word.Text == "" && p.operands == 0 && spec.language == Sed {
+		return // BSD's sed -i ''
+	}
+	if strings.HasPrefix(word.Text, `Files\`) && len(p.Values) > 0 && strings.HasSuffix(p.Values[len(p.Values)-1].Text, `:\Program`) {
+		p.Values[len(p.Values)-1].Text += " " + word.Text // the one path that is always left unquoted
+		return
+	}
+	p.Values = append(p.Values, Value{Word: word, Flag: previous, Operand: true})
+	p.operands++
+	p.flagsEnded = p.flagsEnded || spec.traits.Has(Ordered)
+}
+
+func isAssignment(word string) bool {
+	name, _, ok := strings.Cut(word, "=")
+	return ok && !strings.ContainsAny(name, "/ ")
+}
+
+func takesRest(role Role) bool { return role == Command || role == Line || role == Module }
+
+func (p *parser) rest(role Role, words []text.Word) {
+	p.RestRole, p.Rest, p.args = role, words, nil
+}
+
+// withModes returns the row as changed by the modes that flags have turned on.
+func (p *parser) withModes() Spec {
+	spec := *p.spec
+	for i, mode := range spec.modes {
+		if p.modes&(1<<i) == 0 {
+			continue
+		}
+		if len(mode.slots) > 0 {
+			spec.slots, spec.repeats = mode.slots, mode.repeats
+		}
+		spec.traits |= mode.traits
+		spec.fallback, spec.also, spec.prints = cmp.Or(mode.fallback, spec.fallback), cmp.Or(mode.also, spec.also), cmp.Or(mode.prints, spec.prints)
+		for j, value := range p.Values {
+			if changed, ok := mode.flags[value.Flag]; ok && !value.Operand {
+				p.Values[j].Role = changed.role
+			}
+		}
+	}
+	return spec
+}
+
+// assign gives each operand its role.
+func (p *parser) assign(spec *Spec, piped bool) {
+	slots, repeats := spec.slots, spec.repeats
+	if len(slots) > 0 && repeats != 0 && p.filled(slots[0].role) {
+		slots, repeats = slots[1:], repeats-1
+	}
+	if last := len(slots) - 1; last > 0 && slots[last].role == Target && p.Has(Into, Target) {
+		slots = slots[:last]
+	}
+	index := 0
+	for i := range p.Values {
+		if value := &p.Values[i]; value.Operand {
+			slot := slotFor(slots, repeats, index, p.operands)
+			if value.Role = slot.role; slot.fixed != "" {
+				value.Word = text.Word{Text: slot.fixed}
+			}
+			index++
+		}
+	}
+	absent := repeats >= 0 && p.operands <= repeats && !p.Has(slots[repeats].role)
+	if spec.fallback != "" && absent && (!piped || !spec.traits.Has(Piped)) {
+		p.Values = append(p.Values, Value{Role: slots[repeats].role, Word: text.Word{Text: spec.fallback}, Operand: true})
+	}
+	if spec.also.role != "" {
+		p.Values = append(p.Values, Value{Role: spec.also.role, Word: text.Word{Text: spec.also.fixed}, Operand: true})
+	}
+}
+
+// filled reports whether a flag has supplied what the first operand would be.
+func (p *parser) filled(role Role) bool {
+	switch role {
+	case Pattern:
+		return p.Has(Pattern, Patterns)
+	case Code, Script:
+		return p.Has(Code, Script, Encoded)
+	}
+	return p.spec.traits.Has(Windows) && role != Text && p.Has(role)
+}
+
+// slotFor returns the slot of one of count operands. Slots after the repeating one count from the
+// end, but only once the repeating one has an operand.
+func slotFor(slots []slot, repeats, index, count int) slot {
+	switch fromEnd := len(slots) - (count - index); {
+	case repeats >= 0 && index > repeats && fromEnd > repeats:
+		return slots[fromEnd]
+	case repeats >= 0 && index >= repeats:
+		return slots[repeats]
+	case index < len(slots):
+		return slots[index]
+	}
+	return slot{role: Text}
+}

@@ -1,0 +1,203 @@
+// Package program is the table of what programs do with their arguments.
+// It sorts a command line into values with roles; acting on those is the run package's job.
+package program
+
+// Row describes a program or subcommand. For example:
+//
+//	{Names: "grep, egrep", Operands: "pattern read...", Flags: "pattern: -e --regexp; recursive: -r"}
+type Row struct {
+	// Names are separated by commas. A name may have subcommands: "git stash push".
+	Names string
+	// Operands gives each operand's role in order. One may end in "..." to repeat.
+	// An operand whose role a flag has filled, such as grep's pattern after -e, is skipped.
+	Operands string
+	// Flags holds groups, separated by semicolons, of a label and the flags that it applies to.
+	// If the label is a role, those flags take a value; if it is a trait, they turn that on.
+	// A role after "?" only takes a value that is attached, as in sed -i.bak.
+	Flags string
+	// Is lists the traits that the program always has.
+	Is string
+	// Default is the operand assumed when the repeating one is absent.
+	Default string
+	// Also is a value that is always there, as role@text. In Operands, that form replaces an operand.
+	Also string
+	// Language is what the program's code is written in.
+	Language Language
+	// Prints says what the program's output is, where that can be worked out.
+	Prints Output
+	// Modes change the row when one of the flags in their If is given. Their Operands, Default,
+	// Also and Prints replace the row's; their Flags and Is add to it.
+	Modes []Row
+	If    string
+}
+
+// Role says what a program does with one value.
+type Role string
+
+// The roles. Those of plain accesses are spelled like the [sdk.Op].
+const (
+	Text    Role = "text"  // not a path
+	Guess   Role = "guess" // read, if it looks like a path
+	Stat    Role = "stat"
+	List    Role = "list"
+	Read    Role = "read"
+	Write   Role = "write"
+	Delete  Role = "delete"
+	Execute Role = "execute"
+
+	Edit    Role = "edit"    // read and written
+	Change  Role = "change"  // written, with some of what is below, if it looks like a path
+	Mkdir   Role = "mkdir"   // a folder to make
+	Unpack  Role = "unpack"  // a folder in which files of unknown names are written
+	Prune   Role = "prune"   // a folder in which files of unknown names are deleted
+	Attrs   Role = "attrs"   // its owner, mode or flags change
+	Archive Role = "archive" // a file that is read, never recursively
+	Source  Role = "source"  // copied, moved or linked to the target
+	Target  Role = "target"  // a new name, or a folder for the sources
+	Into    Role = "into"    // a folder for the sources
+	Diff    Role = "diff"    // a unified diff to apply
+	Patch   Role = "patch"   // the text of a Codex patch
+
+	Chdir Role = "chdir" // the working folder for all that follows
+	Base  Role = "base"  // the working folder for operands
+
+	URL     Role = "url"     // an address, whose scheme may be left out
+	Host    Role = "host"    // [user@]host
+	Remote  Role = "remote"  // a URL or host:path, and otherwise a guess
+	Origin  Role = "origin"  // a URL or user@host:path, and otherwise text
+	Address Role = "address" // socat's TYPE:what
+	Upload  Role = "upload"  // text, or @file
+	Mount   Role = "mount"   // a container's bind mount
+	Rev     Role = "rev"     // git's REV:path, a path or a revision
+	Setting Role = "setting" // name=value, where some names hold a command
+
+	Pattern    Role = "pattern"    // what to search for
+	Patterns   Role = "patterns"   // a file of those
+	Include    Role = "include"    // files to keep in a search
+	Exclude    Role = "exclude"    // files and folders to leave out
+	SkipFile   Role = "skipfile"   // files to leave out
+	SkipFolder Role = "skipfolder" // folders to leave out
+	Keep       Role = "keep"       // an include that outweighs excludes, and narrows nothing
+	Glob       Role = "glob"       // an include, or after "!" an exclude
+	Type       Role = "type"       // a file type to keep
+	Extension  Role = "extension"
+
+	Command     Role = "command"     // this and all that follows is another command
+	Line        Role = "line"        // this and all that follows is joined and given to a shell
+	Module      Role = "module"      // like Command, for python -m
+	Shell       Role = "shell"       // shell code
+	Code        Role = "code"        // code in the row's language
+	Encoded     Role = "encoded"     // the same, in base64 of UTF-16
+	Script      Role = "script"      // a file of code
+	Argument    Role = "argument"    // an argument of that code
+	Placeholder Role = "placeholder" // what xargs replaces with a line of its input
+	Items       Role = "items"       // a file that stands in for the input
+)
+
+var roles = []Role{
+	Text, Guess, Stat, List, Read, Write, Delete, Execute, Edit, Change, Mkdir, Unpack, Prune, Attrs, Archive,
+	Source, Target, Into, Diff, Patch, Chdir, Base, URL, Host, Remote, Origin, Address, Upload, Mount, Rev, Setting,
+	Pattern, Patterns, Include, Exclude, SkipFile, SkipFolder, Keep, Glob, Type, Extension,
+	Command, Line, Module, Shell, Code, Encoded, Script, Argument, Placeholder, Items,
+}
+
+// Traits is a set of facts about a program or one run of it.
+type Traits uint64
+
+// The traits. The table spells them in lower case.
+const (
+	Switch    Traits = 1 << iota // means nothing; declares a flag that takes no value
+	Recursive                    // what lies below a folder is affected too
+	Dry                          // nothing is changed
+	Info                         // it only prints its version or help, or checks syntax
+
+	Moves    // sources are deleted
+	Symlinks // the target becomes a symbolic link
+	Links    // the target becomes a hard link
+	Mirrors  // files at the target that the source lacks are deleted
+	Merges   // the target is the new name, even if it is a folder
+	Network  // sources and target may be host:path
+
+	Shy      // a search skips hidden files
+	Hidden   // ...or not after all
+	Ignores  // a search honours ignore files
+	NoIgnore // ...or not after all
+	Follows  // a search follows links
+
+	Elevates    // it raises privileges
+	Downloads   // its output comes from the network
+	Saves       // it saves a download under the URL's last part, unless given a file to write
+	Decodes     // its output is decoded input
+	Interpreter // without code it runs its input
+	Stdin       // it runs its input, even with operands
+	Appends     // it adds its input to the command that it runs
+	Stays       // it is a command in its own right, not just a wrapper
+	Piped       // with input, Default is not assumed
+	Finds       // its arguments are an expression of find's
+
+	Literal   // it has no flags
+	Ordered   // its flags end at the first operand
+	Long      // a flag with one dash is a word, not a run of letters
+	Bundled   // its first argument is a run of flag letters, with or without a dash
+	Keyed     // its flags are written name=value
+	Shared    // its flags also hold after a subcommand
+	Elsewhere // values of unlisted flags are not paths on this machine
+	Windows   // flags may start with "/", be cut short and be in any letter case
+)
+
+// traitNames is in the order of the constants.
+var traitNames = []string{
+	"switch", "recursive", "dry", "info",
+	"moves", "symlinks", "links", "mirrors", "merges", "network",
+	"shy", "hidden", "ignores", "noignore", "follows",
+	"elevates", "downloads", "saves", "decodes", "interpreter", "stdin", "appends", "stays", "piped", "finds",
+	"literal", "ordered", "long", "bundled", "keyed", "shared", "elsewhere", "windows",
+}
+
+// Has reports whether t has any of the given traits.
+func (t Traits) Has(any Traits) bool { return t&any != 0 }
+
+// Language is what a program's code is written in.
+type Language string
+
+// The languages.
+const (
+	Bash       Language = "bash"
+	Cmd        Language = "cmd"
+	PowerShell Language = "powershell"
+	Python     Language = "python"
+	JavaScript Language = "javascript"
+	// General is Ruby, Perl, PHP and others with calls like f("path").
+	General Language = "general"
+	Awk     Language = "awk"
+	Sed     Language = "sed"
+	SQL     Language = "sql"
+)
+
+// Output says what a program prints.
+type Output string
+
+// The outputs that are worked out.
+const (
+	PrintsNothing  Output = "nothing"
+	PrintsInput    Output = "input"    // its files or input, as they are
+	PrintsSome     Output = "some"     // some lines of those
+	PrintsEcho     Output = "echo"     // its arguments
+	PrintsFormat   Output = "format"   // its arguments, as printf does
+	PrintsOperands Output = "operands" // its operands, a line each
+	PrintsProgram  Output = "program"  // where its operand is installed
+	PrintsCwd      Output = "cwd"
+	PrintsJoined   Output = "joined" // its arguments, joined into a path
+	PrintsDirname  Output = "dirname"
+	PrintsBasename Output = "basename"
+	PrintsRealpath Output = "realpath"
+	PrintsTemp     Output = "temp"       // the name of a new file: a folder if Recursive, in the temp folder if Elsewhere
+	PrintsUser     Output = "user"       // the user's name
+	PrintsVariable Output = "variable"   // an environment variable
+	PrintsName     Output = "name"       // a number or other harmless word
+	PrintsRoot     Output = "repository" // the top of the git repository
+	PrintsGitDir   Output = "gitdir"
+	PrintsEntries  Output = "entries" // the names in a folder
+	PrintsPaths    Output = "paths"   // the paths that it found below its operands
+	PrintsUnknown  Output = "unknown"
+)

@@ -1,0 +1,27 @@
+package program
+
+// archiveRows are programs that pack and unpack.
+var archiveRows = []Row{
+	{Names: "tar, gtar, bsdtar", Operands: "text...", Is: "bundled",
+		Flags: "archive: -f --file -T --files-from -X --exclude-from; base: -C --directory; exclude: --exclude; follows: -h --dereference; " +
+			"shell: --to-command -I --use-compress-program; text: --transform --strip-components --owner --group --mode --mtime -b; decodes: -O --to-stdout",
+		Modes: []Row{
+			{If: "-c --create -r --append -u --update", Operands: "read...", Flags: "write: -f --file", Is: "recursive"},
+			{If: "-x --extract --get", Operands: "write...", Also: "unpack@."},
+			{If: "-O --to-stdout", Operands: "read...", Also: "text@."},
+			{If: "--remove-files", Operands: "source...", Is: "moves"},
+		}},
+	{Names: "zip", Operands: "write read...", Is: "follows",
+		Flags: "recursive: -r -R --recurse-paths; exclude: -x --exclude; text: -P --password -i -n -t -b",
+		Modes: []Row{{If: "-m --move", Operands: "write source...", Is: "moves"}, {If: "-d --delete", Operands: "write text..."}}},
+	{Names: "unzip", Operands: "archive write...", Also: "unpack@.", Flags: "base: -d; text: -P -x; dry: -l -t -v -Z",
+		Modes: []Row{{If: "-p -c", Operands: "archive read...", Is: "dry decodes"}}},
+	{Names: "7z, 7za, 7zr, 7zz, rar, unrar", Operands: "guess..."},
+	{Names: "7z a, 7za a, 7zr a, 7zz a, 7z u, rar a", Operands: "write read...", Is: "recursive long", Flags: "moves: -sdel"},
+	{Names: "7z x, 7z e, 7za x, 7za e, 7zr x, 7zz x, 7zz e, unrar x, unrar e", Operands: "archive write...", Also: "unpack@.", Flags: "?base: -o; ?text: -p"},
+	{Names: "gzip, pigz, bzip2, xz, lzma, zstd, lz4, brotli, compress", Operands: "edit...",
+		Flags: "recursive: -r --recursive; decodes: -d --decompress; write: -o; text: -S -T",
+		Modes: []Row{{If: "-c --stdout -k --keep -t --test -l --list", Operands: "read..."}}},
+	{Names: "gunzip, bunzip2, unxz, unzstd, uncompress", Operands: "edit...", Is: "decodes", Flags: "recursive: -r --recursive",
+		Modes: []Row{{If: "-c --stdout -k --keep -t --test -l --list", Operands: "read..."}}},
+}

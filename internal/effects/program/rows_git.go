@@ -1,0 +1,63 @@
+package program
+
+const (
+	messageFlags = "text: -m --message --author --date -C -c --fixup --squash --trailer -s --strategy -X; read: -F --file -t --template"
+	historyFlags = "text: -S -G --grep --author --committer --format --pretty --since --until --after --before -n --date --diff-filter; rev: -L; write: --output"
+	configReads  = "--get --get-all --get-regexp -l --list"
+)
+
+// gitRows are git's subcommands, and the forges' clients.
+var gitRows = []Row{
+	{Names: "git", Operands: "text...", Flags: "chdir: -C --work-tree; setting: -c; stat: --git-dir; text: --namespace"},
+	{Names: "git add, git stage, git hash-object", Operands: "read...", Flags: "read: --pathspec-from-file",
+		Modes: []Row{{If: "-n --dry-run", Operands: "stat..."}}},
+	{Names: "git commit", Operands: "rev...", Flags: messageFlags + "; switch: -s"},
+	{Names: "git tag, git merge, git notes, git revert, git cherry-pick, git stash", Operands: "text...", Flags: messageFlags},
+	{Names: "git show, git diff, git cat-file, git blame, git annotate, git difftool, git diff-tree", Operands: "rev...", Flags: historyFlags + "; read: --contents",
+		Modes: []Row{
+			{If: "--stat --name-status --numstat --quiet", Operands: "text..."},
+			{If: "--name-only", Operands: "text...", Prints: PrintsPaths},
+			{If: "-p --patch -u", Operands: "rev..."},
+			{If: "--no-index", Operands: "read...", Is: "recursive"},
+		}},
+	{Names: "git log, git whatchanged, git reflog, git shortlog, git rev-list", Operands: "text...", Flags: historyFlags,
+		Modes: []Row{{If: "-p --patch -u", Operands: "rev..."}}},
+	{Names: "git grep", Operands: "pattern read...", Default: ".", Is: "recursive ignores",
+		Flags: grepFlags + "noignore: --no-index --no-exclude-standard", Modes: []Row{{If: "-l --name-only", Prints: PrintsPaths}}},
+	{Names: "git ls-files", Operands: "stat...", Default: ".", Is: "ignores", Flags: "text: -x --exclude; noignore: -o --others -i --ignored", Prints: PrintsPaths},
+	{Names: "git rev-parse", Operands: "text...", Prints: PrintsName, Modes: []Row{
+		{If: "--show-toplevel", Prints: PrintsRoot},
+		{If: "--git-dir --absolute-git-dir --git-common-dir", Prints: PrintsGitDir},
+		{If: "--show-cdup --show-prefix --git-path --show-superproject-working-tree", Prints: PrintsUnknown},
+	}},
+	{Names: "git checkout, git restore", Operands: "change...", Flags: "text: -b -B --orphan -s --source",
+		Modes: []Row{{If: "--staged -S", Operands: "stat..."}, {If: "--worktree -W", Operands: "change..."}}},
+	{Names: "git rm", Operands: "delete...", Flags: "recursive: -r; dry: -n --dry-run --cached"},
+	{Names: "git mv", Operands: "source... target", Is: "moves recursive", Flags: "dry: -n --dry-run"},
+	{Names: "git clean", Operands: "prune...", Default: ".", Flags: "dry: -n --dry-run; text: -e --exclude"},
+	{Names: "git apply, git am", Operands: "diff...", Default: "-", Flags: "dry: --check --stat --numstat --cached; text: -p --exclude --include; chdir: --directory"},
+	{Names: "git init", Operands: "mkdir", Flags: "text: -b --initial-branch"},
+	{Names: "git clone", Operands: "remote mkdir", Flags: "text: -b --branch --depth -o --origin --filter -j --jobs --reference; setting: -c --config; shell: -u --upload-pack"},
+	{Names: "git fetch, git pull, git push, git ls-remote, git remote, git submodule", Operands: "origin...", Flags: "text: -o --push-option --depth; shell: --upload-pack --receive-pack"},
+	{Names: "git submodule foreach", Operands: "line", Is: "stays"},
+	{Names: "git bisect run", Operands: "command", Is: "stays"},
+	{Names: "git rebase", Operands: "text...", Flags: "shell: -x --exec"},
+	{Names: "git filter-branch", Operands: "text...", Flags: "shell: --tree-filter --index-filter --msg-filter --env-filter"},
+	{Names: "git worktree add", Operands: "mkdir text", Flags: "text: -b -B"},
+	{Names: "git archive, git format-patch", Operands: "text...", Flags: "write: -o --output"},
+	{Names: "git credential fill, git credential-store", Operands: "text...", Also: "read@~/.git-credentials"},
+	{Names: "git config", Operands: "text...", Flags: "guess: -f --file", Modes: []Row{
+		{If: "--global", Operands: "text write@~/.gitconfig..."},
+		{If: "--system", Operands: "text write@/etc/gitconfig..."},
+		{If: "-f --file", Operands: "text..."},
+		{If: configReads, Operands: "text..."},
+	}},
+
+	{Names: "gh, glab", Operands: "text...", Is: "shared elsewhere",
+		Flags: "read: -F --body-file --notes-file --input --env-file; text: -b --body -t --title -R --repo -q --jq -m -n --notes -d; host: --hostname"},
+	{Names: "gh api, glab api", Operands: "text...", Is: "downloads", Flags: "upload: -F --field; text: -f --raw-field -H -X"},
+	{Names: "gh gist create, gh ssh-key add, gh gpg-key add", Operands: "read...", Flags: "text: -f --filename"},
+	{Names: "gh release create, gh release upload", Operands: "text guess..."},
+	{Names: "gh secret set, gh variable set", Operands: "text...", Flags: "read: -f"},
+	{Names: "gh repo clone", Operands: "text mkdir"},
+}

@@ -1,0 +1,100 @@
+package run
+
+import (
+	"path"
+	"strings"
+
+	"github.com/elfhost/elfhost/internal/effects/disk"
+	"github.com/elfhost/elfhost/internal/effects/program"
+	"github.com/elfhost/elfhost/internal/effects/report"
+	"github.com/elfhost/elfhost/internal/effects/text"
+	"github.com/elfhost/elfhost/plugins/sdk"
+)
+
+// transfer records the copying, moving or linking of each source to the target.
+func (x *execution) transfer() {
+	sources := x.all(program.Source)
+	target, into := x.first(program.Into)
+	if !into {
+		target, _ = x.first(program.Target)
+	}
+	if target == "" && x.Traits.Has(program.Links) {
+		target = "."
+	}
+	if target = x.Tilde(target); x.Traits.Has(program.Network) && x.remote(x.base, target) {
+		target = ""
+	}
+	if target != "" && !into && !x.Traits.Has(program.Merges) {
+		into = len(sources) > 1 || strings.HasSuffix(target, "/") || x.Disk.Kind(disk.Join(x.base.Dir, target)) == disk.Folder
+	}
+	for _, source := range sources {
+		if source.Text == "" {
+			continue
+		}
+		source.Text = x.Tilde(source.Text)
+		local := !x.Traits.Has(program.Network) || !x.remote(x.base, source.Text)
+		if local {
+			x.take(source)
+		} else if _, rest, ok := strings.Cut(source.Text, ":"); ok {
+			source.Text = "./" + rest
+		}
+		if target != "" {
+			x.put(source.Text, x.destination(source.Text, target, into), local)
+		}
+	}
+}
+
+// take records what happens to a source.
+func (x *execution) take(source text.Word) {
+	if x.Traits.Has(program.Symlinks) {
+		x.Access(x.base, source, report.Use{Op: sdk.Stat})
+		return
+	}
+	recursive := x.Traits.Has(program.Recursive)
+	x.Access(x.base, source, x.read(recursive))
+	if x.Traits.Has(program.Moves) {
+		x.use(x.base, source, report.Use{Op: sdk.Delete, Recursive: recursive})
+	} else if x.Traits.Has(program.Links) { // a hard link is a way to write to it
+		x.use(x.base, source, report.Use{Op: sdk.Write, Attributes: true})
+	}
+}
+
+// destination returns the path that source gets. To rsync, a final slash means a folder's contents.
+func (x *execution) destination(source, target string, into bool) string {
+	if x.base.Windows || disk.IsWindows(source) {
+		source = disk.FromWindows(source)
+	}
+	name := path.Base(source)
+	if !into || name == ".." || name == "/" || x.Traits.Has(program.Network) && strings.HasSuffix(source, "/") {
+		return target
+	}
+	return disk.Child(target, name)
+}
+
+// put records what happens at a destination, and what later commands will find there.
+func (x *execution) put(source, destination string, local bool) {
+	from := disk.Join(x.base.Dir, source)
+	_, kind, _ := x.Disk.Resolve(from, false)
+	recursive := x.Traits.Has(program.Recursive) && (!local || kind == disk.Folder || kind == disk.Missing)
+	word := text.Word{Text: destination}
+	renames := x.Traits.Has(program.Moves | program.Links | program.Symlinks)
+	x.use(x.base, word, report.Use{Op: sdk.Write, Recursive: recursive, Dir: recursive && kind == disk.Folder, Replaces: renames})
+	if x.Traits.Has(program.Mirrors) {
+		x.use(x.base, word, report.Use{Op: sdk.Delete, Recursive: true})
+	}
+	if content, written := x.Content(x.base, source); !local {
+		x.Wrote(x.base, destination, text.Stream{Text: text.Output(text.Download), From: text.File}, false)
+	} else if written {
+		x.Wrote(x.base, destination, content, false)
+	}
+	link, _, err := x.Disk.Resolve(disk.Join(x.base.Dir, destination), false)
+	switch {
+	case err != nil || !local || x.Traits.Has(program.Dry) || !text.Known(source+link):
+	case x.Traits.Has(program.Symlinks):
+		x.Disk.MakeLink(link, source)
+	case x.Traits.Has(program.Links), kind == disk.Link && x.Traits.Has(program.Recursive):
+		if resolved, _, err := x.Disk.Resolve(from, true); err == nil && resolved != link {
+			x.Disk.MakeLink(link, resolved)
+		}
+	}
+}

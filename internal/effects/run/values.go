@@ -1,0 +1,220 @@
+package run
+
+import (
+	"strings"
+
+	"github.com/elfhost/elfhost/internal/effects/disk"
+	"github.com/elfhost/elfhost/internal/effects/patch"
+	"github.com/elfhost/elfhost/internal/effects/program"
+	"github.com/elfhost/elfhost/internal/effects/report"
+	"github.com/elfhost/elfhost/internal/effects/text"
+	"github.com/elfhost/elfhost/internal/effects/walk"
+	"github.com/elfhost/elfhost/plugins/sdk"
+)
+
+// values records what the command does with each of its values.
+func (x *execution) values() {
+	for _, value := range x.Values {
+		if value.Role == program.Chdir {
+			x.Place = x.Place.In(x.Tilde(value.Text))
+		}
+	}
+	x.base = x.Place
+	for _, value := range x.Values {
+		if value.Role == program.Base {
+			x.base = x.base.In(x.Tilde(value.Text))
+		}
+	}
+	for _, value := range x.Values {
+		at := x.Place
+		if value.Operand && value.Role != program.Archive {
+			at = x.base
+		}
+		if value.Role != program.Text && value.Role != program.Code {
+			value.Text = x.Tilde(value.Text) // many programs expand it themselves, as in --file=~/x
+			x.value(at, value)
+		}
+	}
+	if x.Has(program.Source) {
+		x.transfer()
+	}
+}
+
+func (x *execution) value(at report.Place, value program.Value) {
+	if use, ok := x.useOf(value.Role); ok {
+		x.plain(at, value, use)
+		return
+	}
+	switch value.Role {
+	case program.Guess, program.Argument:
+		if value.Flag != "-m" && !report.IsTextName(value.Flag) {
+			x.Guess(at, value.Word, sdk.Read)
+		}
+	case program.Change:
+		if x.PathLike(at, value.Word) {
+			folder := x.Disk.Kind(disk.Join(at.Dir, value.Text)) == disk.Folder
+			x.use(at, value.Word, report.Use{Op: sdk.Write, Recursive: folder, Filtered: folder})
+		}
+	case program.Diff:
+		x.diff(at, value.Word)
+	case program.Patch:
+		if value.Text == "-" {
+			value.Text = x.Input.Text
+		}
+		x.changes(at, patch.Codex(value.Text))
+	case program.Setting:
+		x.Env = append(x.Env[:len(x.Env):len(x.Env)], value.Text)
+		x.setting(value.Text)
+	default:
+		x.address(at, value)
+	}
+}
+
+// useOf returns the access that a role stands for, if it is that simple.
+func (x *execution) useOf(role program.Role) (report.Use, bool) {
+	recursive := x.Traits.Has(program.Recursive)
+	switch role {
+	case program.Stat, program.Execute:
+		return report.Use{Op: sdk.Op(role)}, true
+	case program.List, program.Delete:
+		return report.Use{Op: sdk.Op(role), Recursive: recursive}, true
+	case program.Write:
+		return report.Use{Op: sdk.Write, Recursive: recursive && x.Traits.Has(program.Elsewhere)}, true
+	case program.Read, program.Edit:
+		return x.read(recursive), true
+	case program.Archive, program.Patterns, program.Script, program.Items:
+		return report.Use{Op: sdk.Read}, true
+	case program.Attrs:
+		return report.Use{Op: sdk.Write, Attributes: true, Recursive: recursive}, true
+	case program.Mkdir:
+		return report.Use{Op: sdk.Write, Dir: true}, true
+	case program.Unpack:
+		return report.Use{Op: sdk.Write, Dir: true, Recursive: true, Filtered: true}, true
+	case program.Prune:
+		return report.Use{Op: sdk.Delete, Recursive: true, Filtered: true}, true
+	}
+	return report.Use{}, false
+}
+
+func (x *execution) plain(at report.Place, value program.Value, use report.Use) {
+	if value.Text == "-" && x.Traits.Has(program.Windows) { // a cmdlet takes its paths from the pipe
+		for line := range strings.Lines(x.Input.Text) {
+			x.use(at, text.Word{Text: strings.TrimSpace(line)}, use)
+		}
+	}
+	if value.Text == "-" && use.Op != sdk.Delete {
+		return
+	}
+	if use.Op == sdk.Read && x.URL(at, value.Text, sdk.Read) {
+		use.Guess = true // it may still be a path: http://../.env
+	}
+	x.use(at, value.Word, use)
+	switch {
+	case value.Role == program.Edit:
+		x.use(at, value.Word, report.Use{Op: sdk.Write, Recursive: use.Recursive})
+	case value.Role == program.Write && !x.Traits.Has(program.Dry):
+		x.saved(at, value.Text)
+	}
+	if use.Op == sdk.Read {
+		content, _ := x.Content(at, value.Text)
+		x.feeds |= x.Holes.Feeds(content.Text)
+	}
+}
+
+// saved notes what a command that writes its output to a named file has put there.
+func (x *execution) saved(at report.Place, name string) {
+	if x.Prints == program.PrintsInput || x.Traits.Has(program.Downloads|program.Decodes) || x.feeds != 0 {
+		content := x.output()
+		content.From = text.File
+		x.Wrote(at, name, content, x.Prints == program.PrintsInput) // tee may be appending
+	}
+}
+
+// use records an access, or only a look if this is a dry run.
+func (x *execution) use(at report.Place, word text.Word, use report.Use) {
+	if x.Traits.Has(program.Dry) && (use.Op == sdk.Write || use.Op == sdk.Delete) {
+		use = report.Use{Op: sdk.Stat}
+	}
+	x.Access(at, word, use)
+}
+
+func (x *execution) read(recursive bool) report.Use {
+	if !recursive {
+		return report.Use{Op: sdk.Read}
+	}
+	return report.Use{Op: sdk.Read, Recursive: true, Search: x.filter()}
+}
+
+// filter returns the command's own choice of the files below a folder.
+func (x *execution) filter() *walk.Filter {
+	filter := &walk.Filter{
+		SkipHidden: x.Traits.Has(program.Shy) && !x.Traits.Has(program.Hidden),
+		Ignores:    x.Traits.Has(program.Ignores) && !x.Traits.Has(program.NoIgnore),
+		Follow:     x.Traits.Has(program.Follows),
+		OmitFile:   x.OmitFile, OmitFolder: x.OmitFolder,
+	}
+	var kept []walk.Rule
+	for _, value := range x.Values {
+		pattern, folders := strings.CutSuffix(value.Text, "/")
+		if !text.Known(pattern) && value.Role == program.Include {
+			pattern = "*"
+		}
+		switch value.Role {
+		case program.Include:
+			filter.Add(walk.Rule{Pattern: pattern, OnlyFiles: true})
+		case program.Exclude, program.SkipFile, program.SkipFolder:
+			filter.Add(walk.Rule{Pattern: pattern, Exclude: true, OnlyFiles: value.Role == program.SkipFile, OnlyFolders: folders || value.Role == program.SkipFolder})
+		case program.Keep:
+			kept = append(kept, walk.Rule{Pattern: pattern, OnlyFolders: folders})
+		case program.Glob:
+			filter.Globs = true
+			filter.Add(walk.GlobRule(x.Holes.Replace(value.Text, func(text.Hole) string { return "?" })))
+		case program.Type:
+			filter.AddType(pattern)
+		case program.Extension:
+			filter.Add(walk.Rule{Pattern: "*." + pattern})
+		}
+	}
+	filter.Rules = append(filter.Rules, kept...)
+	return filter
+}
+
+// diff records the files that a unified diff changes, if the call shows its text.
+func (x *execution) diff(at report.Place, file text.Word) {
+	content := x.Input
+	if file.Text != "-" {
+		x.Access(at, file, report.Use{Op: sdk.Read})
+		content, _ = x.Content(at, file.Text)
+	}
+	x.changes(at, patch.Unified(content.Text))
+}
+
+func (x *execution) changes(at report.Place, changes []patch.Change) {
+	for _, change := range changes {
+		x.use(at, text.Word{Text: change.Path}, report.Use{Op: change.Op})
+	}
+}
+
+// setting follows a variable, or an option of git's or ssh's, whose value is a command or a file.
+func (x *execution) setting(assignment string) {
+	name, value, _ := strings.Cut(assignment, "=")
+	name = strings.ToLower(name)
+	command, shell := strings.CutPrefix(value, "!")
+	switch name {
+	case "bash_env", "identityfile", "include.path":
+		x.Path(x.Place, x.Tilde(value), report.Use{Op: sdk.Read})
+	case "pager", "git_pager", "git_editor", "git_sequence_editor", "git_ssh_command", "git_external_diff",
+		"core.pager", "core.editor", "core.sshcommand", "core.fsmonitor", "diff.external", "proxycommand", "localcommand":
+		shell = true
+	default:
+		if !strings.HasPrefix(name, "alias.") && name != "credential.helper" {
+			return
+		}
+		if !shell && name != "credential.helper" {
+			command, shell = "git "+value, true
+		}
+	}
+	if shell && text.Index(command) != 0 {
+		x.Shell(Script{Call{Place: x.Place, Elevated: x.Elevated}, program.Bash, command})
+	}
+}

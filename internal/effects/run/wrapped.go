@@ -1,0 +1,85 @@
+package run
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/elfhost/elfhost/internal/effects/program"
+	"github.com/elfhost/elfhost/internal/effects/text"
+)
+
+// wrapped follows the command that a wrapper runs.
+func (x *execution) wrapped() text.Stream {
+	switch {
+	case x.Traits.Has(program.Appends):
+		return x.eachItem()
+	case x.Prints == program.PrintsPaths: // fd --exec
+		for _, path := range x.foundPaths() {
+			x.withItems(x.Rest, "{}", []text.Word{{Text: path}})
+		}
+		return x.unknownOutput()
+	case x.RestRole == program.Line:
+		return x.shell(strings.Join(text.Texts(x.Rest), " "), x.Input)
+	}
+	return x.nested(x.Rest, x.Input)
+}
+
+// eachItem follows xargs and parallel, which build commands from their input.
+func (x *execution) eachItem() text.Stream {
+	template, input := x.Rest, x.Input
+	if file, ok := x.first(program.Items); ok {
+		input, _ = x.Content(x.Place, file)
+	}
+	placeholder, byLine := x.first(program.Placeholder)
+	items := splitItems(input, byLine)
+	if at := slices.IndexFunc(template, func(word text.Word) bool { return word.Text == ":::" }); at >= 0 {
+		template, items = template[:at], template[at+1:]
+	}
+	if len(template) == 0 && x.RestRole != program.Line {
+		template = text.Words("echo")
+	}
+	singly := byLine || slices.ContainsFunc(x.Values, func(value program.Value) bool { return value.Role == program.Text && value.Text == "1" })
+	if !singly || len(items) == 0 {
+		return x.withItems(template, placeholder, items)
+	}
+	var output strings.Builder
+	for i := 0; i < len(items) && x.Err() == nil; i++ {
+		output.WriteString(x.withItems(template, placeholder, items[i:i+1]).Text)
+	}
+	return text.Stream{Text: output.String(), Private: input.Private}
+}
+
+func splitItems(input text.Stream, byLine bool) (items []text.Word) {
+	if input.From == text.Nothing {
+		input.Text = text.Output(0)
+	}
+	var quote rune
+	separates := func(char rune) bool {
+		if char == quote || char == '\n' {
+			quote = 0
+		} else if quote == 0 && (char == '"' || char == '\'') {
+			quote = char
+		}
+		return char == '\n' || char == 0 || !byLine && quote == 0 && (char == ' ' || char == '\t')
+	}
+	for item := range strings.FieldsFuncSeq(input.Text, separates) {
+		items = append(items, text.Word{Text: strings.Trim(item, `"' `), Private: input.Private})
+	}
+	return items
+}
+
+// withItems runs template with an item for its placeholder, or else with the items added.
+func (x *execution) withItems(template []text.Word, placeholder string, items []text.Word) text.Stream {
+	words := slices.Concat(template, items)
+	holds := func(word text.Word) bool { return strings.Contains(word.Text, placeholder) }
+	if placeholder != "" && len(items) == 1 && slices.ContainsFunc(template, holds) {
+		words = substitute(template, placeholder, items[0].Text)
+		for i := range words {
+			words[i].Private = words[i].Private || items[0].Private && holds(template[i])
+		}
+	}
+	if x.RestRole == program.Line {
+		return x.shell(strings.Join(text.Texts(words), " "), text.Stream{})
+	}
+	return x.nested(words, text.Stream{})
+}

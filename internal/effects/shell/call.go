@@ -1,0 +1,124 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/elfhost/elfhost/internal/effects/program"
+	"github.com/elfhost/elfhost/internal/effects/run"
+	"github.com/elfhost/elfhost/internal/effects/text"
+	"github.com/elfhost/elfhost/plugins/sdk"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// maxRecursion is how many calls of one function may be in progress.
+const maxRecursion = 3
+
+type function struct {
+	body   *syntax.Stmt
+	source string
+	active int
+	called bool
+}
+
+// call evaluates a simple command.
+func (in *Interpreter) call(call *syntax.CallExpr) {
+	args := in.fields(call.Args...)
+	if len(args) == 0 {
+		for _, assignment := range call.Assigns {
+			in.assignment(assignment, false)
+		}
+		return
+	}
+	var env []string
+	var saved []change
+	for _, assignment := range call.Assigns {
+		name := assignment.Name.Value
+		saved = append(saved, change{name, in.variables[name]})
+		in.assignment(assignment, true)
+		env = append(env, name+"="+in.get(name).first())
+	}
+	in.alias(args)
+	in.foreign(call, args[0].Text)
+	in.pin([]string{args[0].Text + "()"}, func() { in.dispatch(args, env) })
+	in.restore(saved)
+}
+
+func (in *Interpreter) restore(saved []change) {
+	for _, old := range slices.Backward(saved) {
+		in.bind(old.name, old.values)
+	}
+}
+
+func (in *Interpreter) dispatch(args []text.Word, env []string) {
+	if defined := in.get(args[0].Text + "()").function; defined != nil {
+		in.invoke(defined, args)
+		return
+	}
+	for len(args) > 1 && (args[0].Text == "builtin" || args[0].Text == "command" && !strings.HasPrefix(args[1].Text, "-")) {
+		args = args[1:]
+	}
+	if !in.builtin(args) {
+		in.write(in.Run(run.Call{Args: args, Place: in.place(), Input: *in.input, Env: env, Elevated: in.elevated}))
+	}
+}
+
+// foreign also reads a command of cmd's or PowerShell's as its own shell would, which keeps its backslashes.
+func (in *Interpreter) foreign(call *syntax.CallExpr, name string) {
+	if !in.Table.WindowsOnly(strings.ToLower(name)) {
+		return
+	}
+	script := run.Script{Call: run.Call{Place: in.place(), Elevated: in.elevated}, Language: program.PowerShell, Code: in.written(call)}
+	if strings.Count(script.Code, "%") > 1 {
+		script.Language = program.Cmd
+	} else if !strings.Contains(script.Code, `\`) && !strings.Contains(script.Code, "$env:") {
+		return
+	}
+	in.Shell(script)
+}
+
+// alias evaluates what an alias stands for. The command is judged without it too, since only some shells expand aliases.
+func (in *Interpreter) alias(args []text.Word) {
+	key := args[0].Text + "="
+	for _, alias := range in.variables[key] {
+		if len(alias.items) > 0 {
+			in.maybe(func() {
+				in.set(key, value{})
+				in.set("@", value{items: text.Texts(args[1:]), private: anyPrivate(args)})
+				in.code(alias.first()+` "$@"`, nil)
+				in.set(key, alias)
+			})
+		}
+	}
+}
+
+// define stores a function. One that is never called is judged too, since the shell may outlive the call.
+func (in *Interpreter) define(declaration *syntax.FuncDecl) {
+	if declaration.Name == nil {
+		return
+	}
+	defined := &function{body: declaration.Body, source: in.source}
+	in.set(declaration.Name.Value+"()", value{function: defined})
+	*in.afterwards = append(*in.afterwards, func() {
+		if !defined.called {
+			arg := in.Holes.New(text.Hole{Kind: text.Name, Source: "$1"})
+			in.subshell(func() { in.invoke(defined, text.Words(declaration.Name.Value, arg, arg, arg)) })
+		}
+	})
+}
+
+func (in *Interpreter) invoke(defined *function, args []text.Word) {
+	if defined.active == maxRecursion {
+		in.Unknown(sdk.Unknown{Kind: sdk.UnknownProgram, Text: "the recursive function " + args[0].Text})
+		return
+	}
+	defined.active, defined.called = defined.active+1, true
+	locals := []change{{"@", in.variables["@"]}}
+	outerLocals, outerSource := in.locals, in.source
+	in.locals, in.source = &locals, defined.source
+	in.set("@", value{items: text.Texts(args[1:]), private: anyPrivate(args)})
+	in.land(byReturn, func() { in.statement(defined.body) })
+	in.restore(locals)
+	in.locals, in.source = outerLocals, outerSource
+	defined.active--
+}
