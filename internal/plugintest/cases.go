@@ -105,19 +105,6 @@ func (c Case) validate() error {
 	return nil
 }
 
-// Subject says in a line what the case is about. It is untrusted text.
-func (c Case) Subject() string {
-	if c.Text != nil {
-		return fmt.Sprintf("%q", *c.Text)
-	}
-	for _, key := range []string{"command", "file_path", "path", "url"} {
-		if value, ok := c.Input[key].(string); ok {
-			return c.Tool + " " + value
-		}
-	}
-	return c.Tool
-}
-
 // absolute places a path that a case names.
 func absolute(name string) string {
 	switch {

@@ -53,7 +53,7 @@ Declared rules that no case fired: idle
 	if got := report.String(); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
-	if got := fmt.Sprint(report.Err()); got != `2 of 3 cases failed, first line 3 ("Bash ls"): want pass, got deny a,b` {
+	if got := fmt.Sprint(report.Err()); got != `2 of 3 cases failed, first line 3 (bell\a: Bash ls): want pass, got deny a,b` {
 		t.Errorf("error = %s", got)
 	}
 }

@@ -8,6 +8,21 @@ import (
 	"github.com/elfhost/elfhost/internal/plain"
 )
 
+// label says in a line what the case is about.
+func (c Case) label() string {
+	subject := c.Tool
+	if c.Text != nil {
+		subject = `"` + *c.Text + `"`
+	}
+	for _, key := range []string{"command", "file_path", "path", "url"} {
+		if value, ok := c.Input[key].(string); ok {
+			subject += " " + value
+			break
+		}
+	}
+	return plain.Line(plain.Shorten(strings.TrimPrefix(c.ID+": "+subject, ": "), 100))
+}
+
 // Wanted is the expected verdict, with the rule if the case names one.
 func (r Result) Wanted() string { return plain.Line(strings.TrimSpace(r.Want + " " + r.Rule)) }
 
@@ -30,8 +45,7 @@ func (r Report) String() string {
 		if !result.OK() {
 			mark = "FAIL"
 		}
-		subject := strings.TrimPrefix(result.ID+": "+result.Subject(), ": ")
-		_, _ = fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\n", mark, result.Line, result.Wanted(), result.Outcome(), plain.Line(plain.Shorten(subject, 100)))
+		_, _ = fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\n", mark, result.Line, result.Wanted(), result.Outcome(), result.label())
 	}
 	_ = table.Flush()
 	if len(r.Unfired) > 0 {

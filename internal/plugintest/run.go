@@ -66,8 +66,8 @@ func (r Report) Err() error {
 		return nil
 	}
 	first := misses[0]
-	return fmt.Errorf("%d of %d cases failed, first line %d (%.80q): want %s, got %s",
-		len(misses), len(r.Results), first.Line, first.Subject(), first.Wanted(), first.Outcome())
+	return fmt.Errorf("%d of %d cases failed, first line %d (%s): want %s, got %s",
+		len(misses), len(r.Results), first.Line, first.label(), first.Wanted(), first.Outcome())
 }
 
 // Run loads a module and runs cases on it. The plugin gets each case's settings and never those in
