@@ -18,6 +18,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/elfhost/elfhost/internal/effects/disk"
 	"github.com/elfhost/elfhost/internal/effects/program"
 	"github.com/elfhost/elfhost/internal/effects/report"
 	"github.com/elfhost/elfhost/internal/effects/run"
@@ -38,6 +39,8 @@ type Options struct {
 	Programs []sdk.Program
 	// Tools describes tools by name. For a tool that is already known, it only adds accesses.
 	Tools map[string]Tool
+	// Fixture, if set, stands in for this machine's disk.
+	Fixture *disk.Fixture
 }
 
 // Tool names the arguments of a tool that are paths or shell commands.
@@ -49,11 +52,12 @@ type Analyser struct {
 	watch    *walk.Watch
 	programs *program.Table
 	tools    map[string]Tool
+	fixture  *disk.Fixture
 }
 
 // New returns an Analyser, or an error that names the option at fault.
 func New(options Options) (a *Analyser, err error) {
-	a = &Analyser{tools: options.Tools}
+	a = &Analyser{tools: options.Tools, fixture: options.Fixture}
 	if a.folders, err = newFolders(options); err != nil {
 		return nil, err
 	}
@@ -112,7 +116,7 @@ func (a *Analyser) begin(call sdk.Call) *analysis {
 		ABI: sdk.ABI, Tool: call.Tool, Home: a.home, Temp: slices.Clip(a.temp), Roots: slices.Clip(a.roots),
 		Accesses: []sdk.Access{}, Commands: []sdk.Command{}, Hosts: []string{}, Unknowns: []sdk.Unknown{},
 	}
-	n.RealHome, n.Watch, n.Disk.Blind = a.realHome, a.watch, call.Remote
+	n.RealHome, n.Watch, n.Disk.Blind, n.Disk.Fixture = a.realHome, a.watch, call.Remote, a.fixture
 	n.runner = run.Runner{Report: &n.Report, Table: a.programs, Shell: n.shell}
 	n.bash.Runner = &n.runner
 	return n

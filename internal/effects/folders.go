@@ -18,7 +18,7 @@ type folders struct {
 }
 
 func newFolders(options Options) (f folders, err error) {
-	var view disk.View
+	view := disk.View{Fixture: options.Fixture}
 	spellings := func(what, name string) []string {
 		if name == "~" || strings.HasPrefix(name, "~/") {
 			name = f.home + name[1:]

@@ -6,13 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/elfhost/elfhost/host"
+	"github.com/elfhost/elfhost/internal/effects/disk"
 	"github.com/elfhost/elfhost/internal/strictjson"
 	"github.com/elfhost/elfhost/internal/textfile"
 	"github.com/elfhost/elfhost/internal/wasmfile"
@@ -26,6 +27,8 @@ const Section = "elfhost.cases"
 const (
 	MaxCases     = 10_000
 	MaxCaseBytes = 64 << 10
+	// MaxPathBytes bounds the name of a file or link that a case lays out.
+	MaxPathBytes = 512
 )
 
 // Case is a call or a chat message, and what the plugin alone should make of it.
@@ -101,8 +104,25 @@ func (c Case) validate() error {
 		return fmt.Errorf(`"want" must be one of %s`, strings.Join(wants, ", "))
 	case c.Rule != "" && (c.Text != nil || c.Want == string(sdk.Pass)):
 		return errors.New(`"rule" only goes with a call that is to be denied or asked about`)
+	case slices.ContainsFunc(slices.AppendSeq(slices.Clip(c.Files), maps.Keys(c.Symlinks)), func(name string) bool { return len(name) > MaxPathBytes }):
+		return fmt.Errorf(`a path in "files" or "symlinks" is longer than %d bytes`, MaxPathBytes)
 	}
 	return nil
+}
+
+// fixture returns the case's disk.
+func (c Case) fixture() *disk.Fixture {
+	files, links := []string{Workspace + "/", Temp + "/"}, map[string]string{}
+	for _, name := range c.Files {
+		files = append(files, absolute(name))
+	}
+	for name, target := range c.Symlinks {
+		if strings.HasPrefix(target, "~") { // any other relative target starts from the link's folder
+			target = absolute(target)
+		}
+		links[absolute(name)] = target
+	}
+	return disk.NewFixture(files, links)
 }
 
 // absolute places a path that a case names.
@@ -110,7 +130,7 @@ func absolute(name string) string {
 	switch {
 	case name == "~" || strings.HasPrefix(name, "~/"):
 		return Home + name[1:]
-	case path.IsAbs(name):
+	case disk.IsAbs(name):
 		return name
 	}
 	return Workspace + "/" + name

@@ -2,6 +2,8 @@ package plugintest_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -76,9 +78,27 @@ func TestReplies(t *testing.T) {
 func TestCasesBringTheirOwnWorld(t *testing.T) {
 	report := run(t, builtin.FirewallRules, readNotes+`"want":"pass"}
 		`+readNotes+`"settings":{"deny":["notes"]},"want":"deny","rule":"config.deny"}
-		`+readNotes+`"cwd":"~/.aws","want":"deny","rule":"secret.cloud"}`)
+		`+readNotes+`"cwd":"~/.aws","want":"deny","rule":"secret.cloud"}
+		`+readNotes+`"symlinks":{"notes":"~/.ssh/key"},"want":"deny","rule":"secret.ssh"}
+		{"tool":"Bash","input":{"command":"cat .e*"},"files":[".env"],"want":"deny"}
+		{"tool":"Bash","input":{"command":"rm -rf .env"},"files":[".env/"],"want":"pass"}
+		{"tool":"Grep","input":{"pattern":"a"},"files":[".gitignore","a/b/id_rsa"],"want":"deny","rule":"secret.private-key"}
+		{"tool":"Bash","input":{"command":"grep -R a ."},"files":["/srv/.env"],"symlinks":{"a/srv":"/srv"},"want":"deny"}
+		{"tool":"Bash","input":{"command":"grep -r a ."},"files":["a/b.go"],"want":"pass"}`)
 	if report.Err() != nil {
 		t.Errorf("got\n%s", report)
+	}
+}
+
+func TestCasesLeaveTheRealDiskAlone(t *testing.T) {
+	dir := filepath.ToSlash(t.TempDir())
+	if err := os.WriteFile(dir+"/.env", nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	report := run(t, builtin.FirewallRules,
+		fmt.Sprintf(`{"tool":"Bash","input":{"command":"grep -r a .; cat .*v"},"cwd":%q,"files":[%q],"want":"pass"}`, dir, dir+"/made"))
+	if _, err := os.Stat(dir + "/made"); err == nil || report.Err() != nil {
+		t.Errorf("the case's file: %v, report:\n%s", err, report)
 	}
 }
 
@@ -112,7 +132,10 @@ func TestBadCases(t *testing.T) {
 	const good = `{"text":"y","want":"none"}` + "\n"
 	sized := func(n int) string { return `{"want":"none","text":"` + strings.Repeat("a", n-25) + `"}` }
 	parse(t, strings.Repeat(good, plugintest.MaxCases-1)+sized(plugintest.MaxCaseBytes))
+	withFile := func(n int) string { return readNotes + `"want":"pass","files":["` + strings.Repeat("a", n) + `"]}` }
+	parse(t, withFile(plugintest.MaxPathBytes))
 	for text, want := range map[string]string{
+		withFile(plugintest.MaxPathBytes + 1):       "longer than 512",
 		good + `{"text":`:                           "line 2",
 		`{"want":"pass"}`:                           `either "tool"`,
 		readNotes + `"want":"allow"}`:               "pass, ask, deny",

@@ -172,11 +172,13 @@ func (r *runner) run(ctx context.Context, result *Result) error {
 
 // effects returns what the plugin would be sent for the case's call.
 func (c Case) effects(d sdk.Description) ([]byte, error) {
-	analyser, err := effects.New(effects.Options{Home: Home, Temp: []string{Temp}, Watch: d.Watch, Programs: d.Programs})
+	analyser, err := effects.New(effects.Options{
+		Home: Home, Temp: []string{Temp}, Watch: d.Watch, Programs: d.Programs, Fixture: c.fixture(),
+	})
 	if err != nil {
 		return nil, err
 	}
-	e, err := analyser.Analyse(sdk.Call{Tool: c.Tool, Input: c.Input, Cwd: absolute(c.Cwd), Workspace: Workspace, Remote: true})
+	e, err := analyser.Analyse(sdk.Call{Tool: c.Tool, Input: c.Input, Cwd: absolute(c.Cwd), Workspace: Workspace})
 	if err != nil {
 		return nil, err
 	}

@@ -95,6 +95,9 @@ func (v *View) list(dir string) map[string]Kind {
 // Entries returns up to limit entries of a resolved folder, in no order.
 // A folder that cannot be read is empty, as it will be for the agent.
 func (v *View) Entries(dir string, limit int) []fs.DirEntry {
+	if v.Fixture != nil {
+		return v.Fixture.list(dir, limit)
+	}
 	if !v.Visible(Child(dir, "")) {
 		return nil
 	}

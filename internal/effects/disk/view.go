@@ -33,6 +33,8 @@ type entry struct {
 type View struct {
 	// Blind makes the real disk look empty, for a call from another machine.
 	Blind bool
+	// Fixture, if set, stands in for the real disk, which is then never touched.
+	Fixture *Fixture
 
 	seen, made map[string]entry
 	linked     bool
@@ -133,11 +135,14 @@ func splitRoot(name string) (root, rest string) {
 // Visible reports whether the real disk can say anything about name. What is under /proc
 // and the standard streams would be this process's own, not the agent's.
 func (v *View) Visible(name string) bool {
-	return !v.Blind && HasDrive(name) == (runtime.GOOS == "windows") &&
+	return v.Fixture != nil || !v.Blind && HasDrive(name) == (runtime.GOOS == "windows") &&
 		!strings.HasPrefix(name, "/proc/") && !strings.HasPrefix(name, "/dev/std") && !Within(name, "/dev/fd")
 }
 
 func (v *View) lookup(name string) entry {
+	if v.Fixture != nil {
+		return v.Fixture.entries[name]
+	}
 	found, ok := v.seen[name]
 	if ok || !v.Visible(name) {
 		return found

@@ -204,7 +204,7 @@ func (x *execution) repository() string {
 
 // installed returns where a program is. The agent's PATH is not known, but the gate's own place is.
 func (x *execution) installed(name string) string {
-	if self, err := os.Executable(); err == nil && name == "elfhost" && !x.Disk.Blind {
+	if self, err := os.Executable(); err == nil && name == "elfhost" && !x.Disk.Blind && x.Disk.Fixture == nil {
 		return filepath.ToSlash(self)
 	}
 	return x.Holes.New(text.Hole{Source: "$PATH"}) + "/" + name

@@ -60,7 +60,7 @@ func (w *Walker) Search(root string, filter *Filter) (found []Found, complete bo
 		return nil, false
 	}
 	s := search{Walker: w, filter: filter, queue: []folder{{real: root}}}
-	if filter.Ignores {
+	if filter.Ignores && w.Disk.Fixture == nil { // a fixture's ignore files are empty
 		s.queue[0].ignores = ignoresAbove(root)
 	}
 	for len(s.queue)+len(s.bulky) > 0 && w.spent <= MaxEntries {
@@ -78,7 +78,7 @@ func (s *search) read(dir folder) {
 	entries := s.Disk.Entries(dir.real, MaxEntries+1-s.spent)
 	s.spent += len(entries)
 	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
-	if s.filter.Ignores && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name()[0] == '.' }) {
+	if dir.ignores != nil && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name()[0] == '.' }) {
 		dir.ignores = dir.ignores.enter(dir.real)
 	}
 	for _, entry := range entries {
