@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/elfhost/elfhost/internal/effects/program"
+	"github.com/elfhost/elfhost/internal/effects/report"
 	"github.com/elfhost/elfhost/internal/effects/text"
 )
 
@@ -46,7 +47,7 @@ func scanCalls(language program.Language, code string, context Context) []Action
 
 func (s *scanner) scan(code string) {
 	outer := s.lexer
-	s.rest = code
+	s.lexer = lexer{language: s.language, rest: code}
 	s.take()
 	s.sequence("")
 	s.lexer = outer
@@ -213,7 +214,7 @@ func (s *scanner) interpolate(template string) string {
 		var found value
 		if s.depth < maxNesting {
 			outer := s.lexer
-			s.rest = inner + "}"
+			s.lexer = lexer{language: s.language, rest: inner + "}"}
 			s.take()
 			found = append(s.sequence("}"), value{})[0]
 			s.lexer = outer
@@ -239,6 +240,7 @@ func holesOf(values ...value) (result value) {
 }
 
 func (s *scanner) act(action Action) {
-	action.Dir = s.Dir
-	s.actions = append(s.actions, action)
+	if action.Dir = s.Dir; len(s.actions) <= report.MaxSteps { // one more has the call refused
+		s.actions = append(s.actions, action)
+	}
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/elfhost/elfhost/internal/effects/program"
-	"github.com/elfhost/elfhost/internal/effects/text"
 )
 
 type tokenKind uint8
@@ -29,6 +28,8 @@ type lexer struct {
 	language program.Language
 	rest     string
 	next     token
+	// unclosed is how much was left at the end of the last line with an unclosed quote, plus one.
+	unclosed int
 }
 
 func (l *lexer) take() token {
@@ -96,6 +97,9 @@ func (l *lexer) skipBlanks() {
 // quoted reads the string literal that s starts with. A quote that its line does not close is
 // taken for part of a regular expression.
 func (l *lexer) quoted(prefix, s string) (token, bool) {
+	if l.unclosed > 0 && len(s) >= l.unclosed {
+		return token{}, false // trying each later quote of that line would take quadratic time
+	}
 	quote := s[:1]
 	if l.language == program.Python && len(s) >= 3 && s[1] == s[0] && s[2] == s[0] {
 		quote = s[:3]
@@ -106,6 +110,7 @@ func (l *lexer) quoted(prefix, s string) (token, bool) {
 		case body[i] == '\\':
 			i++
 		case body[i] == '\n' && (quote == `"` || quote == "'"):
+			l.unclosed = len(body) - i + 1
 			return token{}, false
 		case body[i] == quote[0] && strings.HasPrefix(body[i:], quote):
 			l.rest, body = body[i+len(quote):], body[:i]
@@ -115,8 +120,8 @@ func (l *lexer) quoted(prefix, s string) (token, bool) {
 			return token{l.kindOf(prefix, quote), body}, true
 		}
 	}
-	l.rest = "" // reading on from each later quote would take quadratic time
-	return token{literal, text.Output(0)}, true
+	l.unclosed = 1
+	return token{}, false
 }
 
 func (l *lexer) kindOf(prefix, quote string) tokenKind {

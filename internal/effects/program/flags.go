@@ -119,6 +119,9 @@ func (p *parser) windowsFlag(arg string) {
 // take applies a listed flag.
 func (p *parser) take(name string, known flag, value text.Word, attached bool) {
 	p.Traits, p.modes = p.Traits|known.traits, p.modes|known.mode
+	if known.named && len(p.args) > 0 {
+		p.args = p.args[1:]
+	}
 	switch {
 	case known.role == "" || known.attached && !attached:
 		return
@@ -134,6 +137,7 @@ func (p *parser) take(name string, known flag, value text.Word, attached bool) {
 		return
 	}
 	p.Values = append(p.Values, Value{Role: known.role, Word: value, Flag: name})
+	p.flagsEnded = p.flagsEnded || known.role == Code && p.spec.language == Python // the rest is for the code
 	// A list, such as zip's -x a b or PowerShell's -Path a,b, goes on.
 	p.list = Value{}
 	if p.spec.traits.Has(Windows) && strings.HasSuffix(name, "path") || known.role == Exclude && name == "-x" {

@@ -13,7 +13,8 @@ type Row struct {
 	Operands string
 	// Flags holds groups, separated by semicolons, of a label and the flags that it applies to.
 	// If the label is a role, those flags take a value; if it is a trait, they turn that on.
-	// A role after "?" only takes a value that is attached, as in sed -i.bak.
+	// A role after "?" only takes a value that is attached, as in sed -i.bak;
+	// one after "+" takes a name and then the value, as in jq --arg.
 	Flags string
 	// Is lists the traits that the program always has.
 	Is string

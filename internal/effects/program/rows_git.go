@@ -49,9 +49,9 @@ var gitRows = []Row{
 	{Names: "git config", Operands: "text...", Flags: "guess: -f --file", Modes: []Row{
 		{If: "--global", Operands: "text write@~/.gitconfig..."},
 		{If: "--system", Operands: "text write@/etc/gitconfig..."},
-		{If: "-f --file", Operands: "text..."},
 		{If: configReads, Operands: "text..."},
 	}},
+	{Names: "git config get, git config list", Operands: "text...", Flags: "guess: -f --file"},
 
 	{Names: "gh, glab", Operands: "text...", Is: "shared elsewhere",
 		Flags: "read: -F --body-file --notes-file --input --env-file; text: -b --body -t --title -R --repo -q --jq -m -n --notes -d; host: --hostname"},

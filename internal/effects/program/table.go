@@ -34,6 +34,7 @@ type slot struct {
 type flag struct {
 	slot
 	attached bool
+	named    bool
 	traits   Traits
 	mode     uint // a bit for each mode that the flag turns on
 }
@@ -192,6 +193,7 @@ func (s *Spec) addFlags(group string) error {
 	var added flag
 	var isRole bool
 	label, added.attached = strings.CutPrefix(label, "?")
+	label, added.named = strings.CutPrefix(label, "+")
 	if added.slot, isRole = parseSlot(label); !isRole {
 		traits, err := parseTraits(label)
 		if err != nil {

@@ -76,7 +76,7 @@ func (x *execution) findTerm(word string, rest []text.Word, negated bool, roots 
 			end = len(rest)
 		}
 		for _, path := range x.found(roots, selected) {
-			x.nested(substitute(rest[:end], "{}", path), text.Stream{})
+			x.nested(x.substitute(rest[:end], "{}", path), text.Stream{})
 		}
 		return rest[min(end+1, len(rest)):]
 	case "-fprint", "-fprint0", "-fprintf", "-fls":
@@ -149,10 +149,10 @@ func (x *execution) below(roots []text.Word, filter *walk.Filter, some bool) []s
 }
 
 // substitute returns words with item in place of each placeholder.
-func substitute(words []text.Word, placeholder, item string) []text.Word {
+func (x *execution) substitute(words []text.Word, placeholder, item string) []text.Word {
 	words = slices.Clone(words)
 	for i := range words {
-		if count := strings.Count(words[i].Text, placeholder); count > 0 && count*len(item) <= report.MaxBytes {
+		if count := strings.Count(words[i].Text, placeholder); count > 0 && x.Spend(0, count*len(item)) {
 			words[i].Text, words[i].Glob = strings.ReplaceAll(words[i].Text, placeholder, item), ""
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/elfhost/elfhost/internal/effects/program"
 	"github.com/elfhost/elfhost/internal/effects/report"
 	"github.com/elfhost/elfhost/internal/effects/text"
+	"github.com/elfhost/elfhost/internal/effects/walk"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -130,6 +131,9 @@ func (x *execution) scan(code string) {
 	if code != "" && x.Spend(0, len(code)) {
 		actions = inline.Scan(x.Language, code, inline.Context{Dir: x.Place.Dir, Input: x.Input.Text, Variable: x.Variable})
 	}
+	if !x.Spend(len(actions), 0) {
+		return
+	}
 	for _, action := range actions {
 		if feeds := x.Holes.Feeds(action.Evaluates); feeds != 0 {
 			x.command.Script, x.feeds = sdk.ScriptFed, feeds
@@ -159,7 +163,7 @@ func (r *Runner) Inline(call Call, action inline.Action) {
 	case action.Path != "" && !r.URL(call.Place, action.Path, action.Op):
 		use := report.Use{Op: action.Op, Recursive: action.Recursive}
 		if action.Recursive {
-			use.Search = everything()
+			use.Search = &walk.Filter{}
 		}
 		r.Path(call.Place, r.Tilde(literal(action.Path)), use)
 	case action.Shell != "" && (text.Index(action.Shell) != 0 || r.Holes.Feeds(action.Shell) != 0):

@@ -16,8 +16,6 @@ import (
 	"mvdan.cc/sh/v3/expand"
 )
 
-func everything() *walk.Filter { return &walk.Filter{} }
-
 // output returns what the command prints, as far as that can be known.
 func (x *execution) output() text.Stream {
 	switch x.Prints {

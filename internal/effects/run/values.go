@@ -78,7 +78,7 @@ func (x *execution) useOf(role program.Role) (report.Use, bool) {
 		return report.Use{Op: sdk.Op(role)}, true
 	case program.List, program.Delete:
 		return report.Use{Op: sdk.Op(role), Recursive: recursive}, true
-	case program.Write:
+	case program.Write: // only in an added row does recursion apply to what is written
 		return report.Use{Op: sdk.Write, Recursive: recursive && x.Traits.Has(program.Elsewhere)}, true
 	case program.Read, program.Edit:
 		return x.read(recursive), true

@@ -73,7 +73,7 @@ func (x *execution) withItems(template []text.Word, placeholder string, items []
 	words := slices.Concat(template, items)
 	holds := func(word text.Word) bool { return strings.Contains(word.Text, placeholder) }
 	if placeholder != "" && len(items) == 1 && slices.ContainsFunc(template, holds) {
-		words = substitute(template, placeholder, items[0].Text)
+		words = x.substitute(template, placeholder, items[0].Text)
 		for i := range words {
 			words[i].Private = words[i].Private || items[0].Private && holds(template[i])
 		}

@@ -63,7 +63,9 @@ func (in *Interpreter) bounds(slice *syntax.Slice, length int) (start, end int, 
 			start += length
 		}
 	}
-	start = min(max(start, 0), length)
+	if start < 0 || start > length {
+		start = length
+	}
 	if slice.Length != nil {
 		count, known := in.integer(slice.Length)
 		if end, ok = start+min(count, length), ok && known; count < 0 {

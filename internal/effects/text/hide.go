@@ -50,7 +50,10 @@ const maxUnclosed = 16
 // that no parser has read: a quoted script, or what follows a syntax error. A body that is never
 // closed counts only if open is set, since "<<" is also a shift.
 func FindDocuments(s string, part Span, open bool) (bodies []Span) {
-	s = s[:part.End]
+	if s = s[:part.End]; !strings.Contains(s[part.Start:], "<<") {
+		return nil
+	}
+	lastNewline := strings.LastIndexByte(s[part.Start:], '\n')
 	next := 0 // where the body of a second document on the same line would start
 	for at, unclosed := part.Start, 0; ; {
 		if n := len(bodies); n > 0 && at >= bodies[n-1].Start {
@@ -70,7 +73,7 @@ func FindDocuments(s string, part Span, open bool) (bodies []Span) {
 			continue
 		}
 		newline := "\n"
-		if !strings.Contains(s[at:], newline) {
+		if part.Start+lastNewline < at {
 			newline = `\n` // as in $'...' and printf
 		}
 		_, body, ok := strings.Cut(s[max(at, next):], newline)

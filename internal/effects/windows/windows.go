@@ -117,7 +117,7 @@ func (in *interpreter) words(input *text.Stream) (words, files []string) {
 		case in.rest == "" || in.separates(in.rest[0]):
 			return words, files
 		case in.rest[0] == '#' && !in.cmd:
-			in.rest = in.rest[strings.IndexByte(in.rest+"\n", '\n'):]
+			in.rest = strings.TrimLeftFunc(in.rest, func(char rune) bool { return char != '\n' })
 		case strings.HasPrefix(in.rest, ">&"):
 			in.rest = strings.TrimLeft(in.rest[2:], "12")
 		case in.rest[0] == '>':
