@@ -131,14 +131,15 @@ func (f *Folders) place(call sdk.Call) (sdk.Call, error) {
 }
 
 // reached returns an access as touches: its path, and the file that the server finds there.
-// An access that is only a possibility is left out if it would find nothing to read or delete.
 func reached(access sdk.Access, likeliest bool) []sdk.Touch {
-	if access.Filtered || access.Attributes || access.Op == sdk.Execute {
-		return nil // a shell command's, which a touch would overstate
-	}
 	found, exists := find(filepath.FromSlash(access.Path))
-	if certain := likeliest && !access.Guess; !certain && !exists && access.Op != sdk.Write {
-		return nil
+	switch {
+	case access.Filtered, access.Attributes, access.Op == sdk.Execute, access.Dir && !access.Recursive && !exists:
+		return nil // A touch cannot say these things, and would overstate them.
+	case likeliest && access.Guess && filepath.ToSlash(found) == access.Resolved:
+		return nil // The gate makes the same guess, and knows it for one.
+	case !likeliest && !exists && access.Op != sdk.Write:
+		return nil // There is nothing here to read or delete.
 	}
 	touches := []sdk.Touch{{Op: access.Op, Path: access.Path, Recursive: access.Recursive}}
 	// Links under /dev and /proc lead somewhere else for each process.

@@ -42,7 +42,7 @@ func (r *recorder) take() []string {
 type judge chan bool
 
 func (person judge) Check(ctx context.Context, call sdk.Call) (bool, string) {
-	if strings.Contains(fmt.Sprint(call.Tool, call.Touches), "secret") {
+	if strings.Contains(fmt.Sprint(call.Tool, call.Cwd, call.Touches), "secret") {
 		return false, "it is a secret"
 	}
 	if !strings.HasSuffix(call.Tool, "__slow") {

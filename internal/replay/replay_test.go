@@ -3,9 +3,11 @@ package replay
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -135,8 +137,12 @@ func caveats(report *Report) (named []string) {
 func TestInexactRecordsAreNamed(t *testing.T) {
 	scratch, rules := loadRules(t, "")
 	search := sdk.Call{Tool: "Search", Touches: []sdk.Touch{{Op: sdk.Read, Path: scratch.Workspace, Recursive: true}}}
+	long := sdk.Call{Tool: "Many"}
+	for i := range audit.MaxRecordBytes / 2000 {
+		long.Touches = append(long.Touches, sdk.Touch{Op: sdk.Read, Path: fmt.Sprint(scratch.Workspace, strings.Repeat("/folder", 150), i)})
+	}
 	log := record(t, rules, 6, scratch.Bash("ls"), scratch.Bash("echo ghp_"+strings.Repeat("a1", 18)), search, scratch.Bash("helm install x"),
-		scratch.Bash("echo "+strings.Repeat("x", audit.MaxRecordBytes)), sdk.Call{Tool: "Read", Input: map[string]any{"file_path": 1.0}})
+		long, sdk.Call{Tool: "Read", Input: map[string]any{"file_path": 1.0}})
 	always := []string{"record 3: " + causeMasked, "record 6: " + causeTruncated, "record 7: " + causeNoEffects}
 	curious := wasmtest.Module(`{"abi":1,"kind":"firewall","name":"new","version":"1.0.0","watch":["*.tfstate"],"programs":[{"name":"helm install","operands":"read"}]}`, "check", `{"findings":[]}`)
 
@@ -152,6 +158,17 @@ func TestInexactRecordsAreNamed(t *testing.T) {
 	report = run(t, rules, curious, Log(log.List(t.Context(), audit.Query{})))
 	if got := caveats(report); !slices.Equal(got, slices.Insert(always, 1, "record 4: "+causeWatch, "record 5: "+causePrograms)) {
 		t.Errorf("a plugin with names and rows:\n%s", report)
+	}
+}
+
+func TestCallsAreAnalysedWithTheCandidatesNames(t *testing.T) {
+	scratch, rules := loadRules(t, "")
+	gatetest.Must(t, os.WriteFile(filepath.Join(scratch.Workspace, "secret.tfstate"), nil, 0o600))
+	line, err := json.Marshal(scratch.Bash("grep -r x ."))
+	gatetest.Must(t, err)
+	watcher := wasmtest.Module(`{"abi":1,"kind":"firewall","name":"new","version":"1.0.0","watch":["*.tfstate"]}`, "check", `{"findings":[]}`)
+	if report := run(t, rules, watcher, Lines(bytes.NewReader(line), "")); report.NewlyStopped != 1 || report.Inexact != 0 {
+		t.Errorf("got:\n%s", report)
 	}
 }
 
