@@ -39,16 +39,14 @@ func (c *check) byPermission() Decision {
 		d = c.byFirewall()
 	case c.review.Verdict == sdk.Ask:
 		d = c.byGuardian()
-	default:
-		return Decision{Verdict: c.permit.Verdict, Layer: LayerPermission, Reason: c.permit.Reason}
 	}
-	if c.permit.Verdict == sdk.Ask {
+	if c.permit.Verdict == sdk.Ask && d.Verdict == sdk.Ask {
 		d.Reason = c.allAsks()
 		return d
 	}
-	d.Verdict, d.Layer, d.Reason = c.permit.Verdict, LayerPermission, sentences(d.Reason, c.permit.Reason)
+	d.Verdict, d.Layer, d.Reason = c.permit.Verdict, LayerPermission, clauses(d.Reason, c.permit.Reason)
 	if d.Allowed() {
-		d.Hint = ""
+		d.Hint, d.ApprovedBy = "", c.permit.By
 	}
 	return d
 }
@@ -71,7 +69,7 @@ func (c *check) allAsks() string {
 			seen[ask.Rule], reasons = true, append(reasons, ask.Reason)
 		}
 	}
-	return sentences(reasons...)
+	return clauses(reasons...)
 }
 
 // opinion is the guardian's view, for the person who decides.

@@ -1,6 +1,8 @@
 package elfhost
 
 import (
+	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/elfhost/elfhost/permission"
@@ -47,6 +49,8 @@ type Decision struct {
 	Reason string `json:"reason,omitempty"`
 	// Hint tells the agent what to do instead.
 	Hint string `json:"hint,omitempty"`
+	// ApprovedBy is who allowed the call, now or earlier in the session, if a person did.
+	ApprovedBy string `json:"approved_by,omitempty"`
 }
 
 // Allowed reports whether the call may run.
@@ -54,17 +58,20 @@ func (d Decision) Allowed() bool { return d.Verdict == sdk.Pass }
 
 // String words the decision for the agent that made the call.
 func (d Decision) String() string {
-	heading := "elfhost " + string(d.Layer) + ": " + string(d.Verdict)
+	text := fmt.Sprintf("elfhost %s, %s", d.Layer, cmp.Or(d.Verdict, sdk.Deny))
 	if d.Rule != "" {
-		heading += " (" + d.Rule + ")"
+		text += " (" + d.Rule + ")"
 	}
-	return sentences(heading, d.Reason, d.Hint)
+	if d.Reason != "" {
+		text += ": " + strings.TrimSuffix(d.Reason, ".")
+	}
+	return strings.TrimSpace(text + ". " + d.Hint)
 }
 
-func sentences(parts ...string) (text string) {
+func clauses(parts ...string) (text string) {
 	for _, part := range parts {
 		if text != "" && part != "" {
-			text = strings.TrimSuffix(text, ".") + ". "
+			text = strings.TrimSuffix(text, ".") + "; "
 		}
 		text += part
 	}

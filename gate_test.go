@@ -108,7 +108,7 @@ func TestARequestCanOnlyTightenTheConfiguredMode(t *testing.T) {
 func TestAllowingASessionCoversNoAskNoDenyAndNoOtherSession(t *testing.T) {
 	t.Parallel()
 	g := openTestGate(t, "", audit.Discard)
-	if d := g.answered(t, elfhost.Request{Call: g.Bash("make"), Session: "one"}, permission.AllowSession); !d.Allowed() {
+	if d := g.answered(t, elfhost.Request{Call: g.Bash("make"), Session: "one"}, permission.AllowSession); !d.Allowed() || d.ApprovedBy != "ada" {
 		t.Fatal(d)
 	}
 	expect := func(session, command string, want sdk.Verdict) {

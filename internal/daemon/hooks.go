@@ -33,8 +33,7 @@ func (s *Server) handleHook(w http.ResponseWriter, r *http.Request) error {
 		Call: request.Call, Session: request.Session, Safe: request.Safe,
 		Mode: permission.BypassPermissions, CanAsk: request.CanAsk && !takenOver,
 	})
-	// A pass only has a reason when a person gave it.
-	return writeJSON(w, hook.Ruling{Decision: decision, Approved: takenOver && decision.Allowed() && decision.Reason != ""})
+	return writeJSON(w, hook.Ruling{Decision: decision, Approved: takenOver && decision.ApprovedBy != ""})
 }
 
 // handleProbe tries the guardian's model from here, where keys and addresses may differ from a terminal's.

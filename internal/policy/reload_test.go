@@ -70,7 +70,7 @@ func TestHalfAConfigIsNotTakenForAWholeOne(t *testing.T) {
 	gatetest.Must(t, err)
 	_, err = file.WriteString("[firewall]\n")
 	gatetest.Must(t, err)
-	l.awaitProblem(t)
+	_ = l.awaitProblem(t)
 	if l.judge("cat payroll").Verdict != sdk.Deny {
 		t.Error("the half-written config is in force")
 	}
@@ -98,7 +98,7 @@ func TestASwappedLinkTakesEffect(t *testing.T) {
 	l.await(t, "acme.2.0.0")
 
 	gatetest.Must(t, os.Remove(current))
-	l.awaitProblem(t)
+	_ = l.awaitProblem(t)
 	l.expect(t, "acme.2.0.0")
 }
 
