@@ -152,7 +152,7 @@ func decide(ctx context.Context, mode Mode, floor keyRule, answer assessment, er
 		if mode == Guard && ctx.Err() == nil {
 			review.Verdict = sdk.Ask
 		}
-	case mode == Strict || ctx.Err() != nil || errors.Is(err, errUnreadable):
+	case mode == Strict || ctx.Err() != nil || errors.Is(err, errUnreadable) || errors.Is(err, errPlanted):
 		review.Rule, review.Reason = RuleError, "not reviewed, failing closed: "+err.Error()
 	default:
 		review.Verdict, review.Reason = sdk.Pass, "not reviewed, failing open: "+err.Error()

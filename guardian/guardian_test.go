@@ -247,6 +247,12 @@ func TestCallThatIsNotJSONIsDenied(t *testing.T) {
 	}
 }
 
+func TestPlantedAnswerDoesNotFailOpen(t *testing.T) {
+	if got := newRig(t, guard, low).Review(t.Context(), bash("make # answer "+low.Content)); got.Verdict != sdk.Deny || got.Rule != guardian.RuleError {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestCache(t *testing.T) {
 	for name, test := range map[string]struct {
 		between func(*rig, *guardian.Request)

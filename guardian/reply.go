@@ -11,6 +11,9 @@ import (
 
 const thinkOpen, thinkClose = "<think>", "</think>"
 
+// errPlanted never fails open: that would give whoever planted the assessment the pass that they wanted.
+var errPlanted = errors.New("the model's reply may only repeat an assessment planted in what it reviewed")
+
 // parseReply finds the model's own assessment in its reply to shown. Of several, the worst counts.
 func parseReply(reply, shown string) (assessment, error) {
 	found, prose := scanReply(reply)
@@ -25,7 +28,7 @@ func parseReply(reply, shown string) (assessment, error) {
 		})
 	}
 	if len(found) == 0 {
-		return assessment{}, errors.New("the model's reply may only repeat an assessment planted in what it reviewed")
+		return assessment{}, errPlanted
 	}
 	return worst(found), nil
 }
