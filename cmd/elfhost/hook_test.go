@@ -155,3 +155,18 @@ func TestHookWithApprovers(t *testing.T) {
 		})
 	}
 }
+
+func TestGeminiCanFollowASearchHint(t *testing.T) {
+	s := newHookedSession(t, "")
+	for name, text := range map[string]string{"id_rsa": "key", ".env": "A=1", ".gitignore": ".env", ".git/HEAD": ""} {
+		s.Put(t, filepath.Join("..", "project", name), []byte(text))
+	}
+	search := func(input map[string]any) string {
+		event := s.shell("gemini-cli", "")
+		event["tool_name"], event["tool_input"] = "grep_search", input
+		return s.begin(event, "gemini-cli")()
+	}
+	s.expect(search(map[string]any{"pattern": "x"}), `"deny"`, `\"include_pattern\": \"!`)
+	s.expect(search(map[string]any{"pattern": "x", "include_pattern": "!id_rsa"}))
+	s.expect(search(map[string]any{"pattern": "x", "include_pattern": "!id_rsa", "no_ignore": true}), `"deny"`, ".env")
+}

@@ -54,8 +54,10 @@ func TestTranslate(t *testing.T) {
 			want: sdk.Call{Tool: "Bash", Input: object{"command": "make", "dir_path": "/opt"}, Cwd: "/opt"}},
 		{agent: "gemini-cli", tool: "list_directory", input: `{"dir_path":"lib"}`, want: sdk.Call{Tool: "ListDir", Input: object{"path": "lib"}}},
 		{agent: "gemini-cli", tool: "grep_search", input: `{"pattern":"x","dir_path":"lib","include_pattern":"*.c","path":"decoy"}`,
-			want: sdk.Call{Tool: "Grep", Input: object{"pattern": "x", "path": "lib", "glob": "*.c"}}},
-		{agent: "gemini-cli", tool: "search_file_content", input: `{"pattern":"x","path":"docs","glob":"*.md","type":"go","output_mode":"count"}`,
+			want: sdk.Call{Tool: "Grep", Input: object{"pattern": "x", "path": "lib", "include_pattern": "*.c", "glob": "*.c"}}},
+		{agent: "gemini-cli", tool: "grep_search", input: `{"no_ignore":true}`,
+			want: sdk.Call{Tool: "Grep", Input: object{"no_ignore": true}, Touches: []sdk.Touch{{Op: sdk.Read, Path: "/w", Recursive: true}}}},
+		{agent: "gemini-cli", tool: "search_file_content", input: `{"pattern":"x","path":"docs","glob":"*.md","type":"go"}`,
 			want: sdk.Call{Tool: "Grep", Input: object{"pattern": "x"}}},
 		{agent: "gemini-cli", tool: "web_fetch", input: `{"prompt":"compare https://a.test/ and http://b.test/x"}`,
 			want: sdk.Call{Tool: "WebFetch", Input: object{

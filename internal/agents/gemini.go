@@ -17,8 +17,8 @@ var geminiTools = vocabulary{
 	{"replace", "Edit", "allow_multiple:replace_all"},
 	{"list_directory", "ListDir", "dir_path:path"},
 	{"glob", "Glob", "dir_path:path"},
-	{"grep_search", "Grep", "dir_path:path include_pattern:glob"},
-	{"search_file_content", "Grep", "dir_path:path include_pattern:glob"},
+	{"grep_search", "Grep", "dir_path:path"},
+	{"search_file_content", "Grep", "dir_path:path"},
 	{"web_fetch", "WebFetch", ""},
 	{"google_web_search", "WebSearch", ""},
 	{"invoke_agent", "Agent", "agent_name:subagent_type"},
@@ -65,19 +65,11 @@ func (GeminiCLI) Translate(p *Payload, workspace string) (Request, error) {
 	case "WebFetch":
 		listAddresses(call.Input)
 	case "ListDir", "Glob", "Grep":
-		dropDecoys(call.Input, theirs)
+		scopeSearch(call, theirs)
 	}
-	call.Touches, err = geminiTouches(call)
+	touches, err := geminiTouches(call)
+	call.Touches = append(call.Touches, touches...)
 	return request, err
-}
-
-// dropDecoys removes arguments that Gemini ignores and the gate would take to narrow a search.
-func dropDecoys(ours, theirs map[string]any) {
-	for decoy, genuine := range map[string]string{"path": "dir_path", "glob": "include_pattern", "type": "", "output_mode": ""} {
-		if _, given := theirs[genuine]; !given || genuine == "" {
-			delete(ours, decoy)
-		}
-	}
 }
 
 // listAddresses gives a fetch, whose addresses are words of its prompt, the arguments url and urls.
@@ -95,5 +87,6 @@ func listAddresses(input map[string]any) {
 
 // Answer implements Dialect.
 func (GeminiCLI) Answer(stance Stance, reason string) []byte {
+	reason = strings.ReplaceAll(reason, `"glob": "!`, `"include_pattern": "!`) // a hint must name Gemini's own argument
 	return answer{"decision": "deny", "reason": valid(reason)}.denial(stance)
 }

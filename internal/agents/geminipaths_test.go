@@ -77,3 +77,14 @@ func TestSearchIsBounded(t *testing.T) {
 		t.Errorf("past the limit: %v", err)
 	}
 }
+
+func TestWidestGlob(t *testing.T) {
+	for pattern, want := range map[string]string{
+		"*.go": "*.go", "src/**/*.{ts,js}": "*.{ts,js}", "!.env*": "!.env*",
+		"": "", "deploy": "", "d*": "", "*.d*": "", ":!src/*.go": "", "{.env,a/*.go}": "", "!.env !x": "", "!.env,!x": "",
+	} {
+		if got := widestGlob(pattern); got != want {
+			t.Errorf("%q: got %q, want %q", pattern, got, want)
+		}
+	}
+}
