@@ -2,7 +2,6 @@ package elfhost
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"github.com/elfhost/elfhost/permission"
@@ -58,7 +57,7 @@ func (d Decision) Allowed() bool { return d.Verdict == sdk.Pass }
 
 // String words the decision for the agent that made the call.
 func (d Decision) String() string {
-	text := fmt.Sprintf("elfhost %s, %s", d.Layer, cmp.Or(d.Verdict, sdk.Deny))
+	text := strings.TrimSpace("elfhost "+string(d.Layer)) + ", " + string(cmp.Or(d.Verdict, sdk.Deny))
 	if d.Rule != "" {
 		text += " (" + d.Rule + ")"
 	}
