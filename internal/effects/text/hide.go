@@ -102,7 +102,7 @@ func delimiter(s string) string {
 	if end := strings.IndexAny(s, " \t\r\n'\"\\;&|<>()"); end >= 0 {
 		s = s[:end]
 	}
-	if s == "" || !('a' <= s[0]|0x20 && s[0]|0x20 <= 'z' || s[0] == '_') {
+	if s == "" || s[0] != '_' && (s[0]|0x20 < 'a' || s[0]|0x20 > 'z') {
 		return ""
 	}
 	return s
