@@ -83,7 +83,7 @@ func (j *judgement) elfhost(args []string) {
 func subcommand(args []string) (command string, rest []string) {
 	for i := 0; i < len(args); i++ {
 		switch arg := args[i]; {
-		case isFlag(arg, "dir") && i+1 < len(args) && isSettled(args[i+1]):
+		case isFlag(arg, "dir", "home", "temp") && i+1 < len(args) && isSettled(args[i+1]):
 			i++
 		case isFlag(arg, "help", "h", "version", "v"), strings.HasPrefix(arg, "-") && strings.Contains(arg, "=") && isSettled(arg):
 		default:
