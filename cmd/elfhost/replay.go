@@ -104,8 +104,8 @@ func printReplay(c *cli.Context, report *replay.Report) error {
 	if err := printReport(c, report); err != nil {
 		return err
 	}
-	if count := report.Unreadable(); count > 0 {
-		return fmt.Errorf("lines that could not be read: %d", count)
+	if err := report.Err(); err != nil {
+		return err
 	}
 	if limit := c.Uint("max-changes"); c.IsSet("max-changes") && uint(report.Changed()) > limit {
 		_, _ = fmt.Fprintf(c.App.ErrWriter, "elfhost: changed calls: %d, and --max-changes is %d\n", report.Changed(), limit)

@@ -110,6 +110,7 @@ func TestSecretsStayHidden(t *testing.T) {
 func TestRootsMovePathsAndNotTheWorkspace(t *testing.T) {
 	r := start(t, "")
 	for _, folder := range []string{".ssh", "diary"} {
+		//nolint:staticcheck // Roots are deprecated in the newer protocol; this server speaks the older.
 		r.client.AddRoots(&mcp.Root{URI: "file://" + filepath.Join(r.Home, folder)})
 		gatetest.Eventually(t, "the server takes the root", func() bool {
 			text, _ := r.call(t.Context(), "list_allowed_directories", arguments{})

@@ -5,6 +5,7 @@ package replay
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -126,6 +127,9 @@ func hasRow(plugin *policy.Plugin, program string) bool {
 func (r *Report) count(j judged) {
 	for _, cause := range j.caveats {
 		r.note(cause, 1, j.example)
+		if cause == causeUnreadable && r.firstFault == nil {
+			r.firstFault = fmt.Errorf("%s: %s; each line must be one call, as a JSON object", j.example.Where, j.example.Reason)
+		}
 	}
 	if j.outcome == nil {
 		r.Skipped++
@@ -136,10 +140,5 @@ func (r *Report) count(j judged) {
 	}
 }
 
-// Unreadable counts the lines that held no call.
-func (r *Report) Unreadable() int {
-	if at := slices.IndexFunc(r.Caveats, func(c *Caveat) bool { return c.Cause == causeUnreadable }); at >= 0 {
-		return r.Caveats[at].Count
-	}
-	return 0
-}
+// Err names the first line that held no call, if there was one.
+func (r *Report) Err() error { return r.firstFault }

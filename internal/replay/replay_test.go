@@ -176,7 +176,8 @@ func TestBadLinesAreCountedAndTheRestJudged(t *testing.T) {
 	_, rules := loadRules(t, "")
 	const good = `{"tool":"Bash","input":{"command":"make"}}`
 	report := run(t, rules, stopping("new", "make", sdk.Deny), Lines(strings.NewReader("\uFEFF"+good+"\r\n\r\n{oops\r\n{}\r\n"+good), "/p"))
-	if report.NewlyStopped != 2 || report.Unreadable() != 2 || !slices.Equal(caveats(report), []string{"line 3: " + causeUnreadable}) {
+	if report.NewlyStopped != 2 || report.Skipped != 2 || !strings.HasPrefix(fmt.Sprint(report.Err()), "line 3: malformed JSON") ||
+		!slices.Equal(caveats(report), []string{"line 3: " + causeUnreadable}) {
 		t.Errorf("got:\n%s", report)
 	}
 }

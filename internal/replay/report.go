@@ -41,7 +41,8 @@ type Report struct {
 	Skipped int       `json:"skipped"`
 	Caveats []*Caveat `json:"caveats"`
 
-	examples int
+	examples   int
+	firstFault error
 }
 
 // Change is the calls whose verdict one rule moves in one way.
