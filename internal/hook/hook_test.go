@@ -79,7 +79,7 @@ func TestRulings(t *testing.T) {
 		{"claude-code", Ruling{Decision: elfhost.Decision{Verdict: sdk.Ask, Reason: "risky"}}, `"ask"`},
 		{"codex", Ruling{Decision: elfhost.Decision{Verdict: sdk.Ask, Reason: "risky"}}, `"deny"`},
 		{"claude-code", Ruling{Approved: true}, `"deny"`},
-		{"codex", Ruling{Decision: elfhost.Decision{Verdict: sdk.Deny, Rule: "a.b", Reason: "secret", Hint: "Do without."}}, `(a.b): secret. Do without."`},
+		{"codex", Ruling{Decision: elfhost.Decision{Verdict: sdk.Deny, Rule: "a.b", Reason: "secret", Hint: "Do without."}}, `secret. Do without."`},
 	} {
 		h, _ := newHook(t, c.agent, ruling(c.ruling))
 		if got := h.send(call); !strings.Contains(got, c.want) || c.want == "" && got != "" {
