@@ -54,12 +54,14 @@ type Server struct {
 	stopping context.Context
 	stop     context.CancelFunc
 	services services
+	// consoleAsks takes requests for a login link to the console's service.
+	consoleAsks chan consoleAsk
 }
 
 // Run serves until ctx ends or a client stops it. Each value on reloads rereads the state folder.
 func Run(ctx context.Context, options Options, reloads <-chan os.Signal) (err error) {
 	options.Logger = cmp.Or(options.Logger, hclog.NewNullLogger())
-	s := &Server{Options: options, started: time.Now(), adminToken: rand.Text()}
+	s := &Server{Options: options, started: time.Now(), adminToken: rand.Text(), consoleAsks: make(chan consoleAsk)}
 	s.stopping, s.stop = context.WithCancel(ctx)
 	defer s.stop()
 	if s.build, err = api.ThisBuild(); err != nil {

@@ -28,8 +28,8 @@ var leadingArguments = []string{"command", "file_path", "notebook_path", "path",
 // starts at the margin: arguments are indented, and each line of a longer value follows a bar.
 func Call(call sdk.Call) string {
 	lines := []string{name(call.Tool)}
-	for _, key := range slices.SortedFunc(maps.Keys(call.Input), byProminence) {
-		lines = append(lines, argument(key, call.Input[key])...)
+	for _, a := range Arguments(call.Input) {
+		lines = append(lines, a.lines()...)
 	}
 	if call.Cwd != "" && call.Cwd != call.Workspace {
 		lines = append(lines, "Folder: "+line(call.Cwd))
@@ -43,14 +43,28 @@ func Call(call sdk.Call) string {
 	return strings.Join(lines, "\n")
 }
 
+// Argument is one of a call's arguments. Its Name is safe to show; its Text is whole and not yet escaped.
+type Argument struct {
+	Name string `json:"name"`
+	Text string `json:"text"`
+}
+
+// Arguments lists a call's input, starting with what the call acts on.
+func Arguments(input map[string]any) (arguments []Argument) {
+	for _, key := range slices.SortedFunc(maps.Keys(input), byProminence) {
+		arguments = append(arguments, Argument{name(key), valueText(input[key])})
+	}
+	return arguments
+}
+
 func byProminence(a, b string) int {
 	rank := func(key string) uint { return uint(slices.Index(leadingArguments, key)) } // -1 wraps to last
 	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b))
 }
 
-func argument(key string, value any) []string {
-	label := "  " + name(key) + ":"
-	text := showPadding(plain.Text(valueText(value)))
+func (a Argument) lines() []string {
+	label := "  " + a.Name + ":"
+	text := showPadding(plain.Text(a.Text))
 	if !strings.Contains(text, "\n") {
 		return []string{label + " " + text}
 	}

@@ -1,0 +1,93 @@
+package daemon
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/elfhost/elfhost/internal/api"
+	"github.com/elfhost/elfhost/internal/console"
+	"github.com/elfhost/elfhost/plugins/sdk"
+)
+
+// consoleAPI is all that a logged-in page can do. Answering a request is the only change among it.
+func (s *Server) consoleAPI() http.Handler {
+	mux := http.NewServeMux()
+	for pattern, handle := range map[string]func(http.ResponseWriter, *http.Request) error{
+		"GET /api/pending":       s.handleConsoleWatch,
+		"POST /api/pending/{id}": s.handleResolve,
+		"GET /api/audit":         s.withLog(s.handleConsoleAudit),
+		"GET /api/record":        s.withLog(s.handleConsoleRecord),
+		"GET /api/chart":         s.withLog(s.handleConsoleChart),
+		"GET /api/status":        s.handleStatus,
+		"GET /api/shadows":       s.withLog(s.handleShadows),
+		"POST /api/try":          s.handleConsoleTry,
+	} {
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+			if err := handle(w, withCaller(r, caller{name: console.Actor})); err != nil {
+				writeError(w, err)
+			}
+		})
+	}
+	return mux
+}
+
+func (s *Server) handleConsoleWatch(w http.ResponseWriter, r *http.Request) error {
+	ctx, cancel := s.streamContext(r)
+	defer cancel()
+	changes := s.engine.Permissions().Watch(ctx)
+	return writeLines(w, true, func(yield func(console.Update, error) bool) {
+		for change := range changes {
+			if !yield(console.NewUpdate(change, s.engine.Roles()), nil) {
+				return
+			}
+		}
+	})
+}
+
+func (s *Server) handleConsoleAudit(ctx context.Context, w http.ResponseWriter, params url.Values) error {
+	q, err := api.ParseAuditQuery(params, time.Now())
+	if err != nil {
+		return api.Errorf(http.StatusBadRequest, "%v", err)
+	}
+	return writeJSON(w, console.ReadPage(ctx, s.engine.Log(), q))
+}
+
+func (s *Server) handleConsoleRecord(ctx context.Context, w http.ResponseWriter, params url.Values) error {
+	detail, err := console.ReadDetail(ctx, s.engine.Log(), params.Get("seq"))
+	if err != nil {
+		return api.Errorf(http.StatusNotFound, "%v", err)
+	}
+	return writeJSON(w, detail)
+}
+
+func (s *Server) handleConsoleChart(ctx context.Context, w http.ResponseWriter, params url.Values) error {
+	bars, _ := strconv.Atoi(params.Get("bars")) // Zero is refused below.
+	params.Del("bars")
+	var chart console.Chart
+	q, err := api.ParseAuditQuery(params, time.Now())
+	if err == nil {
+		chart, err = console.ReadChart(ctx, s.engine.Log(), q, bars)
+	}
+	if err != nil {
+		return api.Errorf(http.StatusBadRequest, "%v", err)
+	}
+	return writeJSON(w, chart)
+}
+
+// handleConsoleTry is the firewall alone: it reaches no model, person, shadow plugin or log.
+func (s *Server) handleConsoleTry(w http.ResponseWriter, r *http.Request) error {
+	var call sdk.Call
+	if err := readJSON(r, &call); err != nil {
+		return err
+	}
+	rules, release, open := s.engine.Policy().Acquire()
+	defer release()
+	if !open {
+		return api.Errorf(http.StatusServiceUnavailable, "the daemon is stopping")
+	}
+	j := rules.Judge(r.Context(), call)
+	return writeJSON(w, console.Trial{Finding: j.Finding, Observed: j.Observed, Explanation: j.Explain()})
+}
