@@ -185,6 +185,20 @@ paths:
       summary: Have the guardian's model assess one harmless call; 502 if it cannot
       x-right: admin
       responses: {"204": {description: "It answered, or the guardian is off."}, default: {$ref: "#/components/responses/Error"}}
+  /v1/console:
+    post:
+      summary: Serve the web console on loopback, and make a one-time login link to it; 503 if its port is taken
+      x-right: admin
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, properties: {workspace: {type: string, description: "Where the console tries commands."}}}
+      responses:
+        "200":
+          description: The link.
+          content: {application/json: {schema: {type: object, properties: {url: {type: string}}}}}
+        default: {$ref: "#/components/responses/Error"}
   /v1/stop:
     post:
       summary: End the daemon, denying whatever is pending

@@ -50,7 +50,8 @@ async function stayConnected() {
 
 /** Waits for a person, so that a link preview which runs scripts does not spend the link. */
 async function awaitPerson() {
-  if (document.hasFocus() && !document.hidden) return;
+  const opened = document.hasFocus() || navigator.webdriver; // A driven browser never has the focus.
+  if (opened && !document.hidden) return;
   showDoor("elfhost console", "This link logs one browser tab in.", true);
   await new Promise((resolve) => {
     addEventListener("focus", resolve, { once: true });

@@ -7,11 +7,14 @@ import { dismiss, notify } from "./notify.js";
 import { badge, code } from "./parts.js";
 
 const lingerMilliseconds = 2000;
+// A click that focuses the window counts only if the pointer was over the page for this long.
+const aimMilliseconds = 300;
 const maxHistory = 20;
 
 /** @type {Map<string, RequestCard>} */
 const cards = new Map();
 let lingering = 0;
+let pointerSince = Infinity;
 
 const waiting = () => [...cards.values()].filter((card) => !card.result);
 const holdAll = () => waiting().forEach((card) => card.hold());
@@ -80,7 +83,9 @@ export function disconnected() {
 export const showRequests = tidy;
 
 byId("tidy").addEventListener("click", tidy);
-addEventListener("focus", holdAll);
+document.documentElement.addEventListener("pointerenter", () => (pointerSince = performance.now()));
+document.documentElement.addEventListener("pointerleave", () => (pointerSince = Infinity));
+addEventListener("focus", () => performance.now() - pointerSince < aimMilliseconds && holdAll());
 addEventListener("resize", holdAll);
 document.addEventListener("visibilitychange", holdAll);
 setInterval(() => cards.forEach((card) => card.tick()), 1000);

@@ -1,0 +1,122 @@
+//go:build e2e
+
+package console_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/elfhost/elfhost"
+	"github.com/elfhost/elfhost/internal/daemontest"
+	"github.com/elfhost/elfhost/internal/engine"
+	"github.com/elfhost/elfhost/internal/gatetest"
+	"github.com/elfhost/elfhost/internal/llmtest"
+	"github.com/elfhost/elfhost/internal/wasmtest"
+	"github.com/elfhost/elfhost/plugins/sdk"
+)
+
+// look checks that the page fits, wide and narrow. If CONSOLE_SCREENSHOTS names a folder, it also
+// saves pictures there, in both themes.
+func (b tab) look(name string) {
+	b.t.Helper()
+	folder := os.Getenv("CONSOLE_SCREENSHOTS")
+	for _, width := range []int64{360, 1000} {
+		b.do(chromedp.EmulateViewport(width, 700))
+		b.wantNothingCutOff()
+		for _, theme := range []string{"dark", "light"} {
+			if folder == "" {
+				break
+			}
+			b.do(command(emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+				Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: theme}},
+			}))
+			b.count(`[aria-disabled="true"], [aria-busy]`, 0)
+			file := filepath.Join(folder, fmt.Sprintf("%s-%d-%s.png", name, width, theme))
+			gatetest.Must(b.t, os.WriteFile(file, run(b, chromedp.FullScreenshot(100)), 0o600))
+		}
+	}
+}
+
+// shop is a daemon with a guardian, a shadow plugin and a broken one, for a project that is on no disk.
+func shop(t *testing.T) (tab, *llmtest.Server) {
+	model := llmtest.New(llmtest.Risk("low", "Routine work inside the project."))
+	scratch := gatetest.New(t, fmt.Sprintf("[guardian]\nmode = 'guard'\nmodel = 'm'\nbase_url = %q", model.Listen(t)))
+	scratch.Home, scratch.Workspace = "/home/dev", "/home/dev/shop"
+	frozen := sdk.Finding{Verdict: sdk.Deny, Rule: "no-prod.frozen", Reason: "infra/prod is frozen"}
+	scratch.Put(t, "plugins/shadow/no-prod.wasm", wasmtest.FirewallIf("no-prod", "1.2.0", "infra/prod", frozen))
+	b := newTab(t, daemontest.Serve(t, scratch, engine.Options{}))
+	b.Put(t, "plugins/licences.wasm", []byte("<html>Not Found</html>"))
+	_, err := b.Client.Reload(b.ctx)
+	gatetest.Must(t, err)
+	b.logIn()
+	return b, model
+}
+
+func TestRequestsView(t *testing.T) {
+	b, model := shop(t)
+	b.look("idle")
+	model.Set(llmtest.Risk("medium", "Rewrites the history of a branch that others may have pulled."))
+	push := b.ask(elfhost.Request{Call: b.Bash("npm run build && git push --force origin release"), Session: "7f3a9c21"})
+	b.see(push.card, "medium risk: Rewrites the history")
+	model.Set(llmtest.Risk("low", "A small change to the project's own source."))
+	b.ask(elfhost.Request{Session: "c48e07b5", Call: b.Call("Edit", "file_path", "src/cart/total.ts",
+		"old_string", "  const net = sum(cart.items);\n  return net * 1.2;",
+		"new_string", "  const net = sum(cart.items);\n  return round(net * (1 + taxRate(cart.country)));")})
+	b.look("requests")
+	b.click(push.card + deny)
+	b.see(push.card, "Denied by console")
+	b.look("settled")
+	b.click("#logout")
+	b.see("#door", "Logged out")
+	b.look("door")
+}
+
+func TestAuditView(t *testing.T) {
+	b, _ := shop(t)
+	for i := range 20 {
+		b.check(b.Bash(fmt.Sprint("npm test -- --shard=", i)), "7f3a9c21")
+	}
+	b.check(b.Bash("git reset --hard HEAD~1"), "7f3a9c21")
+	b.check(b.Call("Read", "file_path", "<i>/.env"), "c48e07b5")
+	b.click(`[href="#audit"]`)
+	b.see("#chart", "20 pass", "1 ask", "1 deny")
+	b.await(`document.querySelector("#chart [role=img]").ariaLabel`, "1 deny, 1 ask, 20 pass")
+	b.count(".record", 50)
+	b.look("audit")
+	b.click(".pager button")
+	b.see("#records", "Page 2", "plugin_loaded")
+
+	b.choose("verdict", "deny")
+	b.count(".record", 1)
+	b.write(".record summary", kb.Enter)
+	b.see(".record", "secret.dotenv", "reads /home/dev/shop/<i>/.env", "c48e07b5")
+	b.click("#chart summary")
+	b.count("#chart tbody tr", 1)
+	b.look("record")
+	b.write("[name=session]", "nobody"+kb.Enter)
+	b.see("#records", "No records match")
+	b.look("no-records")
+}
+
+func TestPluginsAndTrialViews(t *testing.T) {
+	b, _ := shop(t)
+	b.check(b.Bash("ls"), "s")
+	b.check(b.Bash("terraform -chdir=infra/prod apply"), "s")
+	b.click(`[href="#plugins"]`)
+	b.see("#plugins", "firewall-rules", "enforced", "sha256:", "licences.wasm was not loaded", "shadow", "no-prod.frozen · 1 call", "terraform")
+	b.look("plugins")
+
+	b.click(`[href="#try"]`)
+	b.write("[name=subject]", "cat .env"+kb.Enter)
+	b.see("#trial", "denies this", "secret.dotenv", "reads /home/dev/shop/.env", "[rules]")
+	b.look("try")
+	b.do(chromedp.SetValue(chromedp.CSS("[name=subject]"), "cat .env.example"))
+	b.click("#trial-form button")
+	b.see("#trial", "passes this")
+}
