@@ -36,6 +36,8 @@ type Config struct {
 	Grades map[string]Grade `toml:"-"`
 	// KeyFiles lists the files that hold secrets, which agents may not touch.
 	KeyFiles []string `toml:"-"`
+	// Overlay is nil unless this is the config as it applies under a fleet's release.
+	Overlay *Overlay `toml:"-"`
 	// Text is the file that this came from.
 	Text []byte `toml:"-"`
 }

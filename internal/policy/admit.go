@@ -68,6 +68,9 @@ func (p *Plugin) signedBy(signature *bundle.Signature) error {
 
 // hasRoomFor checks that the plugin's name is free. A new version may shadow the one in force.
 func (g *Generation) hasRoomFor(plugin *Plugin) error {
+	if err := g.yieldsToFleet(plugin.Name, plugin.Shadow); err != nil {
+		return err
+	}
 	if !plugin.Shadow && isBuiltin(plugin.Name) && !g.Config.Plugins[plugin.Name].ReplaceBuiltin {
 		return refuse("%[1]s is built in; to replace it, set replace_builtin = true under [plugins.%[1]s]", plugin.Name)
 	}

@@ -25,6 +25,8 @@ type builder struct {
 	previous *Generation
 	// modules holds the bytes of what was admitted from files, by digest, for keeping.
 	modules map[string][]byte
+	// offered, unless nil, is tried in place of the fleet's release in the state folder.
+	offered *heldRelease
 }
 
 func newBuilder(options Options, kept *kept, previous *Generation) *builder {
@@ -45,6 +47,9 @@ func (b *builder) build(ctx context.Context) (*Generation, error) {
 			return g, nil
 		}
 	}
+	if _, ofFleet := errors.AsType[releaseFault](err); ofFleet {
+		return nil, err
+	}
 	return nil, fmt.Errorf("%s: %s", b.Dir.Config(), problem.Cause)
 }
 
@@ -57,7 +62,7 @@ func (b *builder) underConfigFile(ctx context.Context) (*Generation, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := g.misspeltRules(); err != nil {
+	if err := g.misspeltRules(g.Config); err != nil {
 		return nil, errors.Join(err, g.Close())
 	}
 	return g, nil
@@ -72,7 +77,10 @@ func (b *builder) under(ctx context.Context, configText []byte) (_ *Generation, 
 	if g.Guardian, err = b.guardian(g.Config); err != nil {
 		return nil, g.Config.Errorf("guardian", "%v", err)
 	}
-	if err = b.addFolders(ctx, g); err == nil {
+	if err = b.addReleases(ctx, g); err == nil {
+		err = b.addFolders(ctx, g)
+	}
+	if err == nil {
 		err = b.addBuiltins(ctx, g)
 	}
 	if err == nil {
@@ -81,6 +89,7 @@ func (b *builder) under(ctx context.Context, configText []byte) (_ *Generation, 
 	if err != nil {
 		return nil, errors.Join(err, g.Close())
 	}
+	g.noteIgnored()
 	return g, nil
 }
 
@@ -123,6 +132,10 @@ func (b *builder) addFile(ctx context.Context, g *Generation, file string) error
 		if err = b.admit(ctx, g, file, wasm); err == nil {
 			return nil
 		}
+		if isOverruled(err) {
+			g.Ignored = append(g.Ignored, file+": "+err.Error())
+			return nil
+		}
 		problem.Digest = host.Digest(wasm)
 	}
 	problem.Cause = err.Error()
@@ -130,7 +143,7 @@ func (b *builder) addFile(ctx context.Context, g *Generation, file string) error
 		if wasm, err = b.kept.module(last.Digest); err == nil {
 			err = b.admit(ctx, g, file, wasm)
 		}
-		if _, refused := errors.AsType[refusal](err); err != nil && !refused {
+		if _, refused := errors.AsType[refusal](err); err != nil && !refused && !isOverruled(err) {
 			return fmt.Errorf("the plugin %s no longer loads: %w", last.Name, err)
 		}
 		problem.Kept = err == nil
@@ -141,16 +154,16 @@ func (b *builder) addFile(ctx context.Context, g *Generation, file string) error
 
 // misspeltRules reports graded IDs that are half right. Any other may belong to a plugin that
 // declares no rules or is not installed yet.
-func (g *Generation) misspeltRules() error {
+func (g *Generation) misspeltRules(c *config.Config) error {
 	var faults []error
 	declared := g.declaredRules()
-	for _, id := range slices.Sorted(maps.Keys(g.Config.Grades)) {
+	for _, id := range slices.Sorted(maps.Keys(c.Grades)) {
 		family, name, _ := strings.Cut(id, ".")
 		alike := func(known string) bool {
 			return strings.HasPrefix(known, family+".") || strings.HasSuffix(known, "."+name)
 		}
 		if !slices.Contains(declared, id) && slices.ContainsFunc(declared, alike) {
-			faults = append(faults, g.Config.Errorf("rules."+id, "no plugin declares this rule; `elfhost rules` lists them"))
+			faults = append(faults, c.Errorf("rules."+id, "no plugin declares this rule; `elfhost rules` lists them"))
 		}
 	}
 	return errors.Join(faults...)

@@ -6,11 +6,12 @@ import (
 	"slices"
 
 	"github.com/elfhost/elfhost/internal/builtin"
+	"github.com/elfhost/elfhost/internal/config"
 )
 
 // The names of the built-in plugins.
 const (
-	FirewallRules = "firewall-rules"
+	FirewallRules = config.FirewallRules
 	ReplyParser   = "reply-parser"
 )
 

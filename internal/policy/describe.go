@@ -10,7 +10,7 @@ type PluginInfo struct {
 	// State is "enforced" or "shadow".
 	State  string `json:"state"`
 	Digest string `json:"digest"`
-	// Source is the module's path from the state folder, or "built-in".
+	// Source is the module's path from the state folder, "built-in" or "fleet".
 	Source string `json:"source"`
 	Signer string `json:"signer,omitempty"`
 }
@@ -27,7 +27,9 @@ func (g *Generation) Describe() []PluginInfo {
 		if plugin.Shadow {
 			infos[i].State = "shadow"
 		}
-		if plugin.File == "" {
+		if plugin.Release > 0 {
+			infos[i].Source = fleetFolder
+		} else if plugin.File == "" {
 			infos[i].Source = "built-in"
 		}
 	}
@@ -50,11 +52,11 @@ func (g *Generation) Rules() []RuleInfo {
 	var rules []RuleInfo
 	for _, plugin := range g.firewalls {
 		for _, rule := range plugin.Description().Rules {
-			grade := string(g.Grade(rule.ID, rule.Verdict))
-			if grade == string(sdk.Pass) {
+			grade, _ := g.Config.Grade(plugin.Name, rule.ID, rule.Verdict)
+			if grade == sdk.Pass {
 				grade = "off"
 			}
-			rules = append(rules, RuleInfo{rule.ID, plugin.Name, grade, string(rule.Verdict), rule.Reason, rule.Hint})
+			rules = append(rules, RuleInfo{rule.ID, plugin.Name, string(grade), string(rule.Verdict), rule.Reason, rule.Hint})
 		}
 	}
 	return rules

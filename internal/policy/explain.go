@@ -80,6 +80,9 @@ func (j *Judgement) allowingConfig() string {
 		paths = append(paths, literal.Replace(finding.Path))
 	}
 	text := section("rules", grades)
+	if slices.ContainsFunc(j.Findings, func(f audit.Finding) bool { return j.config.Governs(f.Plugin) }) {
+		text = "# in the settings of the fleet's release, since config.toml cannot loosen that:\n" + text
+	}
 	if exceptable {
 		except := section("firewall", map[string][]string{"except": slices.Compact(slices.Sorted(slices.Values(paths)))})
 		text += "# or, for these paths alone:\n# " + strings.ReplaceAll(strings.TrimSpace(except), "\n", "\n# ") + "\n"

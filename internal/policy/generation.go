@@ -43,6 +43,9 @@ type Generation struct {
 	Plugins []*Plugin
 	// Problems lists the files that are not in force as they stand.
 	Problems []Problem
+	// Releases lists the fleet's releases in force, and Ignored the local settings and plugins that they override.
+	Releases []ReleaseInfo
+	Ignored  []string
 
 	options   Options
 	analyser  *effects.Analyser
@@ -55,14 +58,18 @@ type Generation struct {
 type Plugin struct {
 	*host.Plugin
 	Name string
-	// File is the module's path from the state folder, with forward slashes. A built-in has none.
+	// File is the module's path from the state folder, with forward slashes. A built-in has none, nor has a fleet's.
 	File string
 	// Shadow says that the plugin's verdicts are recorded and not enforced.
 	Shadow bool
 	// Signer is the ID of the trusted key that signed the module, if one did.
 	Signer string
+	// Release numbers the fleet's release that brought the plugin, if one did.
+	Release uint64
 
 	settings map[string]string
+	// tried, unless nil, grades the plugin's findings: it is the config under a shadow release.
+	tried *config.Config
 }
 
 // Problem is a file that could not be put in force.

@@ -47,7 +47,7 @@ func (s *Store) Install(ctx context.Context, in Installation) (Vetted, error) {
 		vetted, err := s.vet(ctx, s.kept, in.Module, in.Shadow)
 		vetted.Digest = host.Digest(in.Module)
 		if err == nil {
-			vetted.Cases, err = s.runCases(ctx, in.Module)
+			vetted.Cases, err = s.options.runCases(ctx, in.Module)
 		}
 		if err != nil || in.DryRun {
 			return vetted, err
@@ -62,6 +62,9 @@ func (s *Store) Promote(ctx context.Context, name, actor string) (Vetted, error)
 		shadow := s.current.find(name, true)
 		if shadow == nil {
 			return Vetted{}, fmt.Errorf("no plugin named %q runs in shadow; `elfhost plugin list` shows them", name)
+		}
+		if shadow.Release > 0 {
+			return Vetted{}, overruled{name}
 		}
 		vetted, err := s.restore(ctx, s.kept, shadow.Digest())
 		if err != nil {
@@ -101,6 +104,8 @@ func (s *Store) Remove(ctx context.Context, name string, shadow bool, actor stri
 		switch {
 		case plugin == nil:
 			return Vetted{}, fmt.Errorf("no such plugin is installed: %q; `elfhost plugin list` shows them", name)
+		case plugin.Release > 0:
+			return Vetted{}, overruled{name}
 		case plugin.File == "":
 			return Vetted{}, fmt.Errorf("%s is built in; switch its rules off under [rules] in config.toml", name)
 		}

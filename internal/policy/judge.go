@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/internal/config"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -40,6 +41,8 @@ type Judgement struct {
 	Digests map[string]string
 	// Watch is a short hash of the file names that those plugins watch.
 	Watch string
+
+	config *config.Config
 }
 
 // Answer is what one plugin said.
@@ -76,7 +79,7 @@ func (g *Generation) judgeWith(ctx context.Context, plugins []*Plugin, effects *
 	if err != nil {
 		return Refuse(err)
 	}
-	j := Judgement{Effects: effects, Digests: g.digests, Watch: g.watch, Answers: make([]Answer, len(plugins))}
+	j := Judgement{Effects: effects, Digests: g.digests, Watch: g.watch, Answers: make([]Answer, len(plugins)), config: g.Config}
 	j.Verdict = sdk.Pass
 	for i, plugin := range plugins {
 		findings, err := plugin.Check(ctx, input)
@@ -85,17 +88,13 @@ func (g *Generation) judgeWith(ctx context.Context, plugins []*Plugin, effects *
 			j.add(plugin.Name, failure(plugin.Name, err), true)
 		}
 		for _, finding := range findings {
-			finding.Verdict = g.Grade(finding.Rule, finding.Verdict)
-			j.add(plugin.Name, finding, !g.Config.Firewall.Observe || strings.HasPrefix(finding.Rule, gateRules))
+			var observed bool
+			finding.Verdict, observed = cmp.Or(plugin.tried, g.Config).Grade(plugin.Name, finding.Rule, finding.Verdict)
+			j.add(plugin.Name, finding, !observed || strings.HasPrefix(finding.Rule, gateRules))
 		}
 	}
 	j.Observed = j.Verdict == sdk.Pass && len(j.Findings) > 0
 	return j
-}
-
-// Grade returns what the config makes of a finding of this rule.
-func (g *Generation) Grade(rule string, verdict sdk.Verdict) sdk.Verdict {
-	return cmp.Or(g.Config.Grades[rule], verdict)
 }
 
 func (j *Judgement) add(plugin string, finding sdk.Finding, enforced bool) {

@@ -44,6 +44,9 @@ type Status struct {
 	Since      time.Time    `json:"since"`
 	Plugins    []PluginInfo `json:"plugins"`
 	Problems   []Problem    `json:"problems"`
+	// Releases and Ignored are those of [Generation].
+	Releases []ReleaseInfo `json:"releases,omitempty"`
+	Ignored  []string      `json:"ignored,omitempty"`
 }
 
 // Open puts the state folder's policy in force and watches it. With no last good version to fall
@@ -104,14 +107,19 @@ func (s *Store) reload(ctx context.Context) error {
 		s.setProblems([]Problem{{File: configFile, Cause: err.Error(), Kept: s.current != nil}})
 		return err
 	}
-	s.kept = s.kept.after(g, builder.modules)
+	s.commit(g, builder.modules)
+	return g.Err()
+}
+
+// commit puts g, built from these modules, in force.
+func (s *Store) commit(g *Generation, modules map[string][]byte) {
+	s.kept = s.kept.after(g, modules)
 	problems := slices.Clone(g.Problems)
 	if err := s.kept.save(); err != nil {
 		problems = append(problems, Problem{File: keptFolder, Cause: "the last good rules cannot be saved: " + err.Error()})
 	}
 	s.swap(g)
 	s.setProblems(problems)
-	return g.Err()
 }
 
 func (s *Store) swap(g *Generation) {
@@ -125,6 +133,7 @@ func (s *Store) swap(g *Generation) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.status.Generation, s.status.Since, s.status.Plugins, s.config = before.Generation+1, time.Now(), plugins, g.Config
+	s.status.Releases, s.status.Ignored = g.Releases, g.Ignored
 	close(s.replaced)
 	s.replaced = make(chan struct{})
 }

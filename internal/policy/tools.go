@@ -9,10 +9,11 @@ import (
 )
 
 // ToolAnalyser works out effects by the config alone, for a client that must know which arguments
-// are paths and should load no plugin. It follows config.toml, and is for one goroutine at a time.
+// are paths and should load no plugin. It follows config.toml and a fleet's release, and is for one goroutine at a time.
 type ToolAnalyser struct {
 	state.Place
 	current *Generation
+	held    snapshot
 }
 
 // Analyse returns the effects of a call, without any that plugins' rows or watched names would add.
@@ -28,16 +29,25 @@ func (t *ToolAnalyser) Analyse(call sdk.Call) (*sdk.Effects, error) {
 }
 
 func (t *ToolAnalyser) follow(text []byte, err error) error {
-	if err != nil || (t.current != nil && bytes.Equal(text, t.current.Config.Text)) {
+	held := snapshot{}
+	held.note(heldFile(t.Dir, false))
+	if err != nil || (t.current != nil && bytes.Equal(text, t.current.Config.Text) && held.equal(t.held)) {
 		return err
 	}
 	g := &Generation{options: Options{Place: t.Place}}
 	if g.Config, err = config.Parse(text, config.Options{Dir: t.Dir, Home: t.Home}); err != nil {
 		return err
 	}
+	if r, err := readHeld(t.Dir, false); err != nil {
+		return err
+	} else if r != nil {
+		if g.Config, err = r.over(g.Config, t.Place); err != nil {
+			return err
+		}
+	}
 	if err := g.seal(); err != nil {
 		return err
 	}
-	t.current = g
+	t.current, t.held = g, held
 	return nil
 }

@@ -47,6 +47,9 @@ func (s *Store) vet(ctx context.Context, record *kept, wasm []byte, shadow bool)
 		return Vetted{}, err
 	}
 	vetted := Vetted{PluginInfo: alone.Describe()[0], Signature: signature}
+	if err := live.yieldsToFleet(vetted.Name, shadow); err != nil {
+		return vetted, err
+	}
 	if shadow && vetted.Kind != sdk.KindFirewall {
 		return vetted, fmt.Errorf("%s is a %s; only a firewall plugin can run in shadow", vetted.Name, vetted.Kind)
 	}
@@ -55,14 +58,14 @@ func (s *Store) vet(ctx context.Context, record *kept, wasm []byte, shadow bool)
 }
 
 // runCases counts the cases that a module carries, and fails if it misses one.
-func (s *Store) runCases(ctx context.Context, wasm []byte) (int, error) {
+func (o Options) runCases(ctx context.Context, wasm []byte) (int, error) {
 	cases, err := plugintest.Cases(wasm)
 	if err != nil || len(cases) == 0 {
 		return 0, err
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, casesTimeout, fmt.Errorf("the module's cases take more than %v", casesTimeout))
 	defer cancel()
-	report, err := plugintest.Run(ctx, wasm, cases, host.Options{CacheDir: s.options.Dir.Cache(), Logger: s.options.Logger})
+	report, err := plugintest.Run(ctx, wasm, cases, host.Options{CacheDir: o.Dir.Cache(), Logger: o.Logger})
 	return len(cases), cmp.Or(context.Cause(ctx), err, report.Err())
 }
 

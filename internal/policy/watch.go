@@ -34,11 +34,15 @@ func (s *Store) snapshot() snapshot {
 		files = append(files, c.KeyFiles...)
 	}
 	versions := snapshot{}
-	for _, name := range append(files, s.options.Dir.Config()) {
-		info, _ := os.Stat(name)
-		versions[name] = fileVersion{info, info != nil && info.Mode().IsRegular() && beingWritten(name)}
+	for _, name := range append(files, s.options.Dir.Config(), heldFile(s.options.Dir, false), heldFile(s.options.Dir, true)) {
+		versions.note(name)
 	}
 	return versions
+}
+
+func (a snapshot) note(name string) {
+	info, _ := os.Stat(name)
+	a[name] = fileVersion{info, info != nil && info.Mode().IsRegular() && beingWritten(name)}
 }
 
 func (a snapshot) equal(b snapshot) bool {
