@@ -36,6 +36,8 @@ type Record struct {
 	Event
 	// Hash is the SHA-256, in hex, of the bytes of Raw that precede this member and its comma.
 	Hash string `json:"hash"`
+	// Node names the machine that forwarded the record to a fleet. A stored record has none.
+	Node string `json:"node,omitempty"`
 	// Raw is the record as stored: one line of JSON, without a line feed.
 	Raw []byte `json:"-"`
 }

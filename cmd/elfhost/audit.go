@@ -17,6 +17,7 @@ import (
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/api"
 	"github.com/elfhost/elfhost/internal/client"
+	"github.com/elfhost/elfhost/internal/fleet"
 )
 
 func auditCommands() []*cli.Command {
@@ -43,9 +44,14 @@ func auditCommands() []*cli.Command {
 	}}
 }
 
-// auditSource is somewhere that records are read from.
-type auditSource interface {
+// auditLister is somewhere that records are read from.
+type auditLister interface {
 	List(context.Context, audit.Query) iter.Seq2[audit.Record, error]
+}
+
+// auditSource is one log.
+type auditSource interface {
+	auditLister
 	Verify(ctx context.Context, head string) (audit.Report, error)
 }
 
@@ -55,7 +61,7 @@ type auditFollower interface {
 }
 
 func auditSourceFlags() []cli.Flag {
-	return []cli.Flag{&cli.BoolFlag{Name: "offline", Usage: "read a copy of the log, or of the one in FOLDER, without the daemon"}}
+	return append(fleetAuditFlags(), &cli.BoolFlag{Name: "offline", Usage: "read a copy of the log, or of the one in FOLDER, without the daemon"})
 }
 
 // readAudit runs read on the source that [auditSourceFlags] choose. folder, if any, holds an offline log.
@@ -135,15 +141,20 @@ func auditList(c *cli.Context) error {
 	case c.Bool("follow") && q.Newest:
 		return misuse(c, "give --follow or --reverse, not both")
 	}
-	return readAudit(c, folder, func(source auditSource) error {
-		if !c.Bool("follow") {
-			return printRecords(c, source.List(c.Context, q))
-		}
-		if follower, ok := source.(auditFollower); ok {
-			return printRecords(c, follower.Follow(c.Context, q))
-		}
-		return misuse(c, "--follow needs the daemon's own log")
-	})
+	if readsFleet(c) {
+		return readFleetAudit(c, func(source fleet.Audit) error { return listRecords(c, source, q) })
+	}
+	return readAudit(c, folder, func(source auditSource) error { return listRecords(c, source, q) })
+}
+
+func listRecords(c *cli.Context, source auditLister, q audit.Query) error {
+	if !c.Bool("follow") {
+		return printRecords(c, source.List(c.Context, q))
+	}
+	if follower, ok := source.(auditFollower); ok {
+		return printRecords(c, follower.Follow(c.Context, q))
+	}
+	return misuse(c, "--follow needs the daemon's own log, or --fleet")
 }
 
 func auditVerify(c *cli.Context) error {
@@ -153,6 +164,9 @@ func auditVerify(c *cli.Context) error {
 	}
 	if err := api.CheckHead(c.String("head")); err != nil && c.IsSet("head") {
 		return misuse(c, "%v", err)
+	}
+	if readsFleet(c) {
+		return readFleetAudit(c, func(source fleet.Audit) error { return verifyFleet(c, source) })
 	}
 	return readAudit(c, folder, func(source auditSource) error {
 		report, verifyErr := source.Verify(c.Context, c.String("head"))

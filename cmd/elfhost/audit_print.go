@@ -22,7 +22,8 @@ import (
 
 // recordFormat prints records one at a time, so that a list of any length streams.
 type recordFormat struct {
-	heading func(*printer) error
+	// heading is told whether the records are a fleet's, and so have a column for the node.
+	heading func(p *printer, nodes bool) error
 	record  func(*printer, *audit.Record) error
 }
 
@@ -41,11 +42,11 @@ func recordFormatOf(c *cli.Context) recordFormat {
 	}}
 }
 
-func noHeading(*printer) error { return nil }
+func noHeading(*printer, bool) error { return nil }
 
 func printRecords(c *cli.Context, records iter.Seq2[audit.Record, error]) error {
 	p, format, live := newPrinter(c), recordFormatOf(c), c.Bool("follow")
-	if err := cmp.Or(format.heading(p), p.flush()); err != nil {
+	if err := cmp.Or(format.heading(p, readsFleet(c)), p.flush()); err != nil {
 		return err
 	}
 	for record, err := range records {
@@ -63,7 +64,10 @@ func printRecords(c *cli.Context, records iter.Seq2[audit.Record, error]) error 
 	return p.flush()
 }
 
-func tableHeading(p *printer) error {
+func tableHeading(p *printer, nodes bool) error {
+	if nodes {
+		nodeCell(p, "NODE")
+	}
 	tableRow(p, "SEQ", "TIME", "TYPE", "SEVERITY", "VERDICT", "TOOL", "SESSION", "WHAT")
 	return nil
 }
@@ -77,10 +81,15 @@ func tableRecord(p *printer, r *audit.Record) error {
 			what = append(what, plain.Shorten(part, longestPart))
 		}
 	}
+	if r.Node != "" {
+		nodeCell(p, r.Node)
+	}
 	tableRow(p, strconv.FormatUint(r.Seq, 10), clock(r.Time), string(r.Type), string(r.Severity), string(d.Verdict),
 		r.Tool, r.Session, strings.Join(what, "  "))
 	return nil
 }
+
+func nodeCell(p *printer, name string) { _, _ = fmt.Fprintf(p.out, "%-16s  ", plain.Line(name)) }
 
 // tableRow has fixed columns, since the rows to come are unknown. A longer cell shifts the rest.
 func tableRow(p *printer, cells ...string) {
@@ -135,19 +144,23 @@ func detailsOf(r *audit.Record) string {
 	return strings.Join(pairs, " ")
 }
 
-func csvHeading(p *printer) error {
-	return csvRow(p, "seq", "time", "type", "severity", "session", "tool", "actor", "verdict", "layer", "plugin",
+func csvHeading(p *printer, nodes bool) error {
+	return csvRow(p, nodes, "node", "seq", "time", "type", "severity", "session", "tool", "actor", "verdict", "layer", "plugin",
 		"rule", "reason", "subject", "message", "details", "log", "hash")
 }
 
 func csvRecord(p *printer, r *audit.Record) error {
 	d := decisionOf(r)
-	return csvRow(p, strconv.FormatUint(r.Seq, 10), r.Time.Format(time.RFC3339Nano), string(r.Type), string(r.Severity),
+	return csvRow(p, r.Node != "", r.Node, strconv.FormatUint(r.Seq, 10), r.Time.Format(time.RFC3339Nano), string(r.Type), string(r.Severity),
 		r.Session, r.Tool, r.Actor, string(d.Verdict), d.Layer, d.Plugin,
 		d.Rule, d.Reason, subjectOf(r), r.Message, detailsOf(r), r.Log, r.Hash)
 }
 
-func csvRow(p *printer, cells ...string) error {
+// csvRow leaves out the first cell, which is the node, unless the row is a fleet's.
+func csvRow(p *printer, nodes bool, cells ...string) error {
+	if !nodes {
+		cells = cells[1:]
+	}
 	for i := range cells {
 		cells[i] = inertCell(cells[i])
 	}

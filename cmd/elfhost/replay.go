@@ -10,6 +10,7 @@ import (
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/client"
+	"github.com/elfhost/elfhost/internal/fleet"
 	"github.com/elfhost/elfhost/internal/plain"
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/replay"
@@ -22,11 +23,11 @@ func replayCommands() []*cli.Command {
 	return []*cli.Command{{
 		Name: "replay", Usage: "Show what a plugin would have changed in past calls", ArgsUsage: "CANDIDATE.wasm|oci://REF",
 		Description: "Changes nothing. Exits 2 past --max-changes, and 1 if a line could not be read.",
-		Flags: []cli.Flag{
+		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "from", Usage: "replay a JSON Lines `FILE` of calls, or - for standard input", DefaultText: "the audit log"},
 			&cli.DurationFlag{Name: "since", Usage: "replay only the log's last `DURATION`, such as 168h", DefaultText: "all"},
 			maxChangesFlag(), examplesFlag(), jsonFlag("print the report as JSON"), plainHTTPFlag(),
-		},
+		}, fleetAuditFlags()...),
 		Action: withDaemon(replayCandidate),
 	}}
 }
@@ -44,6 +45,9 @@ func replayCandidate(c *cli.Context, daemon client.Client) error {
 	if err != nil {
 		return err
 	}
+	if readsFleet(c) {
+		return readFleetAudit(c, func(source fleet.Audit) error { return replayFleet(c, wasm, source) })
+	}
 	source, err := replaySource(c, daemon)
 	if err != nil {
 		return err
@@ -55,18 +59,21 @@ func replayCandidate(c *cli.Context, daemon client.Client) error {
 	return printReplay(c, report)
 }
 
-func replaySource(c *cli.Context, daemon client.Client) (replay.Source, error) {
-	var query audit.Query
+func replayQuery(c *cli.Context) (query audit.Query) {
 	if c.IsSet("since") {
 		query.Since = time.Now().Add(-c.Duration("since"))
 	}
+	return query
+}
+
+func replaySource(c *cli.Context, daemon client.Client) (replay.Source, error) {
 	switch {
 	case c.IsSet("from") && c.IsSet("since"):
 		return nil, misuse(c, "--since is for the audit log, not for --from")
 	case c.IsSet("from"):
 		return fileSource(c.String("from"), c.App.Reader)
 	}
-	return replay.Log(daemon.Audit().List(c.Context, query)), nil
+	return replay.Log(daemon.Audit().List(c.Context, replayQuery(c))), nil
 }
 
 func fileSource(path string, stdin io.Reader) (replay.Source, error) {
@@ -83,6 +90,10 @@ func runReplay(c *cli.Context, wasm []byte, source replay.Source) (*replay.Repor
 		return nil, err
 	}
 	defer func() { _ = rules.Close() }()
+	return replayBeside(c, rules, wasm, source)
+}
+
+func replayBeside(c *cli.Context, rules *policy.Generation, wasm []byte, source replay.Source) (*replay.Report, error) {
 	for _, problem := range rules.Problems {
 		_, _ = fmt.Fprintln(c.App.ErrWriter, "elfhost: not in force:", plain.Line(problem.Error()))
 	}

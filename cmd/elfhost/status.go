@@ -37,6 +37,12 @@ func status(c *cli.Context, daemon client.Client) error {
 		}
 		rows = append(rows, []string{"Service", service.Name + ": " + service.Detail})
 	}
+	for _, held := range s.Releases {
+		rows = append(rows, []string{"Release", fmt.Sprintf("%d (%s) for %s, signed by %s", held.Sequence, held.State(), held.Labels.Nodes(), held.Signer)})
+	}
+	for _, ignored := range s.Ignored {
+		rows = append(rows, []string{"Ignored", ignored})
+	}
 	for _, problem := range s.Problems {
 		rows = append(rows, []string{"PROBLEM", problem.Error()})
 	}

@@ -1,3 +1,28 @@
 package daemon
 
-func (s *Server) fleetServices() []service { return nil }
+import (
+	"context"
+
+	"github.com/elfhost/elfhost/internal/api"
+	"github.com/elfhost/elfhost/internal/config"
+	"github.com/elfhost/elfhost/internal/fleet"
+)
+
+func (s *Server) fleetServices() []service {
+	return []service{{
+		name:     "fleet",
+		settings: func(c *config.Config) any { return c.Fleet },
+		run: func(ctx context.Context, c *config.Config, report func(string, error)) error {
+			if c.Fleet.Name == "" {
+				if c.Fleet.URL != "" {
+					report("not a node, since [fleet] gives no name", nil)
+				}
+				return nil
+			}
+			return fleet.Node{
+				Config: c.Fleet, Version: api.Version(), Report: report,
+				Policy: s.engine.Policy(), Audit: s.engine.Audit(), Log: s.engine.Log(),
+			}.Run(ctx)
+		},
+	}}
+}

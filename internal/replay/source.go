@@ -36,7 +36,12 @@ func Log(records iter.Seq2[audit.Record, error]) Source {
 
 func isCall(record *audit.Record) bool { return record.Effects != nil || record.Decision != nil }
 
-func whereIs(record *audit.Record) string { return fmt.Sprint("record ", record.Seq) }
+func whereIs(record *audit.Record) string {
+	if record.Node != "" {
+		return fmt.Sprint(record.Node, " record ", record.Seq)
+	}
+	return fmt.Sprint("record ", record.Seq)
+}
 
 // Lines is the source for JSON Lines of calls, as `elfhost check --jsonl` takes them, or of
 // exported audit records. A call that names no folder is taken to be made in workspace.

@@ -1,0 +1,59 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+const (
+	defaultMaxAge = 90 * 24 * time.Hour
+	// statusMaxAge is how long a silent node stays on the list.
+	statusMaxAge   = 30 * 24 * time.Hour
+	maxStatusBytes = 64 << 10
+)
+
+// Storage says how the broker keeps the fleet's data. A zero leaves a setting as it is, or at its default.
+type Storage struct {
+	Replicas int
+	// MaxAge and MaxBytes bound the audit stream.
+	MaxAge   time.Duration
+	MaxBytes int64
+}
+
+// setUp creates or updates the bucket and the streams, and returns the settings that result.
+func (b *natsBroker) setUp(ctx context.Context, s Storage) (Storage, error) {
+	ctx, cancel := context.WithTimeout(ctx, 6*requestTimeout)
+	defer cancel()
+	now := jetstream.StreamConfig{Replicas: 1, MaxAge: defaultMaxAge}
+	if stream, err := b.js.Stream(ctx, auditStream); err == nil {
+		now = stream.CachedInfo().Config
+	} else if !errors.Is(err, jetstream.ErrStreamNotFound) {
+		return s, fmt.Errorf("JetStream is not available to these credentials: %w", err)
+	}
+	s = Storage{cmp.Or(s.Replicas, now.Replicas), cmp.Or(s.MaxAge, now.MaxAge), cmp.Or(s.MaxBytes, max(now.MaxBytes, 0))}
+	_, err := b.js.CreateOrUpdateKeyValue(ctx, jetstream.KeyValueConfig{
+		Bucket: policyBucket, Replicas: s.Replicas,
+		RePublish: &jetstream.RePublish{Source: indexSubject, Destination: noticeSubject, HeadersOnly: true},
+	})
+	if err != nil {
+		return s, fmt.Errorf("the bucket %s: %w", policyBucket, err)
+	}
+	for _, stream := range []jetstream.StreamConfig{{
+		Name: statusStream, Subjects: []string{statusSubject + "*"}, Replicas: s.Replicas,
+		MaxMsgsPerSubject: 1, MaxAge: statusMaxAge, MaxMsgSize: maxStatusBytes,
+	}, {
+		Name: auditStream, Subjects: []string{auditSubject + "*.*"}, Replicas: s.Replicas,
+		MaxAge: s.MaxAge, MaxBytes: s.MaxBytes, MaxMsgSize: maxMessageBytes + headerRoom,
+		Compression: jetstream.S2Compression, AllowDirect: true, DenyDelete: true, DenyPurge: true,
+	}} {
+		if _, err := b.js.CreateOrUpdateStream(ctx, stream); err != nil {
+			return s, fmt.Errorf("the stream %s: %w", stream.Name, err)
+		}
+	}
+	return s, nil
+}
