@@ -36,7 +36,8 @@ type tab struct {
 // newTab starts a browser. A script error, or a breach of the content policy, fails the test.
 func newTab(t *testing.T, d daemontest.Daemon) tab {
 	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
-		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.DisableGPU, chromedp.Flag("disable-lcd-text", true), chromedp.Flag("disable-quic", true),
+		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.StartTimeout(patience),
 	})
 	ctx, stopBrowser := chromedp.NewExecAllocator(context.Background(), options...)

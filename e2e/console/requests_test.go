@@ -46,7 +46,7 @@ func TestTheThreeAnswers(t *testing.T) {
 	b.see("#idle", "Nothing is waiting")
 
 	r := b.ask(elfhost.Request{Call: b.Bash("make test")})
-	b.see(r.card, "make test", "runs make test", "Denied in ")
+	b.see(r.card, "make test", "runs make test", "Times out in ")
 	b.count(r.card+allowSession, 0)
 	b.await("document.title", "(1)")
 	b.click(r.card + allow)
@@ -73,7 +73,7 @@ func TestACallIsShownWholeAndStaysText(t *testing.T) {
 	b := loggedIn(t, "")
 	b.do(chromedp.EmulateViewport(360, 700))
 	markup := `<img src=x onerror="document.title='run'"><script>document.title='run'</script>`
-	text := "echo '" + markup + "' a\u202eb\x1b[2K\r\U000e0041" + strings.Repeat(" ", 300) + strings.Repeat("x", 5000) + strings.Repeat("\n", 200) + "echo the-end"
+	text := "echo '" + markup + "' a\u202eb\x1b[2K\r\U000e0041" + strings.Repeat(" ", 300) + strings.Repeat("x", 5000) + strings.Repeat("\n", 60) + "echo the-end"
 	r := b.ask(elfhost.Request{Call: b.Call("Bash", "command", text, "<b>", markup), Session: markup})
 	b.see(r.card+" pre", markup, `a\u202eb\u001b[2K\r\U000e0041···`, strings.Repeat("x", 5000), "echo the-end")
 	b.count(r.card+" :is(img, script, b)", 0)
@@ -84,13 +84,14 @@ func TestACallIsShownWholeAndStaysText(t *testing.T) {
 	b.see(r.card+" del", "old")
 	b.see(r.card+" ins", markup)
 	b.count(r.card+" img", 0)
+	b.look("markup")
 }
 
-// wantNothingCutOff checks that neither the page nor any text of a call scrolls or overflows.
+// wantNothingCutOff checks that neither the page nor any text of a call overflows by more than rounding.
 func (b tab) wantNothingCutOff() {
 	b.t.Helper()
 	const script = `[...document.querySelectorAll("html, pre, .card, .effects")].filter(e =>
-		e.scrollWidth > e.clientWidth || (e.tagName != "HTML" && e.scrollHeight > e.clientHeight)).map(e => e.tagName)`
+		e.scrollWidth > e.clientWidth + 1 || (e.tagName != "HTML" && e.scrollHeight > e.clientHeight + 1)).map(e => e.tagName)`
 	if cut := b.eval(script); cut != "" {
 		b.t.Errorf("these overflow: %s", cut)
 	}
@@ -198,7 +199,8 @@ func TestALostDaemonShows(t *testing.T) {
 	port := b.eval("location.port")
 	b.Stop()
 	b.see("#offline", "Connection lost")
-	b.count(".card button:enabled", 0)
+	b.count(".card", 0)
+	b.look("offline")
 
 	b.Put(t, "config.toml", []byte("[console]\nport = "+port))
 	b.Daemon = daemontest.Serve(t, b.Scratch, engine.Options{})

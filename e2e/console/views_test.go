@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
@@ -25,21 +26,25 @@ import (
 // saves pictures there, in both themes.
 func (b tab) look(name string) {
 	b.t.Helper()
-	folder := os.Getenv("CONSOLE_SCREENSHOTS")
 	for _, width := range []int64{360, 1000} {
-		b.do(chromedp.EmulateViewport(width, 700))
+		b.do(chromedp.EmulateViewport(width, 600))
 		b.wantNothingCutOff()
-		for _, theme := range []string{"dark", "light"} {
-			if folder == "" {
-				break
-			}
-			b.do(command(emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
-				Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: theme}},
-			}))
-			b.count(`[aria-disabled="true"], [aria-busy]`, 0)
-			file := filepath.Join(folder, fmt.Sprintf("%s-%d-%s.png", name, width, theme))
-			gatetest.Must(b.t, os.WriteFile(file, run(b, chromedp.FullScreenshot(100)), 0o600))
+		if folder := os.Getenv("CONSOLE_SCREENSHOTS"); folder != "" {
+			b.photograph(filepath.Join(folder, fmt.Sprint(name, "-", width)), width)
 		}
+	}
+}
+
+func (b tab) photograph(prefix string, width int64) {
+	b.t.Helper()
+	height := run(b, chromedp.Evaluate[int64]("document.documentElement.scrollHeight"))
+	b.do(chromedp.EmulateViewport(width, min(height, 2000), chromedp.EmulateScale(1.5)), chromedp.Sleep(time.Second))
+	b.count(`[aria-disabled="true"], [aria-busy]`, 0)
+	for _, theme := range []string{"dark", "light"} {
+		b.do(command(emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: theme}},
+		}))
+		gatetest.Must(b.t, os.WriteFile(prefix+"-"+theme+".png", run(b, chromedp.CaptureScreenshot()), 0o600))
 	}
 }
 
@@ -61,16 +66,16 @@ func shop(t *testing.T) (tab, *llmtest.Server) {
 func TestRequestsView(t *testing.T) {
 	b, model := shop(t)
 	b.look("idle")
-	model.Set(llmtest.Risk("medium", "Rewrites the history of a branch that others may have pulled."))
-	push := b.ask(elfhost.Request{Call: b.Bash("npm run build && git push --force origin release"), Session: "7f3a9c21"})
-	b.see(push.card, "medium risk: Rewrites the history")
+	model.Set(llmtest.Risk("medium", "Throws away local commits and edits that were never pushed."))
+	reset := b.ask(elfhost.Request{Call: b.Bash("git fetch origin && git reset --hard origin/main && npm ci"), Session: "7f3a9c21"})
+	b.see(reset.card, "medium risk: Throws away")
 	model.Set(llmtest.Risk("low", "A small change to the project's own source."))
 	b.ask(elfhost.Request{Session: "c48e07b5", Call: b.Call("Edit", "file_path", "src/cart/total.ts",
 		"old_string", "  const net = sum(cart.items);\n  return net * 1.2;",
 		"new_string", "  const net = sum(cart.items);\n  return round(net * (1 + taxRate(cart.country)));")})
 	b.look("requests")
-	b.click(push.card + deny)
-	b.see(push.card, "Denied by console")
+	b.click(reset.card + deny)
+	b.see(reset.card, "Denied by console")
 	b.look("settled")
 	b.click("#logout")
 	b.see("#door", "Logged out")

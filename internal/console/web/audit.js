@@ -37,7 +37,7 @@ function row(record) {
       record.verdict ? badge(record.verdict) : badge(tone, record.severity),
       el("span", "what",
         record.verdict && el("span", "brief", el("strong", "", record.tool), " ", code(record.call)),
-        el("span", record.verdict ? "brief muted" : "brief", record.note)),
+        el("span", record.verdict ? "brief muted" : "brief event", record.note)),
       el("span", "brief muted type", record.type)),
     inside);
   element.addEventListener("toggle", () => element.open && load(inside, detail(record.seq)));

@@ -16,20 +16,21 @@ function diffPart({ title, lines }) {
     el("pre", "diff", lines.map(({ kind, text }) => el(tags[kind] ?? "span", kind, text))));
 }
 
-/** @param {Card} card */
-function body(card) {
+/** @param {string} id @param {Card} card */
+function body(id, card) {
   const [first, ...rest] = (card.arguments ?? []).map(argumentPart);
   return el("div", "padded stack",
     card.asks?.map((ask) => callout("ask", ask.reason, el("p", "", "Flagged by ", code(ask.rule)))),
     first, card.diffs?.map(diffPart), rest,
     el("div", "columns",
       el("div", "stack", effectsPart(card.effects), card.opinion && part("Guardian", el("p", "", card.opinion))),
-      part("Where", facts([
+      part("Context", facts([
         ["Machine", card.remote && "Another one"],
         ["Workspace", card.workspace],
         ["Folder", card.cwd !== card.workspace && card.cwd],
         ["Session", card.session ?? "None"],
         ["For", card.requester],
+        ["Request", id],
       ]))));
 }
 
@@ -67,8 +68,8 @@ export class RequestCard {
     this.choices = el("div", "choices", this.#message, this.#choice("Deny", "deny"), this.allows,
       el("p", { class: "muted", id: `scope-${id}` }, scope(card)));
     this.element = el("article", { class: "card panel", "aria-labelledby": `title-${id}` },
-      el("header", "", el("h2", { id: `title-${id}` }, card.tool), card.asks && badge("ask", "flagged"), code(id), this.#clock),
-      body(card), el("footer", "", this.choices, this.#status));
+      el("header", "", el("h2", { id: `title-${id}` }, card.tool), card.asks && badge("ask", "flagged"), this.#clock),
+      body(id, card), el("footer", "", this.choices, this.#status));
     this.tick();
     this.hold();
   }
@@ -84,7 +85,7 @@ export class RequestCard {
   tick() {
     if (this.result) return;
     const seconds = Math.max(0, Math.ceil((Date.parse(this.card.deadline) - Date.now()) / 1000));
-    fill(this.#clock, `Denied in ${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`);
+    fill(this.#clock, `Times out in ${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`);
     this.#clock.classList.toggle("urgent", seconds <= urgentSeconds);
   }
 

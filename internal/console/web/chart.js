@@ -21,9 +21,9 @@ function spanEnd(span) {
   return (Math.floor((Date.now() - offset) / span) + 1) * span + offset;
 }
 
-/** Rounds up to an even number with few digits, so that half of it is a round count too. @param {number} count */
+/** Rounds up to a round number whose half is whole. @param {number} count */
 function ceiling(count) {
-  const unit = 2 * 10 ** Math.max(0, Math.floor(Math.log10(count / 2)));
+  const unit = count <= 10 ? 2 : 10 ** Math.floor(Math.log10(count));
   return Math.max(1, Math.ceil(count / unit)) * unit;
 }
 

@@ -4,7 +4,7 @@ import { follow, loggedIn, logIn, login, logOut } from "./api.js";
 import { showAudit } from "./audit.js";
 import { byId, fill } from "./dom.js";
 import { showPlugins } from "./plugins.js";
-import { connected, disconnected, showRequests, update } from "./requests.js";
+import { disconnected, showRequests, update } from "./requests.js";
 import { showTrial } from "./trial.js";
 
 const retryMilliseconds = 2000;
@@ -14,6 +14,7 @@ const views = { requests: showRequests, audit: showAudit, plugins: showPlugins, 
 
 /** Shows the page for somebody who is not logged in. @param {string} title @param {string} reason */
 function showDoor(title, reason, canEnter = false) {
+  disconnected();
   fill(byId("door-title"), title);
   fill(byId("door-reason"), reason);
   byId("door-enter").hidden = !canEnter;
@@ -37,7 +38,7 @@ function showView() {
 function showConnection(live) {
   fill(byId("connection"), live ? "Live" : "Offline").dataset.live = String(live);
   byId("offline").hidden = live;
-  (live ? connected : disconnected)();
+  if (!live) disconnected();
 }
 
 async function stayConnected() {

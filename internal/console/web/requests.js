@@ -67,17 +67,13 @@ export function update({ id, card, result }) {
   showCounts();
 }
 
-/** Starts afresh: a new connection reports all that is pending. */
-export function connected() {
+/** Drops the cards, which can no longer be answered. A new connection reports all that is pending. */
+export function disconnected() {
   tidy();
   for (const id of cards.keys()) dismiss(id);
   cards.clear();
-  fill(byId("cards")).removeAttribute("disabled");
+  fill(byId("cards"));
   showCounts();
-}
-
-export function disconnected() {
-  byId("cards").setAttribute("disabled", "");
 }
 
 export const showRequests = tidy;
