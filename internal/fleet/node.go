@@ -46,7 +46,7 @@ func (n Node) Run(ctx context.Context) error {
 		nats.ReconnectWait(time.Second), nats.ReconnectJitter(time.Second, time.Second),
 		nats.ConnectHandler(func(*nats.Conn) { m.reconnected() }), nats.ReconnectHandler(func(*nats.Conn) { m.reconnected() }),
 		nats.DisconnectErrHandler(func(*nats.Conn, error) { signal(m.resend) }), // Failing to send it shows the outage.
-		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}), // Requests report these.
+		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}),       // Requests report these.
 	)
 	if err != nil {
 		return err

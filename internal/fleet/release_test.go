@@ -16,7 +16,14 @@ import (
 	"github.com/elfhost/elfhost/internal/wasmtest"
 )
 
+func skipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it loads the built-in rules many times")
+	}
+}
+
 func TestNodesTakeTheNewestReleaseForThemAndRollBack(t *testing.T) {
+	skipIfShort(t)
 	r := newRig(t)
 	prod, test := r.join("a", "prod"), r.join("b", "test")
 	expect := func(onProd, onTest string) {
@@ -66,6 +73,7 @@ func TestNodesTakeTheNewestReleaseForThemAndRollBack(t *testing.T) {
 }
 
 func TestTheBrokerCannotChooseTheRules(t *testing.T) {
+	skipIfShort(t)
 	r := newRig(t)
 	n := r.join("a", "prod")
 	old, err := release.Sign(r.publish("1").Release, r.key)
@@ -98,6 +106,7 @@ func TestTheBrokerCannotChooseTheRules(t *testing.T) {
 }
 
 func TestAlteredHistoryIsNotSignedAgain(t *testing.T) {
+	skipIfShort(t)
 	for _, target := range []string{`"sequence":1,"time"`, "acme.1"} { // The release, and its module.
 		r := newRig(t)
 		r.publish("1")
@@ -123,6 +132,7 @@ func TestAReleaseArrivesOnceItsModuleDoes(t *testing.T) {
 }
 
 func TestPublishChecksFirst(t *testing.T) {
+	skipIfShort(t)
 	r := newRig(t)
 	module := wasmtest.Firewall("acme", "1")
 	for want, draft := range map[string]policy.Draft{

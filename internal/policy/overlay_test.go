@@ -146,6 +146,9 @@ func TestFormat1OfAHeldRelease(t *testing.T) {
 }
 
 func TestLocalSettingsCannotLoosen(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it loads the built-in rules many times")
+	}
 	for _, c := range []struct{ local, ignored, command string }{
 		{`rules."acme.no" = "off"`, "rules.acme.no", "forbidden"},
 		{`rules."acme.no" = "ask"`, "rules.acme.no", "forbidden"},
