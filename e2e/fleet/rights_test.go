@@ -44,6 +44,7 @@ func (r *rig) subjects(operator *nats.Conn) map[string]uint64 {
 }
 
 func TestTheShippedConfigurationConfinesANode(t *testing.T) {
+	t.Parallel()
 	const ownLog = "$JS.API.DIRECT.GET.elfhost_audit.elfhost.audit.a.log"
 	const index = "$JS.API.DIRECT.GET.KV_elfhost_policy.$KV.elfhost_policy.index"
 	r := newRig(t, 3, "", "a", "b").init()

@@ -32,6 +32,7 @@ func wantText(t *testing.T, got string, parts ...string) {
 }
 
 func TestDemo(t *testing.T) {
+	t.Parallel()
 	demo := exec.Command(filepath.Join(clitest.Root(), "examples", "fleet", "demo.sh"))
 	demo.Env = append(os.Environ(), "ELFHOST="+clitest.Binary(t))
 	output, err := demo.CombinedOutput()
@@ -40,6 +41,7 @@ func TestDemo(t *testing.T) {
 }
 
 func TestAnOperatorsDay(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, 1, "max_payload: 8KB", "a", "b").init()
 	wantText(t, r.run("fleet", "init", "--max-age", "7d", "--max-size", "1GB"), "7 days or 1.0 GB")
 	wantText(t, r.run("fleet", "init"), "7 days or 1.0 GB")
@@ -95,6 +97,7 @@ func (n *node) awaitFailure(text string) {
 }
 
 func TestTLSAndRefusedLogins(t *testing.T) {
+	t.Parallel()
 	// Its certificate is for 127.0.0.1.
 	donor, folder := httptest.NewTLSServer(nil), t.TempDir()
 	donor.Close()
