@@ -101,9 +101,9 @@ func TestSecretsStayHidden(t *testing.T) {
 	r.denied("read_multiple_files", arguments{"paths": []string{"notes.txt", ".env"}})
 	r.denied("move_file", arguments{"source": ".env", "destination": "plain.txt"})
 	r.denied("write_file", arguments{"path": "~/.elfhost/config.toml", "content": "firewall.observe = true"})
-	_, err := r.session.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: "file://" + r.Workspace + "/.env"})
-	if err == nil || !strings.Contains(err.Error(), "elfhost firewall") {
-		t.Errorf("reading a secret as a resource gave %v", err)
+	read, err := r.session.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: "file://" + r.Workspace + "/.env"})
+	if err != nil || len(read.Contents) != 1 || read.Contents[0].URI != "elfhost:denied" || !strings.Contains(read.Contents[0].Text, "secret.dotenv") {
+		t.Errorf("reading a secret as a resource gave %+v, %v", read, err)
 	}
 }
 

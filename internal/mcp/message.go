@@ -17,12 +17,11 @@ const (
 	methodCancel = "notifications/cancelled"
 )
 
-// JSON-RPC error codes. The last is ours, from outside the reserved range.
+// JSON-RPC error codes.
 const (
 	codeParse          = -32700
 	codeInvalidRequest = -32600
 	codeInvalidParams  = -32602
-	codeDenied         = 403
 )
 
 // message is one line from the client. What the server gets is always line itself.
@@ -82,12 +81,14 @@ func failure(id jsontext.Value, code int, cause error) object {
 
 // denial answers a request that may not run, in a shape that both protocol generations read.
 func denial(m *message, reason string) object {
+	result := object{"resultType": "complete", "isError": true, "content": []object{{"type": "text", "text": reason}}}
 	if m.is(methodRead) {
-		// This result has no isError, so any text in it would pass for the resource.
-		return object{"id": m.ID, "error": object{"code": codeDenied, "message": reason}}
+		// A strict client needs contents and knows no isError here. The text has an address of its
+		// own and may not be cached, so that it does not pass for the resource.
+		result["contents"] = []object{{"uri": "elfhost:denied", "mimeType": "text/plain", "text": reason}}
+		result["ttlMs"], result["cacheScope"] = 0, "private"
 	}
-	content := []object{{"type": "text", "text": reason}}
-	return object{"id": m.ID, "result": object{"resultType": "complete", "isError": true, "content": content}}
+	return object{"id": m.ID, "result": result}
 }
 
 // progress is the nth sign of life for a waiting request. Values must rise, and the server's own

@@ -4,6 +4,7 @@
 package mcp
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"io"
@@ -14,7 +15,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/elfhost/elfhost/internal/strictjson"
 	"github.com/elfhost/elfhost/internal/textfile"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -90,9 +90,16 @@ func (c *conversation) receiveAll(ctx context.Context, client io.Reader) {
 	// Nothing can interrupt a read of standard input, so this goroutine is not waited for.
 	go func() {
 		defer close(results)
-		for line, err := range textfile.Lines(client, strictjson.MaxBytes) {
+		reader := bufio.NewReaderSize(textfile.NewReader(client), 64<<10)
+		for {
+			line, err := readLine(reader)
+			if err != nil && !errors.Is(err, errTooLong) {
+				return
+			} else if err == nil && len(line) == 0 {
+				continue
+			}
 			select {
-			case results <- result{line.Text, err}:
+			case results <- result{line, err}:
 			case <-ctx.Done():
 				return
 			}

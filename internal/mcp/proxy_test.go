@@ -146,7 +146,8 @@ func TestDenials(t *testing.T) {
 			`{"id":8,"method":"Tools\/Call","params":{"name":"secret"}}`)
 		r.clientGot(
 			`{"id":"a","jsonrpc":"2.0","result":{"content":[{"text":"it is a secret","type":"text"}],"isError":true,"resultType":"complete"}}`,
-			`{"error":{"code":403,"message":"it is a secret"},"id":7,"jsonrpc":"2.0"}`, `"isError":true`)
+			`"contents":[{"mimeType":"text/plain","text":"it is a secret","uri":"elfhost:denied"}],"isError":true,"resultType":"complete","ttlMs":0}`,
+			`"isError":true`)
 		r.serverGot()
 	})
 }
@@ -285,5 +286,17 @@ func TestLongLines(t *testing.T) {
 		answer := padded(size + 1)
 		_, _ = io.WriteString(r.server, answer+"\n")
 		r.clientGot(answer)
+	})
+}
+
+func TestRefusalOfALongLineHasItsID(t *testing.T) {
+	if testing.Short() {
+		t.Skip("sends 64 MiB")
+	}
+	run(t, func(r *rig) {
+		params := `"params":{"id":1,"text":"\"}],\\","more":["` + strings.Repeat("x", strictjson.MaxBytes) + `"]}`
+		r.send(`{"id":"first","method":"tools/call",`+params+`}`, `{"method":"tools/call",`+params+`,"id":9}`, `{"method":"ping"}`)
+		r.clientGot(`32 MiB"},"id":"first"`, `32 MiB"},"id":9`)
+		r.serverGot(`{"method":"ping"}`)
 	})
 }
