@@ -7,7 +7,6 @@ import (
 	"github.com/elfhost/elfhost/internal/agents"
 	"github.com/elfhost/elfhost/internal/api"
 	"github.com/elfhost/elfhost/internal/config"
-	"github.com/elfhost/elfhost/internal/hook"
 	"github.com/elfhost/elfhost/permission"
 )
 
@@ -26,14 +25,14 @@ func (s *Server) handleHook(w http.ResponseWriter, r *http.Request) error {
 	}
 	var request agents.Request
 	if err := readJSON(r, &request); err != nil {
-		return writeJSON(w, hook.Ruling{Decision: s.refuse(err)})
+		return writeJSON(w, s.refuse(err))
 	}
 	takenOver := s.config().Permission.Mode != ""
 	decision := s.check(r.Context(), elfhost.Request{
 		Call: request.Call, Session: request.Session, Safe: request.Safe,
 		Mode: permission.BypassPermissions, CanAsk: request.CanAsk && !takenOver,
 	})
-	return writeJSON(w, hook.Ruling{Decision: decision, Approved: takenOver && decision.ApprovedBy != ""})
+	return writeJSON(w, decision)
 }
 
 // handleProbe tries the guardian's model from here, where keys and addresses may differ from a terminal's.

@@ -19,16 +19,9 @@ import (
 type Daemon interface {
 	// Start makes sure that it runs, and Judge does so too.
 	Start(ctx context.Context) error
-	Judge(ctx context.Context, request agents.Request) (Ruling, error)
+	Judge(ctx context.Context, request agents.Request) (elfhost.Decision, error)
 	// EndSession never starts it.
 	EndSession(ctx context.Context, id string) error
-}
-
-// Ruling is the daemon's answer to a hook.
-type Ruling struct {
-	elfhost.Decision
-	// Approved says that a person agreed through elfhost's approvers, which stand in for the agent's prompt.
-	Approved bool `json:"approved,omitempty"`
 }
 
 // Connect returns the daemon of a state folder.
@@ -47,16 +40,16 @@ func (s socket) Start(ctx context.Context) error {
 	return s.starting.Do(ctx, http.MethodGet, "/healthz", nil, nil)
 }
 
-func (s socket) Judge(ctx context.Context, request agents.Request) (ruling Ruling, err error) {
+func (s socket) Judge(ctx context.Context, request agents.Request) (decision elfhost.Decision, err error) {
 	body, err := json.Marshal(request)
 	if err != nil {
-		return ruling, err
+		return decision, err
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer time.AfterFunc(s.pulse, func() { cancel(s.awaitHang(ctx)) }).Stop()
-	err = s.starting.Do(ctx, http.MethodPost, "/v1/hook", body, &ruling)
-	return ruling, err
+	err = s.starting.Do(ctx, http.MethodPost, "/v1/hook", body, &decision)
+	return decision, err
 }
 
 // awaitHang returns when ctx ends or the daemon stops answering. Only a daemon that is waiting

@@ -108,18 +108,18 @@ func (h Hook) judge(ctx context.Context, dialect agents.Dialect, p *agents.Paylo
 	if err != nil {
 		return nil, err
 	}
-	ruling, err := h.Daemon.Judge(ctx, request)
+	decision, err := h.Daemon.Judge(ctx, request)
 	switch {
 	case err != nil:
 		return nil, err
-	case ruling.Verdict == sdk.Pass && ruling.Approved:
+	case decision.Verdict == sdk.Pass && decision.ApprovedBy != "":
 		return dialect.Answer(agents.Approve, "A person approved this call through elfhost."), nil
-	case ruling.Verdict == sdk.Pass:
+	case decision.Verdict == sdk.Pass:
 		return nil, nil
-	case ruling.Verdict == sdk.Ask && request.CanAsk:
-		return dialect.Answer(agents.Ask, ruling.String()), nil
+	case decision.Verdict == sdk.Ask && request.CanAsk:
+		return dialect.Answer(agents.Ask, decision.String()), nil
 	}
-	return dialect.Answer(agents.Deny, ruling.String()), nil
+	return dialect.Answer(agents.Deny, decision.String()), nil
 }
 
 // guarded turns work that panics or overruns into an error. Work that overruns is abandoned to the process's exit.

@@ -20,7 +20,7 @@ import (
 )
 
 type fakeDaemon struct {
-	judge  func(context.Context) (Ruling, error)
+	judge  func(context.Context) (elfhost.Decision, error)
 	last   agents.Request
 	starts int
 	ended  []string
@@ -31,7 +31,7 @@ func (d *fakeDaemon) Start(context.Context) error {
 	return errors.New("a daemon that cannot start must not cost a session its workspace")
 }
 
-func (d *fakeDaemon) Judge(ctx context.Context, request agents.Request) (Ruling, error) {
+func (d *fakeDaemon) Judge(ctx context.Context, request agents.Request) (elfhost.Decision, error) {
 	d.last = request
 	return d.judge(ctx)
 }
@@ -42,16 +42,16 @@ func (d *fakeDaemon) EndSession(ctx context.Context, id string) error {
 	return err
 }
 
-func ruling(r Ruling) func(context.Context) (Ruling, error) {
-	return func(context.Context) (Ruling, error) { return r, nil }
+func ruling(r elfhost.Decision) func(context.Context) (elfhost.Decision, error) {
+	return func(context.Context) (elfhost.Decision, error) { return r, nil }
 }
 
-func stalled(ctx context.Context) (Ruling, error) {
+func stalled(ctx context.Context) (elfhost.Decision, error) {
 	<-ctx.Done()
-	return Ruling{}, ctx.Err()
+	return elfhost.Decision{}, ctx.Err()
 }
 
-func newHook(t *testing.T, agent string, judge func(context.Context) (Ruling, error)) (Hook, *fakeDaemon) {
+func newHook(t *testing.T, agent string, judge func(context.Context) (elfhost.Decision, error)) (Hook, *fakeDaemon) {
 	daemon := &fakeDaemon{judge: judge}
 	env := agents.Env{Cwd: "/launched", Getenv: func(string) string { return "" }}
 	return Hook{Agent: agent, Dir: state.Dir(t.TempDir()), Env: env, Daemon: daemon, Timeout: DefaultTimeout}, daemon
@@ -70,16 +70,16 @@ func event(name, source, cwd string) string {
 func TestRulings(t *testing.T) {
 	for _, c := range []struct {
 		agent  string
-		ruling Ruling
+		ruling elfhost.Decision
 		want   string
 	}{
-		{"claude-code", Ruling{Decision: elfhost.Decision{Verdict: sdk.Pass}}, ""},
-		{"codex", Ruling{Decision: elfhost.Decision{Verdict: sdk.Pass}, Approved: true}, ""},
-		{"claude-code", Ruling{Decision: elfhost.Decision{Verdict: sdk.Pass}, Approved: true}, `"allow"`},
-		{"claude-code", Ruling{Decision: elfhost.Decision{Verdict: sdk.Ask, Reason: "risky"}}, `"ask"`},
-		{"codex", Ruling{Decision: elfhost.Decision{Verdict: sdk.Ask, Reason: "risky"}}, `"deny"`},
-		{"claude-code", Ruling{Approved: true}, `"deny"`},
-		{"codex", Ruling{Decision: elfhost.Decision{Verdict: sdk.Deny, Rule: "a.b", Reason: "secret", Hint: "Do without."}}, `secret. Do without."`},
+		{"claude-code", elfhost.Decision{Verdict: sdk.Pass}, ""},
+		{"codex", elfhost.Decision{Verdict: sdk.Pass, ApprovedBy: "ada"}, ""},
+		{"claude-code", elfhost.Decision{Verdict: sdk.Pass, ApprovedBy: "ada"}, `"allow"`},
+		{"claude-code", elfhost.Decision{Verdict: sdk.Ask, Reason: "risky"}, `"ask"`},
+		{"codex", elfhost.Decision{Verdict: sdk.Ask, Reason: "risky"}, `"deny"`},
+		{"claude-code", elfhost.Decision{ApprovedBy: "ada"}, `"deny"`},
+		{"codex", elfhost.Decision{Verdict: sdk.Deny, Rule: "a.b", Reason: "secret", Hint: "Do without."}, `secret. Do without."`},
 	} {
 		h, _ := newHook(t, c.agent, ruling(c.ruling))
 		if got := h.send(call); !strings.Contains(got, c.want) || c.want == "" && got != "" {
@@ -89,16 +89,16 @@ func TestRulings(t *testing.T) {
 }
 
 func TestEveryFailureDenies(t *testing.T) {
-	pass := ruling(Ruling{Decision: elfhost.Decision{Verdict: sdk.Pass}})
+	pass := ruling(elfhost.Decision{Verdict: sdk.Pass})
 	largest := call + strings.Repeat(" ", strictjson.MaxBytes-len(call))
 	for want, c := range map[string]struct {
 		agent, payload string
-		judge          func(context.Context) (Ruling, error)
+		judge          func(context.Context) (elfhost.Decision, error)
 	}{
-		"no socket": {"codex", call, func(context.Context) (Ruling, error) {
-			return Ruling{Decision: elfhost.Decision{Verdict: sdk.Pass}}, errors.New("no socket")
+		"no socket": {"codex", call, func(context.Context) (elfhost.Decision, error) {
+			return elfhost.Decision{Verdict: sdk.Pass}, errors.New("no socket")
 		}},
-		"internal error": {"codex", call, func(context.Context) (Ruling, error) { panic("oops") }},
+		"internal error": {"codex", call, func(context.Context) (elfhost.Decision, error) { panic("oops") }},
 		"within 5m20s":   {"codex", call, stalled},
 		"cannot be read": {"codex", call[:40], pass},
 		"larger than":    {"codex", largest + " ", pass},
@@ -132,7 +132,7 @@ func TestInputThatNeverEnds(t *testing.T) {
 }
 
 func TestWorkspaceIsFixedAtTheStart(t *testing.T) {
-	h, daemon := newHook(t, "codex", ruling(Ruling{Decision: elfhost.Decision{Verdict: sdk.Pass}}))
+	h, daemon := newHook(t, "codex", ruling(elfhost.Decision{Verdict: sdk.Pass}))
 	for _, step := range []struct{ event, want string }{
 		{event("Stop", "", "/other"), "/launched"},
 		{event("SessionStart", "startup", "/project"), "/project"},
