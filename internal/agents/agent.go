@@ -4,6 +4,7 @@ package agents
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -47,6 +48,18 @@ type Env struct {
 	// machine-wide settings: /etc.
 	Home, Cwd, System string
 	Getenv            func(name string) string
+}
+
+// projectFiles returns these files in Cwd and in each folder above it, short of the home folder:
+// a session may have begun in any of them.
+func (env Env) projectFiles(names ...string) []string {
+	var files []string
+	for folder := env.Cwd; folder != env.Home && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		for _, name := range names {
+			files = append(files, filepath.Join(folder, name))
+		}
+	}
+	return files
 }
 
 // Setup says how an agent's hooks are configured.

@@ -3,6 +3,7 @@ package agents
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -23,12 +24,12 @@ func (ClaudeCode) ToolEvent() string { return preToolUse }
 func (ClaudeCode) Setup(env Env) Setup {
 	file := filepath.Join(cmp.Or(env.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(env.Home, ".claude")), "settings.json")
 	managed := filepath.Join(env.System, "claude-code", "managed-settings.json")
-	project := filepath.Join(env.Cwd, ".claude")
+	project := env.projectFiles(".claude/settings.local.json", ".claude/settings.json")
 	return Setup{
 		File: file, TimeoutUnit: time.Second, OnFailure: true,
 		ReadTool: "Read", ReadArg: "file_path",
 		Switches: []Switch{
-			{"disableAllHooks", true, []string{managed, filepath.Join(project, "settings.local.json"), filepath.Join(project, "settings.json"), file}},
+			{"disableAllHooks", true, slices.Concat([]string{managed}, project, []string{file})},
 			{"allowManagedHooksOnly", true, []string{managed}},
 		},
 		NextStep: "Restart any Claude Code session that is running.",

@@ -21,11 +21,7 @@ func (Codex) ToolEvent() string { return preToolUse }
 // Setup implements Agent.
 func (Codex) Setup(env Env) Setup {
 	folder := cmp.Or(env.Getenv("CODEX_HOME"), filepath.Join(env.Home, ".codex"))
-	var configs []string
-	for project := env.Cwd; project != env.Home && project != filepath.Dir(project); project = filepath.Dir(project) {
-		configs = append(configs, filepath.Join(project, ".codex", "config.toml"))
-	}
-	configs = append(configs, filepath.Join(folder, "config.toml"), filepath.Join(env.System, "codex", "config.toml"))
+	configs := append(env.projectFiles(".codex/config.toml"), filepath.Join(folder, "config.toml"), filepath.Join(env.System, "codex", "config.toml"))
 	return Setup{
 		File: filepath.Join(folder, "hooks.json"), TimeoutUnit: time.Second, OnFailure: true,
 		ReadTool: "view_image", ReadArg: "path",

@@ -3,6 +3,7 @@ package agents
 import (
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -36,7 +37,7 @@ func (GeminiCLI) ToolEvent() string { return "BeforeTool" }
 // Setup implements Agent.
 func (GeminiCLI) Setup(env Env) Setup {
 	file := filepath.Join(cmp.Or(env.Getenv("GEMINI_CLI_HOME"), env.Home), ".gemini", "settings.json")
-	files := []string{filepath.Join(env.System, "gemini-cli", "settings.json"), filepath.Join(env.Cwd, ".gemini", "settings.json"), file}
+	files := slices.Concat([]string{filepath.Join(env.System, "gemini-cli", "settings.json")}, env.projectFiles(".gemini/settings.json"), []string{file})
 	return Setup{
 		File: file, Comments: true, TimeoutUnit: time.Millisecond,
 		ReadTool: "read_file", ReadArg: "file_path",

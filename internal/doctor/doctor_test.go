@@ -129,3 +129,19 @@ func write(t *testing.T, home, name, text string) {
 		t.Fatal(err)
 	}
 }
+
+func TestSwitchIsSeenFromASubfolder(t *testing.T) {
+	for agent, file := range map[agents.Agent][2]string{
+		agents.ClaudeCode{}: {".claude/settings.json", `{"disableAllHooks":true}`},
+		agents.Codex{}:      {".codex/config.toml", "features.hooks = false"},
+		agents.GeminiCLI{}:  {".gemini/settings.json", `{"hooksConfig":{"enabled":false}}`},
+	} {
+		d := installed(t, agent)
+		write(t, d.Env.Home, "app/"+file[0], file[1])
+		write(t, d.Env.Home, "app/src/main.go", "")
+		d.Env.Cwd = filepath.Join(d.Env.Home, "app", "src")
+		if first := d.Agents(t.Context(), nil)[0]; first.Status != doctor.Fail || !strings.Contains(first.Finding, "hooks are disabled") {
+			t.Errorf("got %s", first)
+		}
+	}
+}
