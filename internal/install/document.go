@@ -95,7 +95,7 @@ func member[T hujson.ValueTrimmed](d *document, object *hujson.Object, key strin
 	i := indexOf(object, key)
 	if i < 0 {
 		i = len(object.Members)
-		name := hujson.Value{BeforeExtra: d.open(&object.AfterExtra, depth), Value: hujson.String(key)}
+		name := hujson.Value{BeforeExtra: d.open(object, &object.AfterExtra, depth), Value: hujson.String(key)}
 		object.Members = append(object.Members, hujson.ObjectMember{Name: name, Value: hujson.Value{BeforeExtra: hujson.Extra(" "), Value: empty}})
 	}
 	value := &object.Members[i].Value
@@ -112,9 +112,12 @@ func indexOf(object *hujson.Object, key string) int {
 
 // open makes room at the end of a container that stands at a depth, and returns what goes before
 // the new item: any comment on the last one, then a new line.
-func (d *document) open(end *hujson.Extra, depth int) hujson.Extra {
+func (d *document) open(container hujson.ValueTrimmed, end *hujson.Extra, depth int) hujson.Extra {
 	comment := bytes.TrimRight(*end, " \t\r\n")
-	*end = d.margin(depth)
+	// One that has items keeps its own way of closing, which uninstalling could not restore.
+	if *end = (*end)[len(comment):]; lastItem(container) == nil || len(comment) > 0 {
+		*end = d.margin(depth)
+	}
 	return slices.Concat(comment, d.margin(depth+1))
 }
 

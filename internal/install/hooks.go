@@ -145,7 +145,7 @@ func (s *Settings) appendGroup(event string, only handler) error {
 	}
 	group, err := s.doc.render(map[string][]handler{"hooks": {only}}, 3)
 	if err == nil {
-		groups.Elements = append(groups.Elements, hujson.Value{BeforeExtra: s.doc.open(&groups.AfterExtra, 2), Value: group})
+		groups.Elements = append(groups.Elements, hujson.Value{BeforeExtra: s.doc.open(groups, &groups.AfterExtra, 2), Value: group})
 	}
 	return err
 }

@@ -208,3 +208,12 @@ func TestCommandInARealShell(t *testing.T) {
 		t.Errorf("got %q, %v", output, err)
 	}
 }
+
+func TestOneLineSettingsComeBackAsTheyWere(t *testing.T) {
+	for _, text := range []string{`{"a":1}`, `{ "a": 1 }`, `{"hooks":{"PreToolUse":[{"hooks":[{"command":"lint"}]}]}}`} {
+		u := newUser(t, agents.ClaudeCode{}, text)
+		if with, without := u.install(), u.uninstall(); with == text || without != text {
+			t.Errorf("%s became %s, and then %s", text, with, without)
+		}
+	}
+}
