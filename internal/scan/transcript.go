@@ -12,6 +12,8 @@ import (
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
+var errNoRecord = errors.New("it is not a record of Claude Code or Codex")
+
 // record is one line of a transcript. Claude Code's lines have a message and Codex's a payload.
 type record struct {
 	Type    string         `json:"type"`
@@ -34,7 +36,7 @@ func decode(data []byte, target any) error {
 	if _, broken := errors.AsType[*jsontext.SyntacticError](err); broken {
 		return errors.New("it is not valid JSON")
 	} else if err != nil {
-		return errors.New("it is not a record of Claude Code or Codex")
+		return errNoRecord
 	}
 	return nil
 }
@@ -58,6 +60,8 @@ func (t *transcript) calls(line []byte) ([]sdk.Call, error) {
 	case "session_meta", "turn_context", "response_item", "event_msg":
 		dialect = agents.Codex{}
 		payloads, err = t.codexCalls(r.Payload)
+	case "":
+		err = errNoRecord
 	}
 	var calls []sdk.Call
 	for _, p := range payloads {
