@@ -3,9 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -19,9 +17,9 @@ import (
 
 func pluginInspectCommand() *cli.Command {
 	return &cli.Command{
-		Name: "inspect", Usage: "Show a plugin's identity, digest, rules, imports, signature and cost a call", ArgsUsage: "[FILE|NAME]",
-		Description: "NAME is a plugin in force. The default is the one .wasm file in the current folder.",
-		Flags:       []cli.Flag{jsonFlag("print one JSON object")},
+		Name: "inspect", Usage: "Show a plugin's identity, digest, rules, imports, signature and cost a call", ArgsUsage: "[FILE|NAME|oci://REF]",
+		Description: "NAME is a plugin in force. " + sourceHelp,
+		Flags:       []cli.Flag{jsonFlag("print one JSON object"), plainHTTPFlag()},
 		Action:      inspectPlugin,
 	}
 }
@@ -50,20 +48,12 @@ func inspectPlugin(c *cli.Context) error {
 	return printInspection(newPrinter(c), found)
 }
 
-// findModule reads a module given as a file, as the folder that holds it, or by its name.
+// findModule reads a plugin in force by its name, unless a file or folder has that name.
 func findModule(c *cli.Context, rules *policy.Generation, target string) ([]byte, error) {
-	info, err := os.Stat(target)
-	if err == nil && info.IsDir() {
-		modules, _ := fs.Glob(os.DirFS(target), "*.wasm") // the pattern is well formed
-		if len(modules) != 1 {
-			return nil, misuse(c, "the folder %q holds %d .wasm files: build the plugin, or name its file", target, len(modules))
-		}
-		return readPluginFile(filepath.Join(target, modules[0]))
-	}
 	named := slices.IndexFunc(rules.Plugins, func(p *policy.Plugin) bool { return p.Name == target })
-	switch {
+	switch _, err := os.Stat(target); {
 	case err == nil || named < 0:
-		return readPluginFile(target)
+		return fetchPlugin(c)
 	case rules.Plugins[named].File != "":
 		place, err := placeOf(c)
 		if err != nil {

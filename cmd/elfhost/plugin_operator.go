@@ -21,7 +21,8 @@ const installReplays = 50_000
 
 func pluginOperatorCommands() []*cli.Command {
 	return append(pluginVendorCommands(), &cli.Command{
-		Name: "install", Usage: "Verify a plugin, run its cases, show what it would change, then put it in force", ArgsUsage: "FILE|oci://REF",
+		Name: "install", Usage: "Verify a plugin, run its cases, show what it would change, then put it in force", ArgsUsage: "[FILE|oci://REF]",
+		Description: sourceHelp,
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "shadow", Usage: "record its verdicts without enforcing them"},
 			&cli.BoolFlag{Name: "dry-run", Usage: "stop before putting it in force"},
@@ -61,16 +62,16 @@ func pluginStep(done string, take func(*cli.Context, client.Client) (policy.Vett
 		if err != nil {
 			return err
 		}
-		return say(c, "%s %s %s (%s): %s", done, plugin.Name, plugin.Version, plugin.State, plugin.Digest)
+		return say(c, "%s %s (%s): %s", done, strings.TrimSpace(plugin.Name+" "+plugin.Version), plugin.State, plugin.Digest)
 	})
 }
 
 func installPlugin(c *cli.Context, daemon client.Client) error {
-	wasm, err := fetchPlugin(c)
+	wasm, origin, err := fetchWithSource(c)
 	if err != nil {
 		return err
 	}
-	in := policy.Installation{Module: wasm, Shadow: c.Bool("shadow"), DryRun: true, Origin: c.Args().First()}
+	in := policy.Installation{Module: wasm, Shadow: c.Bool("shadow"), DryRun: true, Origin: origin}
 	plugin, err := daemon.InstallPlugin(c.Context, in)
 	if err != nil {
 		return fmt.Errorf("%s is not installed: %w", in.Origin, err)

@@ -5,10 +5,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"os"
+	"slices"
 	"strings"
 
+	"aead.dev/minisign"
 	"github.com/natefinch/atomic"
 	"github.com/urfave/cli/v2"
 
@@ -16,7 +16,6 @@ import (
 	"github.com/elfhost/elfhost/internal/bundle"
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/registry"
-	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
 const defaultKeyName = "elfhost"
@@ -28,24 +27,27 @@ func pluginVendorCommands() []*cli.Command {
 		Flags:       []cli.Flag{passwordFlag(), &cli.BoolFlag{Name: "no-password", Usage: "leave the key unencrypted"}},
 		Action:      generateKey,
 	}, {
-		Name: "sign", Usage: "Sign a plugin, in place of any signature that it has", ArgsUsage: "FILE",
+		Name: "sign", Usage: "Sign a plugin, in place of any signature that it has", ArgsUsage: "[FILE]",
+		Description: sourceHelp,
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "key", Value: defaultKeyName + ".key", Usage: "the secret key's `FILE`"},
+			&cli.StringFlag{Name: "key", Usage: "the secret key's `FILE`", DefaultText: "the one .key file in the current folder"},
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to this `FILE`", DefaultText: "the plugin's own"},
 			passwordFlag(),
 		},
 		Action: signPlugin,
 	}, {
-		Name: "verify", Usage: "Check a plugin's signature", ArgsUsage: "FILE|oci://REF",
+		Name: "verify", Usage: "Check a plugin's signature", ArgsUsage: "[FILE|oci://REF]",
+		Description: sourceHelp,
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "key", Usage: "a public `KEY`, or its file", DefaultText: "those under [trust] in config.toml"},
 			plainHTTPFlag(),
 		},
 		Action: verifyPlugin,
 	}, {
-		Name: "push", Usage: "Upload a plugin to an OCI registry, with Docker's credentials", ArgsUsage: "FILE oci://REF",
-		Flags:  []cli.Flag{plainHTTPFlag()},
-		Action: pushPlugin,
+		Name: "push", Usage: "Upload a plugin to an OCI registry, with Docker's credentials", ArgsUsage: "[FILE] oci://REF",
+		Description: sourceHelp,
+		Flags:       []cli.Flag{plainHTTPFlag()},
+		Action:      pushPlugin,
 	}}
 }
 
@@ -73,24 +75,39 @@ func generateKey(c *cli.Context) error {
 }
 
 func signPlugin(c *cli.Context) error {
-	if err := wantArgs(c, 1); err != nil {
-		return err
+	if c.NArg() > 1 {
+		return misuse(c, "expected one plugin, and the key as --key FILE")
 	}
-	wasm, plugin, err := describeFile(c, c.Args().First())
+	wasm, file, err := localPlugin(c, c.Args().First())
 	if err != nil {
 		return err
 	}
-	key, err := bundle.ReadSecretKey(c.String("key"), func() (string, error) { return existingPassword(c) })
+	plugin, err := describeModule(c, wasm)
+	if err != nil {
+		return err
+	}
+	key, err := signingKey(c)
 	if err != nil {
 		return err
 	}
 	if wasm, err = bundle.Sign(wasm, key, plugin.Name, plugin.Version); err != nil {
 		return err
 	}
-	if err := atomic.WriteFile(cmp.Or(c.String("output"), c.Args().First()), bytes.NewReader(wasm)); err != nil {
+	if err := atomic.WriteFile(cmp.Or(c.String("output"), file), bytes.NewReader(wasm)); err != nil {
 		return err
 	}
 	return say(c, "Signed %s %s with the key %s: %s", plugin.Name, plugin.Version, bundle.KeyID(key.ID()), host.Digest(wasm))
+}
+
+func signingKey(c *cli.Context) (minisign.PrivateKey, error) {
+	files := []string{c.String("key")}
+	if !c.IsSet("key") {
+		files = filesIn(".", "*.key")
+	}
+	if len(files) != 1 {
+		return minisign.PrivateKey{}, misuse(c, "this folder holds %d .key files: give --key, or make one with `elfhost plugin keygen`", len(files))
+	}
+	return bundle.ReadSecretKey(files[0], func() (string, error) { return existingPassword(c) })
 }
 
 func verifyPlugin(c *cli.Context) error {
@@ -133,10 +150,15 @@ func keysFor(c *cli.Context, name string) ([]bundle.Key, error) {
 }
 
 func pushPlugin(c *cli.Context) error {
-	if err := wantArgs(c, 2); err != nil {
+	at := slices.IndexFunc(c.Args().Slice(), registry.IsReference)
+	if at < 0 || c.NArg() > 2 {
+		return misuse(c, "expected [FILE] oci://HOST/REPOSITORY:TAG")
+	}
+	wasm, _, err := localPlugin(c, c.Args().Get(1-at))
+	if err != nil {
 		return err
 	}
-	wasm, plugin, err := describeFile(c, c.Args().First())
+	plugin, err := describeModule(c, wasm)
 	if err != nil {
 		return err
 	}
@@ -145,66 +167,9 @@ func pushPlugin(c *cli.Context) error {
 	} else if err != nil {
 		return err
 	}
-	pinned, err := registryOf(c).Push(c.Context, c.Args().Get(1), wasm, plugin.Name, plugin.Version)
+	pinned, err := registryOf(c).Push(c.Context, c.Args().Get(at), wasm, plugin.Name, plugin.Version)
 	if err != nil {
 		return err
 	}
 	return say(c, "Pushed %s %s: %s", plugin.Name, plugin.Version, pinned)
-}
-
-func plainHTTPFlag() cli.Flag {
-	return &cli.BoolFlag{Name: "plain-http", Usage: "reach the registry without TLS", DefaultText: "only on loopback"}
-}
-
-func registryOf(c *cli.Context) registry.Client {
-	if c.IsSet("plain-http") {
-		return registry.Client{PlainHTTP: new(c.Bool("plain-http"))}
-	}
-	return registry.Client{}
-}
-
-// fetchPlugin returns the module that a command's one argument names: a file, or an artifact in a registry.
-func fetchPlugin(c *cli.Context) ([]byte, error) {
-	if err := wantArgs(c, 1); err != nil {
-		return nil, err
-	}
-	if source := c.Args().First(); registry.IsReference(source) {
-		return registryOf(c).Pull(c.Context, source, host.MaxModuleBytes)
-	}
-	return readPluginFile(c.Args().First())
-}
-
-func describeFile(c *cli.Context, path string) ([]byte, sdk.Description, error) {
-	wasm, err := readPluginFile(path)
-	if err != nil {
-		return nil, sdk.Description{}, err
-	}
-	description, err := describeModule(c, wasm)
-	return wasm, description, err
-}
-
-func describeModule(c *cli.Context, wasm []byte) (sdk.Description, error) {
-	place, err := placeOf(c)
-	if err != nil {
-		return sdk.Description{}, err
-	}
-	plugin, err := host.Load(c.Context, wasm, host.Options{CacheDir: place.Dir.Cache()})
-	if err != nil {
-		return sdk.Description{}, err
-	}
-	return plugin.Description(), plugin.Close()
-}
-
-// readPluginFile reads a module, which may come from a pipe, and no more of it than could load.
-func readPluginFile(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	wasm, err := io.ReadAll(io.LimitReader(file, host.MaxModuleBytes+1))
-	if len(wasm) > host.MaxModuleBytes {
-		return nil, fmt.Errorf("%s is too large: the limit for a module is %d MiB", path, host.MaxModuleBytes>>20)
-	}
-	return wasm, err
 }

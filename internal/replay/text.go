@@ -21,7 +21,9 @@ func (r *Report) String() string {
 	}
 	line("%s %s %s", r.Plugin, r.Version, r.Digest)
 	line("calls judged: %d, objected to: %d", r.Calls, r.Objections)
-	if r.Changed() == 0 {
+	if r.Calls == 0 {
+		line("no difference, but there were no calls to judge")
+	} else if r.Changed() == 0 {
 		line("no difference")
 	}
 	for _, part := range []struct {
