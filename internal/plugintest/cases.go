@@ -76,7 +76,9 @@ func Parse(r io.Reader) ([]Case, error) {
 	for line, err := range textfile.Lines(r, MaxCaseBytes) {
 		c := Case{Line: line.Number}
 		if err == nil {
-			err = strictjson.Decode(line.Text, &c)
+			if err = strictjson.Decode(line.Text, &c); err != nil {
+				err = fmt.Errorf("%w; each line must be one case, as a JSON object", err)
+			}
 		}
 		if err == nil {
 			err = c.validate()

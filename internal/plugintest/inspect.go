@@ -65,17 +65,22 @@ const typicalEffects = `{"abi":1,"tool":"Bash","workspace":"/home/dev/project","
 	`"accesses":[{"op":"read","path":"/home/dev/project/src/cart.go","resolved":"/home/dev/project/src/cart.go"}],` +
 	`"commands":[{"program":"grep","argv":["grep","-n","total","src/cart.go"]}],"hosts":[],"unknowns":[]}`
 
+// Probe fails if the plugin gives no valid answer to an everyday call or message.
+func Probe(ctx context.Context, p *host.Plugin) (err error) {
+	if p.Description().Kind == sdk.KindFirewall {
+		_, err = p.Check(ctx, []byte(typicalEffects))
+	} else {
+		_, err = p.ParseReply(ctx, "yes")
+	}
+	return err
+}
+
 // cost times up to 200 calls, and stops early for a slow plugin.
-func cost(ctx context.Context, p *host.Plugin) (_ time.Duration, err error) {
+func cost(ctx context.Context, p *host.Plugin) (time.Duration, error) {
 	var times []time.Duration
 	for began := time.Now(); len(times) == 0 || len(times) < 200 && time.Since(began) < time.Second; {
 		start := time.Now()
-		if p.Description().Kind == sdk.KindFirewall {
-			_, err = p.Check(ctx, []byte(typicalEffects))
-		} else {
-			_, err = p.ParseReply(ctx, "yes")
-		}
-		if err != nil {
+		if err := Probe(ctx, p); err != nil {
 			return 0, err
 		}
 		times = append(times, time.Since(start))

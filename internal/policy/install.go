@@ -16,6 +16,7 @@ import (
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/host"
+	"github.com/elfhost/elfhost/internal/bundle"
 )
 
 // The operator's steps. The plugin_loaded and plugin_removed records beside them say what came of each.
@@ -38,6 +39,7 @@ type Installation struct {
 }
 
 // Install checks a module's signature, interface and cases, and only then puts it in force.
+// Enforcing it ends the run in shadow of the same module, or of an older version.
 func (s *Store) Install(ctx context.Context, in Installation) (Vetted, error) {
 	step := step{kind: PluginInstalled, actor: in.Actor, origin: in.Origin}
 	if in.DryRun {
@@ -49,10 +51,19 @@ func (s *Store) Install(ctx context.Context, in Installation) (Vetted, error) {
 		if err == nil {
 			vetted.Cases, err = s.options.runCases(ctx, in.Module)
 		}
+		if err == nil && vetted.Cases == 0 && !in.Shadow {
+			err = s.probe(ctx, in.Module)
+		}
 		if err != nil || in.DryRun {
 			return vetted, err
 		}
-		return vetted, s.put(ctx, s.kept, vetted.PluginInfo, in.Module)
+		shadow := s.current.find(vetted.Name, true)
+		overtaken := !in.Shadow && shadow != nil && shadow.Release == 0 &&
+			(shadow.Digest() == vetted.Digest || bundle.Older(shadow.Description().Version, vetted.Version))
+		if err := s.put(ctx, s.kept, vetted.PluginInfo, in.Module); err != nil || !overtaken {
+			return vetted, err
+		}
+		return vetted, s.delete(ctx, shadow.File)
 	})
 }
 
@@ -103,7 +114,7 @@ func (s *Store) Remove(ctx context.Context, name string, shadow bool, actor stri
 		}
 		switch {
 		case plugin == nil:
-			return Vetted{}, fmt.Errorf("no such plugin is installed: %q; `elfhost plugin list` shows them", name)
+			return s.removeRefused(ctx, name, shadow)
 		case plugin.Release > 0:
 			return Vetted{}, overruled{name}
 		case plugin.File == "":
@@ -118,6 +129,16 @@ func (s *Store) Remove(ctx context.Context, name string, shadow bool, actor stri
 		}
 		return removed, nil
 	})
+}
+
+// removeRefused deletes NAME.wasm if it is there but does not load, and so has no other name.
+func (s *Store) removeRefused(ctx context.Context, name string, shadow bool) (Vetted, error) {
+	for _, problem := range s.Status().Problems {
+		if problem.File == path.Join(shadowFolder, name+".wasm") || !shadow && problem.File == path.Join(enforcedFolder, name+".wasm") {
+			return Vetted{PluginInfo: PluginInfo{Name: name, State: "refused", Digest: problem.Digest, Source: problem.File}}, s.delete(ctx, problem.File)
+		}
+	}
+	return Vetted{}, fmt.Errorf("no such plugin is installed: %q; `elfhost plugin list` shows them", name)
 }
 
 type step struct {

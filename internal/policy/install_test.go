@@ -210,3 +210,32 @@ func TestRefusedInstallChangesNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestInstallEndsTheShadowThatItOvertakes(t *testing.T) {
+	o := newOperator(t, true)
+	o.ok(o.shadow(o.acme("2.0.0")))
+	o.ok(o.install(o.acme("1.0.0")))
+	o.has("2.0.0 shadow", "1.0.0 enforced")
+	o.ok(o.install(o.acme("3.0.0")))
+	o.has("3.0.0 enforced")
+	next := o.acme("4.0.0")
+	o.ok(o.shadow(next))
+	o.ok(o.install(next))
+	o.has("4.0.0 enforced")
+}
+
+func TestModuleThatFailsOnEverythingOnlyRunsInShadow(t *testing.T) {
+	o := newOperator(t, false)
+	o.ok(o.install(o.acme("1.0.0")))
+	o.refuses("would stop all work")(o.install(wasmtest.Trapping("acme")))
+	o.has("1.0.0 enforced")
+	o.ok(o.shadow(wasmtest.Trapping("acme")))
+}
+
+func TestRemoveDeletesAFileThatWasRefused(t *testing.T) {
+	o := newOperator(t, true)
+	o.Put(t, "plugins/acme.wasm", wasmtest.Firewall("acme", "1.0.0"))
+	o.refuses("no such plugin")(o.Remove(t.Context(), "acme", true, "tester"))
+	o.ok(o.Remove(t.Context(), "acme", false, "tester"))
+	o.has()
+}

@@ -69,6 +69,18 @@ func (o Options) runCases(ctx context.Context, wasm []byte) (int, error) {
 	return len(cases), cmp.Or(context.Cause(ctx), err, report.Err())
 }
 
+// probe keeps a module that no case vouches for from being enforced if it fails on everything.
+func (s *Store) probe(ctx context.Context, wasm []byte) error {
+	plugin, err := newBuilder(s.options, s.kept, s.current).load(ctx, s.current.Config, wasm)
+	if err != nil {
+		return err
+	}
+	if err = plugintest.Probe(ctx, plugin.Plugin); err != nil {
+		err = fmt.Errorf("it gives no answer to an everyday input, and would stop all work: %w", err)
+	}
+	return errors.Join(err, plugin.Close())
+}
+
 // describeSignature refuses a signature that is demonstrably wrong, whether or not config requires one.
 func describeSignature(wasm []byte, keys []bundle.Key) (string, error) {
 	signature, err := bundle.Verify(wasm, keys)
