@@ -12,6 +12,8 @@ import (
 	"slices"
 
 	"github.com/dgraph-io/badger/v4"
+
+	"github.com/elfhost/elfhost/internal/state"
 )
 
 // copyAttempts allows for a running log that moves its files during the copy.
@@ -49,7 +51,7 @@ func (c *Copy) load(dir string) error {
 	if err != nil {
 		return err
 	}
-	c.store = &store{disk: disk{c.scratch, freeSpace}, sealed: sealed}
+	c.store = &store{disk: disk{c.scratch, freeSpace, state.Remember(c.scratch)}, sealed: sealed}
 	active := filepath.Join(dir, activeFolder)
 	if _, err := os.Stat(active); !errors.Is(err, fs.ErrNotExist) {
 		if err := copyDatabase(active, filepath.Join(c.scratch, activeFolder)); err != nil {

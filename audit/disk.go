@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/elfhost/elfhost/internal/state"
 )
 
 const (
@@ -20,6 +22,16 @@ const (
 type disk struct {
 	dir       string
 	freeSpace func(dir string) (uint64, error)
+	lock      state.File
+}
+
+// owned fails once the folder has been removed or replaced. Its names may then be another log's,
+// and nothing may be written or deleted under them.
+func (d disk) owned() error {
+	if err := d.lock.Check(); err != nil {
+		return fmt.Errorf("%w; restart elfhost", err)
+	}
+	return nil
 }
 
 func (d disk) activePath() string { return filepath.Join(d.dir, activeFolder) }

@@ -143,6 +143,25 @@ func TestCloseReturnsWhenTheFolderIsGone(t *testing.T) {
 	}
 }
 
+func TestALogLeavesItsSuccessorInTheSameFolderAlone(t *testing.T) {
+	dir := t.TempDir()
+	old, _ := openLog(t, dir, Options{})
+	recordCalls(t, old, 5)
+	if err := os.RemoveAll(dir); err != nil {
+		t.Skip("open files cannot be removed here:", err)
+	}
+	successor, _ := openLog(t, dir, Options{})
+	recordCalls(t, successor, 2)
+	if old.Close() == nil {
+		t.Error("Close hid the loss")
+	}
+	recordCalls(t, successor, 1)
+	must(t, successor.Close())
+	if l, _ := openLog(t, dir, Options{}); verify(t, l).Records != 3 {
+		t.Errorf("%+v", l.Stats())
+	}
+}
+
 // crashed returns the folder that a kill would leave after three records.
 func crashed(t *testing.T) string {
 	t.Helper()

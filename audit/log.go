@@ -12,6 +12,8 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/hashicorp/go-hclog"
+
+	"github.com/elfhost/elfhost/internal/state"
 )
 
 const lockFile = "lock"
@@ -78,7 +80,7 @@ func open(dir string, options Options, m machine) (*Log, error) {
 	} else if !locked {
 		return nil, fmt.Errorf("the audit log in %s is in use by another process; stop that one first", dir)
 	}
-	s, err := openStore(disk{dir, m.freeSpace})
+	s, err := openStore(disk{dir, m.freeSpace, state.Remember(lock.Path())})
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("open the audit log: %w", err), lock.Unlock())
 	}

@@ -49,6 +49,9 @@ func openStore(d disk) (*store, error) {
 
 // recover seals whatever an earlier run or a failed write left behind.
 func (s *store) recover() error {
+	if err := s.owned(); err != nil {
+		return err
+	}
 	if s.unsealed == nil && (s.active == nil || !s.active.failed) {
 		return nil
 	}
@@ -215,7 +218,10 @@ func (s *store) stats() Stats {
 // close leaves the active database open if there is no room to seal it. Its records are synced,
 // and the next run recovers them.
 func (s *store) close() error {
-	err := s.seal()
+	err := s.owned()
+	if err == nil {
+		err = s.seal()
+	}
 	if err == nil {
 		s.releaseReserve()
 	}

@@ -118,7 +118,7 @@ func (w *writer) stop() error {
 	<-w.done
 	w.step()
 	err := errors.Join(w.state.Load().err, w.store.close())
-	if w.unreported.cause == "" {
+	if w.unreported.cause == "" && w.store.owned() == nil {
 		err = errors.Join(err, os.Remove(w.runningPath()))
 	}
 	return err
