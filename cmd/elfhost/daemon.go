@@ -12,6 +12,7 @@ import (
 	"github.com/elfhost/elfhost/internal/client"
 	"github.com/elfhost/elfhost/internal/daemon"
 	"github.com/elfhost/elfhost/internal/engine"
+	"github.com/elfhost/elfhost/internal/redact"
 )
 
 func daemonCommands() []*cli.Command {
@@ -46,7 +47,7 @@ func serve(c *cli.Context) error {
 	if level == hclog.NoLevel || (format != "text" && format != "json") {
 		return misuse(c, "unknown log level or format")
 	}
-	logger := hclog.New(&hclog.LoggerOptions{Output: c.App.ErrWriter, Level: level, JSONFormat: format == "json"})
+	logger := hclog.New(&hclog.LoggerOptions{Output: redact.Writer{To: c.App.ErrWriter}, Level: level, JSONFormat: format == "json"})
 
 	ctx, cancel := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM)
 	defer cancel()

@@ -99,6 +99,9 @@ func (c Client) lastWords(logStart int64, exit error) error {
 	if _, cause, ok := strings.Cut("\n"+string(text[min(logStart, int64(len(text))):]), "\n"+failurePrefix); ok {
 		return errors.New(strings.TrimSpace(cause))
 	}
+	if int64(len(text)) <= logStart {
+		return fmt.Errorf("it ended (%v) and wrote nothing to %s, whose disk may be full", exit, c.Dir.Log())
+	}
 	return fmt.Errorf("it ended (%v); see %s", exit, c.Dir.Log())
 }
 

@@ -27,6 +27,8 @@ func TestListedRecordsVerifyElsewhere(t *testing.T) {
 	secret := strings.Repeat("Zq9", 12)
 	checkAudited(t, d, d.Bash("echo '<é\u2028>' && echo ghp_"+secret))
 	checkAudited(t, d, d.Call("Write", "file_path", d.Workspace+"/notes", "content", secret))
+	checkAudited(t, d, d.Bash("cat > notes <<'END'\n"+secret+"\nEND"))
+	checkAudited(t, d, d.Bash("git commit -m \"$(cat <<END\n"+secret+"\nEND\n)\""))
 
 	var elsewhere audit.Verifier
 	calls := 0
@@ -41,7 +43,7 @@ func TestListedRecordsVerifyElsewhere(t *testing.T) {
 	}
 	want, err := d.Client.Audit().Verify(t.Context(), "")
 	gatetest.Must(t, err)
-	if got, err := elsewhere.Finish(); err != nil || got != want || calls != 2 {
+	if got, err := elsewhere.Finish(); err != nil || got != want || calls != 4 {
 		t.Errorf("%d calls; got %+v, %v; want %+v", calls, got, err, want)
 	}
 }

@@ -40,6 +40,7 @@ func (s *Server) handleProbe(w http.ResponseWriter, r *http.Request) error {
 	if err := s.engine.Guardian().Probe(r.Context()); err != nil {
 		return api.Errorf(http.StatusBadGateway, "%v", err)
 	}
+	allowWrites(w, writeTimeout)
 	w.WriteHeader(http.StatusNoContent)
 	return nil
 }

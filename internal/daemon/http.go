@@ -21,6 +21,8 @@ const (
 	writeTimeout   = 30 * time.Second
 	idleTimeout    = 2 * time.Minute
 	maxHeaderBytes = 64 << 10
+	// pagerTimeout takes writeTimeout's place for a listing, which a person may be paging through.
+	pagerTimeout = 10 * time.Minute
 )
 
 // readBody returns a request's body, of at most strictjson.MaxBytes.
@@ -59,8 +61,13 @@ func writeJSON(w http.ResponseWriter, value any) error {
 	return nil
 }
 
+// allowWrites gives the client this long from now to read. A handler that has waited must call it.
+func allowWrites(w http.ResponseWriter, timeout time.Duration) {
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(timeout))
+}
+
 func writeStatus(w http.ResponseWriter, status int, value any) {
-	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writeTimeout))
+	allowWrites(w, writeTimeout)
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(value)
@@ -81,25 +88,27 @@ func (s *Server) streamContext(r *http.Request) (context.Context, context.Cancel
 }
 
 // writeLines answers with JSON Lines, and with a trailer if an error cuts them short. A live
-// stream sends each line at once, and gives up on a client that does not read it.
+// stream sends each line at once.
 func writeLines[T any](w http.ResponseWriter, live bool, items iter.Seq2[T, error]) error {
 	w.Header().Set("Content-Type", "application/jsonl")
 	w.Header().Set("Trailer", api.TrailerError)
 	control, encoder := http.NewResponseController(w), json.NewEncoder(w)
 	encoder.SetEscapeHTML(false) // Audit records are hashed as they are spelled.
+	patience := pagerTimeout
+	if live {
+		patience = writeTimeout
+	}
 	_ = control.Flush()
 	for item, err := range items {
 		if err != nil {
 			w.Header().Set(api.TrailerError, plain.Line(err.Error()))
 			break
 		}
-		if live {
-			_ = control.SetWriteDeadline(time.Now().Add(writeTimeout))
-		}
+		allowWrites(w, patience)
 		if encoder.Encode(item) != nil || (live && control.Flush() != nil) {
 			panic(http.ErrAbortHandler) // The client must not take what it got for the whole.
 		}
 	}
-	_ = control.SetWriteDeadline(time.Now().Add(writeTimeout))
+	allowWrites(w, patience)
 	return nil
 }

@@ -10,13 +10,10 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"strings"
 	"sync"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/hashicorp/go-hclog"
-	"github.com/natefinch/atomic"
 
 	"github.com/elfhost/elfhost"
 	"github.com/elfhost/elfhost/internal/api"
@@ -24,10 +21,11 @@ import (
 )
 
 const (
-	// lockPatience lets a daemon that is stopping finish before the next gives up.
-	lockPatience = drainTimeout + 5*time.Second
-	// drainTimeout is longer than a guardian's review.
-	drainTimeout = 20 * time.Second
+	// drainTimeout is how long requests may go on after a stop. It is short, since no hook is
+	// served until the next daemon can start.
+	drainTimeout = 5 * time.Second
+	// answerTimeout is how long the requests that are then cut short have to send their denials.
+	answerTimeout = time.Second
 	// acceptGrace is for clients that connected just before the socket was removed.
 	acceptGrace = 100 * time.Millisecond
 )
@@ -82,27 +80,8 @@ func Run(ctx context.Context, options Options, reloads <-chan os.Signal) (err er
 	return s.serve(reloads)
 }
 
-// claimFolder makes the state folder private, and this process its only daemon.
-func (s *Server) claimFolder(ctx context.Context) (*flock.Flock, error) {
-	if err := errors.Join(s.Dir.Create(), os.Chmod(string(s.Dir), 0o700)); err != nil {
-		return nil, fmt.Errorf("the state folder is not usable: %w", err)
-	}
-	if conn, err := net.Dial("unix", s.Dir.Socket()); err == nil {
-		return nil, errors.Join(fmt.Errorf("a daemon is already serving %s; `elfhost stop` ends it", s.Dir), conn.Close())
-	}
-	ctx, cancel := context.WithTimeout(ctx, lockPatience)
-	defer cancel()
-	lock := flock.New(s.Dir.Lock())
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
-		return nil, fmt.Errorf("another daemon holds %s", s.Dir.Lock())
-	} else if err != nil {
-		return nil, fmt.Errorf("the state folder is not usable: %w", err)
-	}
-	return lock, nil
-}
-
 func (s *Server) serve(reloads <-chan os.Signal) error {
-	listener, err := s.listen()
+	entrance, err := s.openEntrance()
 	if err != nil {
 		return err
 	}
@@ -112,47 +91,48 @@ func (s *Server) serve(reloads <-chan os.Signal) error {
 	stopServices := s.startServices()
 	socket.Go(func() {
 		defer s.stop()
-		err = s.serveHTTP(serving, listener, s.handler(s.socketCaller))
+		err = s.serveHTTP(serving, entrance, s.handler(s.socketCaller))
 	})
 	s.Logger.Info("serving", "socket", s.Dir.Socket(), "version", api.Version(), "pid", os.Getpid())
 
-	for s.stopping.Err() == nil {
-		select {
-		case <-reloads:
-			_ = s.gate.Reload(s.stopping) // Problems go to the log, the audit and the status.
-		case <-s.stopping.Done():
-		}
-	}
+	lost := s.awaitStop(entrance, reloads)
+	s.stop()
 	s.Logger.Info("stopping")
-	_ = os.Remove(s.Dir.Socket())
+	entrance.shut()
 	s.engine.Permissions().Close()
 	time.Sleep(acceptGrace)
 	stopServing()
 	socket.Wait()
 	stopServices()
-	return err
+	return errors.Join(lost, err)
 }
 
-func (s *Server) listen() (net.Listener, error) {
-	if err := atomic.WriteFile(s.Dir.AdminToken(), strings.NewReader(s.adminToken)); err != nil {
-		return nil, err
+// awaitStop also returns when no client can reach the daemon, which would otherwise keep the
+// folder from its successor for ever.
+func (s *Server) awaitStop(entrance *entrance, reloads <-chan os.Signal) error {
+	ticker := time.NewTicker(reachInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-reloads:
+			_ = s.gate.Reload(s.stopping) // Problems go to the log, the audit and the status.
+		case <-ticker.C:
+			if err := entrance.lost(); err != nil {
+				return fmt.Errorf("%w, so the daemon has made way for a new one", err)
+			}
+		case <-s.stopping.Done():
+			return nil
+		}
 	}
-	socket := s.Dir.Socket()
-	_ = os.Remove(socket) // A daemon that was killed leaves it behind.
-	listener, err := net.Listen("unix", socket)
-	if err != nil {
-		return nil, fmt.Errorf("%w (a socket's path can be about 100 bytes long; this one is %d)", err, len(socket))
-	}
-	if err := os.Chmod(socket, 0o600); err != nil {
-		return nil, errors.Join(err, listener.Close())
-	}
-	return listener, nil
 }
 
-// serveHTTP serves until ctx ends, then lets the requests under way finish.
+// serveHTTP serves until ctx ends, then lets the requests under way finish or denies them.
 func (s *Server) serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler) error {
+	requests, cutShort := context.WithCancelCause(context.Background())
+	defer cutShort(nil)
 	server := &http.Server{
-		Handler: handler, ReadHeaderTimeout: headerTimeout, ReadTimeout: bodyTimeout, IdleTimeout: idleTimeout,
+		Handler: handler, BaseContext: func(net.Listener) context.Context { return requests },
+		ReadHeaderTimeout: headerTimeout, ReadTimeout: bodyTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
 		MaxHeaderBytes: maxHeaderBytes, ErrorLog: s.Logger.StandardLogger(&hclog.StandardLoggerOptions{ForceLevel: hclog.Warn}),
 	}
 	served := make(chan error, 1)
@@ -162,7 +142,8 @@ func (s *Server) serveHTTP(ctx context.Context, listener net.Listener, handler h
 		return errors.Join(err, server.Close())
 	case <-ctx.Done():
 	}
-	drain, cancel := context.WithTimeout(context.Background(), drainTimeout)
+	defer time.AfterFunc(drainTimeout, func() { cutShort(errors.New("elfhost stopped")) }).Stop()
+	drain, cancel := context.WithTimeout(context.Background(), drainTimeout+answerTimeout)
 	defer cancel()
 	if server.Shutdown(drain) != nil {
 		_ = server.Close()

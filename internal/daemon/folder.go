@@ -1,0 +1,82 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/elfhost/elfhost/internal/state"
+)
+
+const (
+	// lockPatience lets a daemon that is stopping finish before the next gives up.
+	lockPatience = 25 * time.Second
+	lockInterval = 20 * time.Millisecond
+	// reachInterval is how often the daemon makes sure that clients can still reach it.
+	reachInterval = 500 * time.Millisecond
+)
+
+// claimFolder makes the state folder private, and this process its only daemon.
+func (s *Server) claimFolder(ctx context.Context) (*flock.Flock, error) {
+	if err := errors.Join(s.Dir.Create(), os.Chmod(string(s.Dir), 0o700)); err != nil {
+		return nil, fmt.Errorf("the state folder is not usable: %w", err)
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, lockPatience, fmt.Errorf("another daemon holds %s", s.Dir.Lock()))
+	defer cancel()
+	for lock := flock.New(s.Dir.Lock()); ctx.Err() == nil; time.Sleep(lockInterval) {
+		if conn, err := net.Dial("unix", s.Dir.Socket()); err == nil {
+			return nil, errors.Join(fmt.Errorf("a daemon is already serving %s; `elfhost stop` ends it", s.Dir), conn.Close())
+		}
+		if locked, err := lock.TryLock(); err != nil {
+			return nil, fmt.Errorf("the state folder is not usable: %w", err)
+		} else if locked {
+			return lock, nil
+		}
+	}
+	return nil, context.Cause(ctx)
+}
+
+// entrance is the files through which clients reach the daemon.
+type entrance struct {
+	net.Listener
+	socket, token state.File
+}
+
+func (s *Server) openEntrance() (*entrance, error) {
+	// Removing the last daemon's token first makes room for this one on a full disk. No client
+	// reads it before the socket answers.
+	token, socket := s.Dir.AdminToken(), s.Dir.Socket()
+	_, _ = os.Remove(token), os.Remove(socket)
+	if err := os.WriteFile(token, []byte(s.adminToken), 0o600); err != nil {
+		return nil, fmt.Errorf("the state folder is not usable: %w", err)
+	}
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: socket})
+	if err != nil {
+		return nil, fmt.Errorf("%w (a socket's path can be about 100 bytes long; this one is %d)", err, len(socket))
+	}
+	if err := os.Chmod(socket, 0o600); err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	listener.SetUnlinkOnClose(false) // By then the name may be another daemon's.
+	return &entrance{Listener: listener, socket: state.Remember(socket), token: state.Remember(token)}, nil
+}
+
+// lost says why clients can no longer reach or stop the daemon, if that is so.
+func (e *entrance) lost() error {
+	if err := e.socket.Check(); err != nil {
+		return err
+	}
+	return e.token.Check()
+}
+
+// shut keeps new clients from finding the daemon.
+func (e *entrance) shut() {
+	if e.socket.Check() == nil {
+		_ = os.Remove(e.socket.Path)
+	}
+}
