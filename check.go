@@ -10,6 +10,24 @@ import (
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
+// maxNameBytes bounds the names that a caller chooses, since they are remembered, shown and audited.
+const maxNameBytes = 1 << 10
+
+func checkNames(tool, session string, channel *permission.Channel) error {
+	var what string
+	switch {
+	case len(tool) > maxNameBytes:
+		what = "the tool's name is"
+	case len(session) > maxNameBytes:
+		what = "the session's name is"
+	case channel != nil && len(channel.ID)+len(channel.Chat)+len(channel.Sender) > maxNameBytes:
+		what = "the channel's id, chat and sender together are"
+	default:
+		return nil
+	}
+	return fmt.Errorf("%s longer than %d bytes", what, maxNameBytes)
+}
+
 // check is one call on its way through the layers, with what each has said so far.
 type check struct {
 	Request

@@ -28,12 +28,17 @@ func (g *Gate) Check(ctx context.Context, request Request) Decision {
 
 // decide runs the layers in order. The first to deny ends the call.
 func (g *Gate) decide(ctx context.Context, c *check) Decision {
+	if err := checkNames(c.Tool, c.Session, c.Channel); err != nil {
+		c.Request, c.firewall = Request{}, policy.Refuse(err) // The names stay out of the record.
+		return c.byFirewall()
+	}
 	rules, release, open := g.engine().Policy().Acquire()
 	if !open {
 		c.firewall = policy.Refuse(errors.New("the gate is closed"))
 		return c.byFirewall()
 	}
-	c.firewall = rules.Judge(ctx, c.Call)
+	// Plugins have budgets of their own, and a caller that leaves must not make one look broken.
+	c.firewall = rules.Judge(context.WithoutCancel(ctx), c.Call)
 	g.engine().Policy().Shadow(rules, c.Call, c.firewall, c.Session)
 	release() // A wait for a model or a person must not keep replaced plugins alive.
 	if c.firewall.Verdict == sdk.Deny {

@@ -181,3 +181,41 @@ func TestLeavingOrClosingDeniesWhatIsPending(t *testing.T) {
 		t.Errorf("a closed gate answered %v", d)
 	}
 }
+
+func TestNamesAreBounded(t *testing.T) {
+	t.Parallel()
+	events := new(gatetest.Events)
+	g := openTestGate(t, "", events)
+	for size, refused := range map[int]bool{1024: false, 1025: true} {
+		name := strings.Repeat("n", size)
+		for _, request := range []elfhost.Request{
+			{Call: g.Call(name)},
+			{Call: g.Bash("ls"), Session: name},
+			{Call: g.Bash("ls"), Channel: &permission.Channel{ID: "a", Chat: "b", Sender: name[2:]}},
+		} {
+			request.Mode = permission.BypassPermissions
+			if got := g.Check(t.Context(), request); (got.Rule == "elfhost.bad-call") != refused {
+				t.Errorf("%d bytes: got %.200v", size, got)
+			}
+		}
+		message := elfhost.Message{Channel: permission.Channel{ID: "a", Chat: "b", Sender: "c"}, Text: "hi", Session: name}
+		if _, err := g.Receive(t.Context(), message); (err != nil) != refused {
+			t.Errorf("a message with %d bytes: got %v", size, err)
+		}
+	}
+	for _, event := range events.Of(audit.FirewallBlock) {
+		if event.Tool+event.Session != "" || event.Details != nil {
+			t.Errorf("a refused name is in %.200v", event)
+		}
+	}
+}
+
+func TestACallerThatHasLeftIsDeniedAndBlamesNoPlugin(t *testing.T) {
+	t.Parallel()
+	g := openTestGate(t, "", nil)
+	ctx, leave := context.WithCancel(t.Context())
+	leave()
+	if got := g.Check(ctx, elfhost.Request{Call: g.Bash("ls"), Mode: permission.BypassPermissions}); got.Verdict != sdk.Deny || got.Rule != "" {
+		t.Errorf("got %v", got)
+	}
+}

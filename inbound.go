@@ -15,12 +15,8 @@ import (
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
-const (
-	// maxMessageBytes is more than any chat service lets a person type.
-	maxMessageBytes = 128 << 10
-	// maxChannelBytes bounds the names of a channel, a chat and a sender together, since they are audited.
-	maxChannelBytes = 1 << 10
-)
+// maxMessageBytes is more than any chat service lets a person type.
+const maxMessageBytes = 128 << 10
 
 // Message is something that a person sent to a chat that an agent is in.
 type Message struct {
@@ -67,11 +63,11 @@ type Delivery struct {
 }
 
 // Receive decides whether an agent may read a chat message. The caller vouches for the sender, in
-// whose name the message can approve a call. The error is for an ill-named channel or a closed Gate.
+// whose name the message can approve a call. The error is for an ill-named channel or session, or a closed Gate.
 func (g *Gate) Receive(ctx context.Context, message Message) (Delivery, error) {
 	g.engine().Enter()
 	defer g.engine().Leave()
-	if err := checkChannel(message.Channel); err != nil {
+	if err := message.checkNames(); err != nil {
 		return Delivery{}, err
 	}
 	rules, release, open := g.engine().Policy().Acquire()
@@ -132,12 +128,9 @@ func (g *Gate) limited(m Message, allowance inbound.Allowance) Delivery {
 	return delivery
 }
 
-func checkChannel(c permission.Channel) error {
-	if c.ID == "" || c.Chat == "" || c.Sender == "" || strings.Contains(c.ID, ":") {
+func (m Message) checkNames() error {
+	if c := m.Channel; c.ID == "" || c.Chat == "" || c.Sender == "" || strings.Contains(c.ID, ":") {
 		return errors.New("a message's channel needs an id without a colon, a chat and a sender")
 	}
-	if len(c.ID)+len(c.Chat)+len(c.Sender) > maxChannelBytes {
-		return fmt.Errorf("a message's channel id, chat and sender are longer than %d bytes together", maxChannelBytes)
-	}
-	return nil
+	return checkNames("", m.Session, &m.Channel)
 }

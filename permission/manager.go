@@ -18,6 +18,8 @@ const (
 	DefaultTimeout = 5 * time.Minute
 	// maxPending bounds the requests that wait at once, each of which holds a whole call.
 	maxPending = 4096
+	// maxPendingBytes bounds their prompts together, as a call can be megabytes long.
+	maxPendingBytes = 64 << 20
 	// maxPendingPerChannel keeps a runaway agent from flooding a chat.
 	maxPendingPerChannel = 5
 	// closeGrace is how long Close lets chats mark their prompts as denied.
@@ -96,6 +98,9 @@ func (m *Manager) Decide(ctx context.Context, req Request) Result {
 	if result, blocked := block(req, role); blocked {
 		return result
 	}
+	if ctx.Err() != nil {
+		return withdrawn()
+	}
 	m.keepAlive(req.Session)
 	if len(req.Asks) == 0 && role == Admin && !req.Mode.confirms(req.Call.Tool, req.Safe) {
 		return Result{Verdict: sdk.Pass, Outcome: AutoAllowed}
@@ -170,6 +175,10 @@ func (m *Manager) Close() {
 	defer m.endLife()
 	defer time.AfterFunc(closeGrace, m.endLife).Stop()
 	m.workers.Wait()
+}
+
+func withdrawn() Result {
+	return denial(Cancelled, "the caller stopped waiting before anybody answered")
 }
 
 func shutDown() Result { return denial(Cancelled, "elfhost stopped before anybody answered") }

@@ -34,10 +34,6 @@ type waiter struct {
 
 // await makes a request pending, and returns whatever settles it first.
 func (m *Manager) await(ctx context.Context, req Request, grants grants) Result {
-	left := denial(Cancelled, "the caller stopped waiting before anybody answered")
-	if ctx.Err() != nil {
-		return left
-	}
 	w := newWaiter(req, grants)
 	if refusal, ok := m.admit(w, req); !ok {
 		return refusal
@@ -48,7 +44,7 @@ func (m *Manager) await(ctx context.Context, req Request, grants grants) Result 
 	select {
 	case <-w.done:
 	case <-ctx.Done():
-		m.abandon(w, left)
+		m.abandon(w, withdrawn())
 	case <-timer.C:
 		m.abandon(w, denial(TimedOut, fmt.Sprintf("this needs a person's approval, and nobody answered within %s", timeout)))
 	}
@@ -91,6 +87,8 @@ func (m *Manager) admit(w *waiter, req Request) (refusal Result, ok bool) {
 		obstacle = "no approver is present: keep `elfhost approve` or `elfhost console` open, or route requests to a chat, then try again"
 	case len(m.waiting) >= maxPending:
 		obstacle = fmt.Sprintf("%d requests are pending already: answer some (`elfhost pending`), then try again", maxPending)
+	case m.pendingBytes() >= maxPendingBytes:
+		obstacle = fmt.Sprintf("%d MiB of calls are pending already: answer some (`elfhost pending`), then try again", maxPendingBytes>>20)
 	case w.Channel != nil && len(m.matching(sameChannel)) >= maxPendingPerChannel:
 		obstacle = fmt.Sprintf("%d requests are pending in %s already: answer some, then try again", maxPendingPerChannel, w.Channel.ID)
 	}
@@ -103,6 +101,14 @@ func (m *Manager) admit(w *waiter, req Request) (refusal Result, ok bool) {
 	m.wakeWatchers()
 	m.announce(w)
 	return Result{}, true
+}
+
+// pendingBytes needs m.mu.
+func (m *Manager) pendingBytes() (total int) {
+	for _, w := range m.waiting {
+		total += len(w.Prompt)
+	}
+	return total
 }
 
 // abandon settles a request that may have been settled already.
