@@ -34,7 +34,7 @@ func (f *flights) join(ctx context.Context, key digest, ask func(context.Context
 	case <-shared.done:
 		return shared.answer, shared.err
 	case <-ctx.Done():
-		return assessment{}, ctx.Err()
+		return assessment{}, context.Cause(ctx)
 	}
 }
 

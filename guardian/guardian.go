@@ -124,6 +124,10 @@ func (g *Guardian) reviewCall(ctx context.Context, request Request) Review {
 		key: key, size: textSize(request.Call.Input), prompt: g.config.Prompt,
 		document: func() document { return g.mask.callDocument(request) },
 	})
+	answer.Reason = unquote(answer.Reason, request)
+	if err != nil && !errors.Is(err, errTooLong) {
+		err = unquotedError{err, unquote(err.Error(), request)}
+	}
 	review := decide(ctx, mode, floor, answer, err)
 	if err == nil && review.Rule == "" {
 		cache.Add(key, answer)

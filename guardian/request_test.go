@@ -165,3 +165,19 @@ func types(events []audit.Event) string {
 	}
 	return strings.Join(names, " ")
 }
+
+func TestQuotedFileContentsStayOutOfTheRecord(t *testing.T) {
+	const path, line = "docs/release-notes-for-june.txt", "the merger closes on the ninth"
+	request := guardian.Request{
+		Call:    sdk.Call{Tool: "Write", Input: map[string]any{"file_path": path, "content": "Notes\n" + line + "\n"}},
+		Effects: &sdk.Effects{Args: []byte(`{"file_path":"` + path + `","content":"[hash]"}`)},
+	}
+	words := "writes '" + line + "' to " + path
+	for _, reply := range []llmtest.Reply{llmtest.Risk("high", words), llmtest.Failure(400, "", words)} {
+		r := newRig(t, guardian.Config{Mode: guardian.Strict}, reply)
+		review := r.Review(t.Context(), request)
+		if all := fmt.Sprint(review, r.events); strings.Contains(all, "merger") || !strings.HasSuffix(review.Reason, "writes '[quoted]' to "+path) {
+			t.Errorf("got %s", all)
+		}
+	}
+}
