@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -62,6 +63,9 @@ func Parse(text []byte, options Options) (*Config, error) {
 		return nil, explain(err, text)
 	}
 	check := &checker{Options: options, config: c}
+	var tables map[string]any
+	_ = toml.Unmarshal(text, &tables) // It has just been decoded.
+	check.spelling("", tables, reflect.TypeFor[Config]())
 	for _, s := range []section{
 		&c.Firewall, c.RuleTable, c.Plugins, c.Programs, &c.Trust, &c.Guardian, &c.Permission,
 		&c.Server, &c.Console, &c.Chat, &c.Inbound, &c.Fleet,
@@ -85,7 +89,7 @@ func explain(err error, text []byte) error {
 	}
 	if fault, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := fault.Position()
-		return fmt.Errorf("line %d: %s", line, strings.TrimPrefix(fault.Error(), "toml: "))
+		return fmt.Errorf("line %d: %s%s", line, strings.TrimPrefix(fault.Error(), "toml: "), likelyCause(text, line, fault.Error()))
 	}
 	// The decoder gives no position for a bare number where a unit is wanted.
 	if bad, ok := errors.AsType[badValue](err); ok {

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -25,6 +27,7 @@ func (f *Firewall) settle(c *checker) {
 	c.patterns("firewall.deny_write", f.DenyWrite)
 	c.patterns("firewall.except", f.Except)
 	for i, root := range f.Roots {
+		c.unescaped("firewall.roots", root)
 		if f.Roots[i] = c.expandHome(root); !filepath.IsAbs(f.Roots[i]) {
 			c.fail("firewall.roots", "%q is not an absolute path", root)
 		}
@@ -33,9 +36,17 @@ func (f *Firewall) settle(c *checker) {
 
 func (c *checker) patterns(key string, patterns []string) {
 	for _, pattern := range patterns {
+		c.unescaped(key, pattern)
 		if _, err := sdk.NewMatcher(pattern); err != nil {
 			c.fail(key, "%v", err)
 		}
+	}
+}
+
+// unescaped refuses what TOML makes of "C:\temp\new", which would silently match nothing.
+func (c *checker) unescaped(key, path string) {
+	if strings.ContainsFunc(path, unicode.IsControl) {
+		c.fail(key, "%q holds a control character; %s", path, backslashHint)
 	}
 }
 

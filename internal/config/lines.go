@@ -6,11 +6,14 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/elfhost/elfhost/internal/redact"
 )
 
 // Errorf reports a fault in a setting, with the line that holds it or the table around it.
 func (c *Config) Errorf(key, format string, args ...any) error {
-	fault := fmt.Errorf("%s: %s", key, fmt.Sprintf(format, args...))
+	// People paste a token where the name of its file or variable belongs.
+	fault := fmt.Errorf("%s: %s", key, redact.Text(fmt.Sprintf(format, args...)))
 	lines := keyLines(c.Text)
 	for ; key != ""; key = key[:max(0, strings.LastIndex(key, "."))] {
 		if line, ok := lines[strings.ToLower(key)]; ok {

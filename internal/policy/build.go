@@ -158,7 +158,7 @@ func (g *Generation) misspeltRules(c *config.Config) error {
 	var faults []error
 	declared := g.declaredRules()
 	for _, id := range slices.Sorted(maps.Keys(c.Grades)) {
-		family, name, _ := strings.Cut(id, ".")
+		family, name, _ := strings.Cut(strings.ToLower(id), ".")
 		alike := func(known string) bool {
 			return strings.HasPrefix(known, family+".") || strings.HasSuffix(known, "."+name)
 		}

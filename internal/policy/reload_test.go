@@ -198,3 +198,22 @@ func liveHeap() uint64 {
 	runtime.ReadMemStats(&stats)
 	return stats.HeapAlloc
 }
+
+func TestAStateFolderThatIsGoneLeavesTheRulesInForce(t *testing.T) {
+	t.Parallel()
+	scratch := gatetest.New(t, "")
+	scratch.Put(t, "plugins/a.wasm", denier("a", "1.0.0"))
+	l := mustOpenStore(t, scratch)
+	gatetest.Must(t, os.Rename(string(l.Dir), string(l.Dir)+".moved"))
+	if err := l.Reload(t.Context()); err == nil || len(l.Status().Problems) == 0 {
+		t.Errorf("got %v, %+v", err, l.Status())
+	}
+	l.expect(t, "a.1.0.0")
+}
+
+func TestARuleInAnotherLetterCaseIsATypo(t *testing.T) {
+	t.Parallel()
+	if _, err := openStore(t, gatetest.New(t, "[rules]\n'Git.Force-Push' = 'deny'")); err == nil || !strings.Contains(err.Error(), "line 2") {
+		t.Errorf("got %v", err)
+	}
+}

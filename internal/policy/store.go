@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -98,6 +99,11 @@ func (s *Store) reload(ctx context.Context) error {
 		return errors.New("the gate is closed")
 	}
 	s.seen = s.snapshot()
+	// A folder that has been moved or unmounted is not one with no rules in it.
+	if _, err := os.Stat(string(s.options.Dir)); err != nil {
+		s.setProblems([]Problem{{File: configFile, Cause: "the state folder is gone: " + err.Error(), Kept: s.current != nil}})
+		return err
+	}
 	builder := newBuilder(s.options, s.kept, s.current)
 	g, err := builder.build(ctx)
 	if err == nil && !s.kept.exists() && len(g.Problems) > 0 {
