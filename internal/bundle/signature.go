@@ -11,10 +11,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"aead.dev/minisign"
-	"golang.org/x/mod/semver"
 
 	"github.com/elfhost/elfhost/internal/wasmfile"
 )
@@ -103,12 +101,6 @@ func Verify(wasm []byte, keys []Key) (*Signature, error) {
 		}
 	}
 	return nil, refusal
-}
-
-// Older reports whether semantic version a comes before b. Text that is no version comes before
-// every version, so it cannot be used to get under a floor.
-func Older(a, b string) bool {
-	return semver.Compare("v"+strings.TrimPrefix(a, "v"), "v"+strings.TrimPrefix(b, "v")) < 0
 }
 
 // signed is a signed module, taken apart.

@@ -130,7 +130,7 @@ func TestFormatVersion1(t *testing.T) {
 }
 
 func TestOlder(t *testing.T) {
-	ascending := []string{"latest", "0.9.0", "1.0.0-rc.2", "1.0.0-rc.10", "1.0.0", "v1.2.0", "1.10.0+build.5"}
+	ascending := []string{"latest", "1.2.3.9", "1.2.3.10", "2026.01.05", "2026.02.01", "0.9.0", "1.0.0-rc.2", "1.0.0-rc.10", "1.0.0", "v1.2.0", "1.10.0+build.5"}
 	for i, a := range ascending {
 		for j, b := range ascending {
 			if got := bundle.Older(a, b); got != (i < j) {
