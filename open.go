@@ -46,5 +46,6 @@ func (g *Gate) EndSession(session string) { g.engine().EndSession(session) }
 // could not put in force; their last good versions stay.
 func (g *Gate) Reload(ctx context.Context) error { return g.engine().Policy().Reload(ctx) }
 
-// Close denies what is pending and flushes the audit log. A closed Gate denies every call.
+// Close denies what is pending, waits for the reviews under way, which their time-out bounds, and
+// flushes the audit log. A closed Gate denies every call.
 func (g *Gate) Close() error { return g.engine().Close() }

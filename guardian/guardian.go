@@ -125,7 +125,7 @@ func (g *Guardian) reviewCall(ctx context.Context, request Request) Review {
 		document: func() document { return g.mask.callDocument(request) },
 	})
 	answer.Reason = unquote(answer.Reason, request)
-	if err != nil && !errors.Is(err, errTooLong) {
+	if err != nil {
 		err = unquotedError{err, unquote(err.Error(), request)}
 	}
 	review := decide(ctx, mode, floor, answer, err)

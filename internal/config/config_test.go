@@ -69,6 +69,7 @@ func TestEveryFaultNamesItsLineAndCause(t *testing.T) {
 		"[server]\nlisten = ':7878'":                                        "beyond loopback needs tls_cert",
 		token("short", "'check'"):                                           "shorter than 16",
 		token("long", "'check', 'approve'"):                                 "line 4: server.tokens.0.rights: a caller could approve its own calls",
+		token("long", "'check', 'chat'"):                                    "a caller could approve its own calls",
 		token("long", "'check'") + token("long", "'admin'"):                 "line 5: server.tokens.1: an earlier entry has the same token",
 	} {
 		if _, err := parse(t, text); err == nil || !strings.Contains(err.Error(), want) {

@@ -185,3 +185,21 @@ func TestAClientThatVanishesTakesItsRequestAlong(t *testing.T) {
 	}
 	pending(0)
 }
+
+func TestEachModeTreatsEachToolAsTheTableSaysOverHTTP(t *testing.T) {
+	t.Parallel()
+	socket := overSocket(daemontest.Start(t, ""))
+	for tools, verdicts := range map[string]string{
+		"Read Glob Grep WebSearch WebFetch":    "pass pass pass pass",
+		"Write Edit":                           "ask pass pass deny",
+		"Bash spawn_agent mcp__tracker__close": "ask ask pass deny",
+	} {
+		for tool := range strings.FieldsSeq(tools) {
+			for i, mode := range []string{"default", "acceptEdits", "bypassPermissions", "plan"} {
+				call := fmt.Sprintf(`{"tool":%q,"mode":%q,"can_ask":true,"workspace":"/p",`, tool, mode) +
+					`"input":{"file_path":"a","command":"ls","url":"https://example.org"}}`
+				socket.expect(t, "POST /v1/check", call, 200, `{"verdict":"`+strings.Fields(verdicts)[i]+`","layer":"permission"`)
+			}
+		}
+	}
+}
