@@ -1,0 +1,3 @@
+// Package bench holds the benchmarks of the whole product. scripts/bench runs them, and
+// docs/benchmarks.md gives their targets.
+package bench
