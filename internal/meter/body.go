@@ -93,6 +93,7 @@ func (s *runs) follow(r *wasmfile.Reader, in instruction) {
 // rewriteInstructions copies instructions up to the function's end, and adds the charges.
 func (w *rewriter) rewriteInstructions(out code, r *wasmfile.Reader) code {
 	run := runs{blocks: make([]int, 1, 64)}
+	var jumps dispatch
 	for len(run.blocks) > 0 && r.Err() == nil {
 		size, count := w.shortForms.measure(r.Peek(), maxRun-1-run.current)
 		out = append(out, r.Bytes(uint32(size))...)
@@ -100,7 +101,18 @@ func (w *rewriter) rewriteInstructions(out code, r *wasmfile.Reader) code {
 
 		in := w.readInstruction(r)
 		run.follow(r, in)
+		jumps.follow(in, r.Peek(), len(run.blocks))
 		switch in.op {
+		case opI32Const:
+			out = w.write(out, in)
+			if direct, ok := jumps.shorten(in, r, len(run.blocks)); ok {
+				for _, in := range direct {
+					run.follow(r, in)
+					out = w.write(out, in)
+				}
+			}
+		case opBrTable:
+			out = w.write(jumps.enter(out), in)
 		case opReturn:
 			out = out.indexed(opBr, uint32(len(run.blocks)-1))
 		case opRefFunc, opMemoryGrow, opBulk:

@@ -39,7 +39,8 @@ const (
 	opI64Const      = 0x42
 	opF32Const      = 0x43
 	opF64Const      = 0x44
-	opFirstNumeric  = 0x45 // i32.eqz
+	opI32Eqz        = 0x45
+	opFirstNumeric  = opI32Eqz
 	opI64LtS        = 0x53
 	opI64Add        = 0x7c
 	opI64Sub        = 0x7d

@@ -18,7 +18,7 @@ func newShortForms(globals uint32) (forms shortForms) {
 	}
 	set(opFirstNumeric, opLastNumeric, shortForm{1, anyByte, anyByte})
 	set(opLocalGet, opLocalTee, shortForm{2, oneByte, anyByte})
-	set(opI32Const, opI64Const, shortForm{2, oneByte, anyByte})
+	set(opI64Const, opI64Const, shortForm{2, oneByte, anyByte})
 	set(opGlobalGet, opGlobalSet, shortForm{2, uint16(min(globals, oneByte)), anyByte})
 	set(opFirstAccess, opLastAccess, shortForm{3, widestAlignment + 1, oneByte})
 	return forms
