@@ -55,7 +55,7 @@ func compileWith(ctx context.Context, metered []byte, limits Limits, code wazero
 		RuntimeConfig: wazero.NewRuntimeConfig().WithCompilationCache(code).WithMemoryLimitPages(limits.memoryPages()),
 	}
 	manifest := extism.Manifest{Wasm: []extism.Wasm{extism.WasmData{Data: metered}}}
-	plugin, err := extism.NewCompiledPlugin(ctx, manifest, config, hostFunctions())
+	plugin, err := extism.NewCompiledPlugin(noteModules(ctx), manifest, config, hostFunctions())
 	if err != nil {
 		return nil, err
 	}

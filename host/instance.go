@@ -9,6 +9,7 @@ import (
 
 	extism "github.com/extism/go-sdk"
 	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
 
 	"github.com/elfhost/elfhost/internal/plain"
 )
@@ -25,6 +26,8 @@ const (
 type instance struct {
 	pool   *pool
 	plugin *extism.Plugin
+	module api.Module
+	handle api.Function
 
 	budget   budget
 	exchange exchange
@@ -37,11 +40,14 @@ type instance struct {
 // instanceKey finds the calling instance in a host function's context.
 type instanceKey struct{}
 
+// pluginKey is where Extism's host functions look for their plugin.
+const pluginKey = extism.PluginCtxKey("plugin")
+
 // newInstance returns an instance that is ready for the export.
 func newInstance(ctx context.Context, p *pool, export string) (*instance, error) {
 	in := &instance{pool: p}
-	// Extism's host functions want a plugin in the context, and a start section runs before there is one.
-	starting := context.WithValue(in.begin(ctx, nil), extism.PluginCtxKey("plugin"), (*extism.Plugin)(nil))
+	// A start section runs before there is a plugin.
+	starting := context.WithValue(in.begin(ctx, nil), pluginKey, (*extism.Plugin)(nil))
 	// Go's collector needs a clock that moves. Sleeping stays fake: no deadline could interrupt it.
 	config := wazero.NewModuleConfig().WithSysNanotime().WithStdout(&in.log).WithStderr(&in.log).WithStartFunctions()
 	var err error
@@ -71,7 +77,7 @@ func (in *instance) begin(ctx context.Context, input []byte) context.Context {
 
 // call runs an export. Its output is valid until the next call.
 func (in *instance) call(ctx context.Context, export string, input []byte) ([]byte, error) {
-	status, _, err := in.plugin.CallWithContext(in.begin(ctx, input), export, nil)
+	status, err := in.run(in.begin(ctx, input), export)
 	in.calls++
 	in.fuelSpent += in.budget.spent + in.budget.lent
 	in.log.flush()
