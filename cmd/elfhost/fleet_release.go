@@ -74,7 +74,9 @@ func readPublication(c *cli.Context) (p fleet.Publication, err error) {
 		if err != nil {
 			return p, err
 		}
-		p.Settings = string(text)
+		if p.Settings = string(text); strings.TrimSpace(p.Settings) == "" {
+			return p, fmt.Errorf("%s is empty; to release no settings, leave --settings out", c.String("settings"))
+		}
 	}
 	for _, path := range c.Args().Slice() {
 		wasm, err := readPluginFile(path)

@@ -156,8 +156,13 @@ func (r *rig) run(args ...string) string {
 
 func (r *rig) publish(wasm []byte, flags ...string) {
 	r.t.Helper()
+	gatetest.Must(r.t, r.tryPublish(wasm, flags...))
+}
+
+func (r *rig) tryPublish(wasm []byte, flags ...string) error {
 	gatetest.Must(r.t, os.WriteFile(r.file("plugin.wasm"), wasm, 0o600))
-	r.run(append([]string{"fleet", "publish", "--key", r.file("fleet.key"), r.file("plugin.wasm")}, flags...)...)
+	_, err := r.try(append([]string{"fleet", "publish", "--key", r.file("fleet.key"), r.file("plugin.wasm")}, flags...)...)
+	return err
 }
 
 // lines runs an operator's command with --json.

@@ -45,6 +45,9 @@ func TestAnOperatorsDay(t *testing.T) {
 	r := newRig(t, 1, "max_payload: 8KB", "a", "b").init()
 	wantText(t, r.run("fleet", "init", "--max-age", "7d", "--max-size", "1GB"), "7 days or 1.0 GB")
 	wantText(t, r.run("fleet", "init"), "7 days or 1.0 GB")
+	gatetest.Must(t, os.WriteFile(r.file("blank.toml"), []byte("\n"), 0o600))
+	_, err := r.try("fleet", "publish", "--key", r.file("fleet.key"), "--settings", r.file("blank.toml"))
+	wantText(t, fmt.Sprint(err), "blank.toml is empty")
 	a, b := r.join("a", "labels.env = 'prod'\n[firewall]\nobserve = true"), r.join("b", "")
 
 	r.publish(wasmfile.AppendCustom(rule("1"), "padding", make([]byte, 50_000)))
@@ -59,13 +62,16 @@ func TestAnOperatorsDay(t *testing.T) {
 	verdict, _ := run(t, a.Scratch, "check", "deploy")
 	wantText(t, string(verdict), "acme.2")
 
-	_, err := b.check("echo " + strings.Repeat("many words ", 3000)) // Its record is larger than max_payload.
+	_, err = b.check("echo " + strings.Repeat("many words ", 3000)) // Its record is larger than max_payload.
 	gatetest.Must(t, err)
 	r.awaitForwarded(a, b)
 	r.compareLogs([]*node{a, b})
 	wantText(t, r.run("audit", "list", "--fleet", "--node", "b", "--since", "1h", "--verdict", "deny", "--csv"), "node,seq,", "\nb,")
 	gatetest.Must(t, os.WriteFile(r.file("candidate.wasm"), wasmtest.Firewall("acme", "4"), 0o600))
 	wantText(t, r.run("replay", "--fleet", r.file("candidate.wasm")), "acme.1", "a record ", "deploy")
+
+	wantText(t, r.run("fleet", "rollback", "--key", r.file("fleet.key")), "Restored release 1 as 4 (enforced) for nodes with env=prod")
+	a.awaitRule("deploy", "acme.1")
 
 	// The broker loses everything, and a node its log.
 	r.servers[0].kill()
