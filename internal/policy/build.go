@@ -62,7 +62,7 @@ func (b *builder) underConfigFile(ctx context.Context) (*Generation, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := g.misspeltRules(g.Config); err != nil {
+	if err := errors.Join(g.misspeltRules(g.Config), g.misspeltPlugins(g.Config)); err != nil {
 		return nil, errors.Join(err, g.Close())
 	}
 	return g, nil
@@ -167,6 +167,21 @@ func (g *Generation) misspeltRules(c *config.Config) error {
 		}
 	}
 	return errors.Join(faults...)
+}
+
+// misspeltPlugins reports settings that miss their plugin by letter case alone.
+func (g *Generation) misspeltPlugins(c *config.Config) error {
+	for _, plugin := range g.Plugins {
+		if _, configured := c.Plugins[plugin.Name]; configured {
+			continue
+		}
+		for name := range c.Plugins {
+			if strings.EqualFold(name, plugin.Name) {
+				return c.Errorf("plugins."+name, "the plugin's name is spelled %q", plugin.Name)
+			}
+		}
+	}
+	return nil
 }
 
 func (g *Generation) declaredRules() []string {

@@ -211,9 +211,11 @@ func TestAStateFolderThatIsGoneLeavesTheRulesInForce(t *testing.T) {
 	l.expect(t, "a.1.0.0")
 }
 
-func TestARuleInAnotherLetterCaseIsATypo(t *testing.T) {
+func TestARuleOrPluginInAnotherLetterCaseIsATypo(t *testing.T) {
 	t.Parallel()
-	if _, err := openStore(t, gatetest.New(t, "[rules]\n'Git.Force-Push' = 'deny'")); err == nil || !strings.Contains(err.Error(), "line 2") {
-		t.Errorf("got %v", err)
+	for _, text := range []string{"[rules]\n'Git.Force-Push' = 'deny'", "\n[plugins.Firewall-Rules.settings]"} {
+		if _, err := openStore(t, gatetest.New(t, text)); err == nil || !strings.Contains(err.Error(), "line 2") {
+			t.Errorf("%q: got %v", text, err)
+		}
 	}
 }
