@@ -140,7 +140,9 @@ func TestRollbackChecksTheKeptModule(t *testing.T) {
 	o := newOperator(t, false)
 	o.ok(o.install(o.acme("1.0.0")))
 	o.ok(o.install(o.acme("2.0.0")))
-	o.Put(t, "kept/"+strings.TrimPrefix(host.Digest(o.acme("1.0.0")), "sha256:")+".wasm", wasmtest.Firewall("acme", "1.0.0"))
+	// Not Put, whose temporary file a reload would prune.
+	kept := o.Dir.Join("kept", strings.TrimPrefix(host.Digest(o.acme("1.0.0")), "sha256:")+".wasm")
+	gatetest.Must(t, os.WriteFile(kept, wasmtest.Firewall("acme", "1.0.0"), 0o600))
 	o.refuses("altered")(o.Rollback(t.Context(), "acme", ""))
 	o.has("2.0.0 enforced")
 }
