@@ -163,6 +163,8 @@ func BenchmarkMemory(b *testing.B) {
 		if status, err := daemon.Status(b.Context()); err != nil || status.Audit.Dropped > 0 {
 			b.Fatalf("%d events were dropped (%v)", status.Audit.Dropped, err)
 		}
+		time.Sleep(8 * time.Second)
+		b.ReportMetric(resident(b, pid), "MB-idle-after")
 		b.ReportMetric(max(peaks[0], peaks[1]), "MB-peak")
 		b.ReportMetric(peaks[1]/peaks[0], "x-first-half")
 	}

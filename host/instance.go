@@ -45,13 +45,16 @@ const pluginKey = extism.PluginCtxKey("plugin")
 
 // newInstance returns an instance that is ready for the export.
 func newInstance(ctx context.Context, p *pool, export string) (*instance, error) {
+	code, err := p.code(ctx)
+	if err != nil {
+		return nil, err
+	}
 	in := &instance{pool: p}
 	// A start section runs before there is a plugin.
 	starting := context.WithValue(in.begin(ctx, nil), pluginKey, (*extism.Plugin)(nil))
 	// Go's collector needs a clock that moves. Sleeping stays fake: no deadline could interrupt it.
 	config := wazero.NewModuleConfig().WithSysNanotime().WithStdout(&in.log).WithStderr(&in.log).WithStartFunctions()
-	var err error
-	if in.plugin, err = p.compiled.plugin.Instance(starting, extism.PluginInstanceConfig{ModuleConfig: sealed{config}}); err != nil {
+	if in.plugin, err = code.plugin.Instance(starting, extism.PluginInstanceConfig{ModuleConfig: sealed{config}}); err != nil {
 		return nil, fmt.Errorf("the module does not start: %w", in.explain(err))
 	}
 	if export == exportDescribe {

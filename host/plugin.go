@@ -47,12 +47,20 @@ func Load(ctx context.Context, wasm []byte, options Options) (*Plugin, error) {
 	if err != nil {
 		return nil, err
 	}
-	compiled, err := compile(ctx, metered, limits, cache{options.CacheDir, options.Logger})
+	build := func(ctx context.Context) (*compiled, error) {
+		return compile(ctx, metered, limits, cache{options.CacheDir, options.Logger})
+	}
+	compiled, err := build(ctx)
 	if err != nil {
 		return nil, err
 	}
 	p := &Plugin{digest: Digest(wasm), pool: newPool(compiled, limits, options.Logger)}
-	if err := p.introduce(ctx, module, options); err != nil {
+	err = p.introduce(ctx, module, options)
+	// One in Go takes 20 MB while it is loaded, and most gates never parse a reply.
+	if err == nil && p.description.Kind == sdk.KindReplyParser {
+		err = p.pool.park(build)
+	}
+	if err != nil {
 		return nil, errors.Join(err, p.pool.close())
 	}
 	for _, imported := range module.Imports {

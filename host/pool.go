@@ -3,14 +3,19 @@ package host
 import (
 	"context"
 	"fmt"
+	"sync"
 
 	"github.com/hashicorp/go-hclog"
 )
 
 // pool lends each instance of a plugin to one caller at a time.
 type pool struct {
-	compiled *compiled
-	limits   Limits
+	// compiled is nil while the pool is parked; recompile brings it back.
+	compiling sync.Mutex
+	compiled  *compiled
+	recompile func(context.Context) (*compiled, error)
+
+	limits Limits
 	// logger and settings are fixed once the plugin has loaded.
 	logger   hclog.Logger
 	settings map[string]string
@@ -84,7 +89,27 @@ func (p *pool) dropIdle() {
 	}
 }
 
+// code returns the module's native code, compiling it again if the pool was parked.
+func (p *pool) code(ctx context.Context) (_ *compiled, err error) {
+	p.compiling.Lock()
+	defer p.compiling.Unlock()
+	if p.compiled == nil {
+		p.compiled, err = p.recompile(ctx)
+	}
+	return p.compiled, err
+}
+
+// park frees the code and the instances until the first call. No call may be in progress.
+func (p *pool) park(recompile func(context.Context) (*compiled, error)) error {
+	p.recompile = recompile
+	return p.close()
+}
+
 func (p *pool) close() error {
 	p.dropIdle()
-	return p.compiled.close()
+	compiled := p.compiled
+	if p.compiled = nil; compiled == nil {
+		return nil
+	}
+	return compiled.close()
 }

@@ -87,9 +87,10 @@ func (s *Server) serve(reloads <-chan os.Signal) error {
 	}
 	// Services outlive the socket, so that chats and the fleet hear of the last decisions.
 	serving, stopServing := context.WithCancel(context.Background())
-	var socket sync.WaitGroup
+	var running sync.WaitGroup
+	running.Go(s.returnMemory)
 	stopServices := s.startServices()
-	socket.Go(func() {
+	running.Go(func() {
 		defer s.stop()
 		err = s.serveHTTP(serving, entrance, s.handler(s.socketCaller))
 	})
@@ -102,7 +103,7 @@ func (s *Server) serve(reloads <-chan os.Signal) error {
 	s.engine.Permissions().Close()
 	time.Sleep(acceptGrace)
 	stopServing()
-	socket.Wait()
+	running.Wait()
 	stopServices()
 	return errors.Join(lost, err)
 }
