@@ -2,6 +2,7 @@ package elfhost_test
 
 import (
 	"encoding/json"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -21,19 +22,9 @@ type verdictCase struct {
 	Links map[string]string
 }
 
-// TestVerdicts runs each file of testdata/verdicts, one kind of call each, through the built-in rules.
+// verdictCases returns the cases of testdata/verdicts, where each file holds one kind of call.
 // The commands are data, and are never run.
-func TestVerdicts(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("the cases use POSIX paths and links")
-	}
-	t.Parallel()
-	scratch := gatetest.New(t, "")
-	workspace := filepath.Join(scratch.Home, "project")
-	firewall, err := elfhost.NewFirewall(t.Context(), workspace, elfhost.Options{Dir: string(scratch.Dir), Home: scratch.Home, Temp: "/tmp"})
-	gatetest.Must(t, err)
-	defer func() { gatetest.Must(t, firewall.Close()) }()
-
+func verdictCases(t *testing.T) (cases []verdictCase) {
 	kinds, err := filepath.Glob("testdata/verdicts/*.jsonl")
 	if err != nil || len(kinds) == 0 {
 		t.Fatalf("no cases: %v", err)
@@ -44,11 +35,58 @@ func TestVerdicts(t *testing.T) {
 		for line := range strings.Lines(string(data)) {
 			var c verdictCase
 			gatetest.Must(t, json.Unmarshal([]byte(line), &c))
-			remove := c.layOut(t, scratch.Home, workspace)
-			if got := firewall.Check(t.Context(), c.Call); got.Verdict != c.Want || got.Verdict != sdk.Pass && got.Plugin != "firewall-rules" {
-				t.Errorf("%s: %q: got %s (%s), want %s", filepath.Base(kind), c.Input, got.Verdict, got.Reason, c.Want)
+			cases = append(cases, c)
+		}
+	}
+	return cases
+}
+
+// judge returns a function that lays a case's files out and asks the built-in rules about it.
+func judge(t *testing.T) func(verdictCase) elfhost.Result {
+	if runtime.GOOS == "windows" {
+		t.Skip("the cases use POSIX paths and links")
+	}
+	scratch := gatetest.New(t, "")
+	workspace := filepath.Join(scratch.Home, "project")
+	firewall, err := elfhost.NewFirewall(t.Context(), workspace, elfhost.Options{Dir: string(scratch.Dir), Home: scratch.Home, Temp: "/tmp"})
+	gatetest.Must(t, err)
+	t.Cleanup(func() { gatetest.Must(t, firewall.Close()) })
+	return func(c verdictCase) elfhost.Result {
+		defer c.layOut(t, scratch.Home, workspace)()
+		return firewall.Check(t.Context(), c.Call)
+	}
+}
+
+func TestVerdicts(t *testing.T) {
+	t.Parallel()
+	check := judge(t)
+	for _, c := range verdictCases(t) {
+		if got := check(c); got.Verdict != c.Want || got.Verdict != sdk.Pass && got.Plugin != "firewall-rules" {
+			t.Errorf("%q: got %s (%s), want %s", c.Input, got.Verdict, got.Reason, c.Want)
+		}
+	}
+}
+
+// In a wrapper, CODE stands for a command as it is and QUOTED for it in single quotes.
+var wrappers = []string{
+	"( CODE\n)", "{ CODE\n}", "true && { CODE\n}", "false || { CODE\n}", "if x; then :; else CODE\nfi", "f() { CODE\n}; f", "out=$( CODE\n)",
+	"sh -c QUOTED", "eval QUOTED", "env A=1 timeout 5 bash -lc QUOTED", "printf %s QUOTED > wrapped.sh; bash wrapped.sh", "trap QUOTED EXIT",
+}
+
+func TestWrappingNeverMakesADeniedCommandPass(t *testing.T) {
+	t.Parallel()
+	check, random := judge(t), rand.New(rand.NewPCG(1, 2))
+	for _, c := range verdictCases(t) {
+		if c.Tool != "Bash" || c.Want != sdk.Deny {
+			continue
+		}
+		command := c.Input["command"].(string)
+		for range 3 {
+			quoted := "'" + strings.ReplaceAll(command, "'", `'\''`) + "'"
+			command = strings.NewReplacer("CODE", command, "QUOTED", quoted).Replace(wrappers[random.IntN(len(wrappers))])
+			if c.Input["command"] = command; check(c).Verdict == sdk.Pass {
+				t.Errorf("this passes: %s", command)
 			}
-			remove()
 		}
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/elfhost/elfhost/internal/effects/run"
 	"github.com/elfhost/elfhost/internal/effects/text"
 	"github.com/elfhost/elfhost/internal/effects/walk"
+	"github.com/elfhost/elfhost/internal/effects/windows"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -139,7 +140,7 @@ func useOf(m meaning) report.Use {
 	case stats:
 		return report.Use{Op: sdk.Stat}
 	}
-	return report.Use{Op: sdk.Write, Dir: m == makesFolder, Recursive: m == movesHere, Replaces: m == movesHere}
+	return report.Use{Op: sdk.Write, Dir: m == makesFolder, Recursive: m == movesHere, Renames: m == movesHere}
 }
 
 // path records a use of a path that no shell has seen. Tools differ in whether they trim it,
@@ -173,7 +174,8 @@ func (n *analysis) command(m meaning, key, code string) {
 	script := run.Script{Call: run.Call{Place: n.place}, Language: program.Bash, Code: code}
 	if m == runsPowerShell {
 		script.Language = program.PowerShell
-		n.shell(script)
+		_, hereStrings := windows.Evaluate(&n.runner, script)
+		code = text.Hide(code, hereStrings)
 	} else {
 		code = text.Hide(code, n.bash.Command(script))
 	}

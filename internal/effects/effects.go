@@ -126,7 +126,8 @@ func (n *analysis) shell(script run.Script) text.Stream {
 	if script.Language == program.Bash {
 		return n.bash.Evaluate(script)
 	}
-	return windows.Evaluate(&n.runner, script)
+	output, _ := windows.Evaluate(&n.runner, script)
+	return output
 }
 
 func (n *analysis) touch(touch sdk.Touch) {

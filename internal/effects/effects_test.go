@@ -194,12 +194,28 @@ func TestBadInputNamesItsCause(t *testing.T) {
 	}
 }
 
+func TestEmptyingATempFolderIsNotDeletingIt(t *testing.T) {
+	a := analyser(t, effects.Options{Temp: []string{"/scratch"}})
+	for workspace, filtered := range map[string]bool{"/srv/app": true, "/scratch/app": false} {
+		c := bash("rm -rf /scratch/*")
+		c.Workspace = workspace
+		e, err := a.Analyse(c)
+		must(t, err)
+		want := sdk.Access{Op: sdk.Delete, Path: "/scratch", Resolved: "/scratch", Dir: true, Recursive: true, Filtered: filtered}
+		if !slices.Contains(e.Accesses, want) {
+			t.Errorf("in %s: got %s", workspace, summary(e))
+		}
+	}
+}
+
 func TestContentsStayOutOfTheEffects(t *testing.T) {
 	a := analyser(t, effects.Options{})
 	calls := func(body string) []sdk.Call {
 		calls := []sdk.Call{
 			call("Write", map[string]any{"file_path": "a", "content": body}),
 			call("Edit", map[string]any{"file_path": "a", "new_string": body}),
+			call("PowerShell", map[string]any{"command": "Set-Content a @'\n" + body + "\n'@"}),
+			call("PowerShell", map[string]any{"command": "$m = @\"\r\n" + body + "\r\n\"@; git commit -m $m"}),
 			call("NotebookEdit", map[string]any{"notebook_path": "a", "new_source": body}),
 			call("apply_patch", map[string]any{"command": "*** Add File: a\n+" + body}),
 			call("mcp__fs__edit_file", map[string]any{"path": "a", "edits": []any{map[string]any{"newText": body}}}),

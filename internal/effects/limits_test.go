@@ -25,6 +25,9 @@ func TestLimitsOnBothSides(t *testing.T) {
 		{"expands to more", doubled(20), doubled(40)},
 		{"path is longer", "cat " + repeat("a", report.MaxPath), "cat " + repeat("a", report.MaxPath+1)},
 		{"not counting here-documents", "echo " + repeat("a", shell.MaxCode-5), "echo " + repeat("a", shell.MaxCode)},
+		{"not counting here-documents", document(1 << 20), "# " + document(1<<20)},
+		{"not counting here-documents", "cat <<'E'\n" + repeat("$(", 1<<20) + "\nE", "cat <<E\n" + repeat("$(", 1<<20) + "\nE"},
+		{"not counting here-documents", "cat <<E\n" + repeat("(", 1<<20) + "\nE", "cat <<E'x'\nEx\n" + repeat("(", 1<<20) + "\nE\nEx"},
 		{"longer than 16 MiB", document(effects.MaxCommand - 32), document(effects.MaxCommand)},
 	} {
 		if _, err := a.Analyse(bash(c.within)); err != nil {

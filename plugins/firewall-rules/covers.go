@@ -52,6 +52,10 @@ func usesDevice(t target) bool {
 	return uses(t) && !inTemp(t.e, t.path) // the temp folder may be /dev/shm
 }
 
+var standardStreams = []string{"/proc/self/fd/0", "/proc/self/fd/1", "/proc/self/fd/2"}
+
+func usesKernel(t target) bool { return uses(t) && !slices.Contains(standardStreams, t.path) }
+
 var programFolders = []string{"/usr/bin", "/usr/sbin", "/usr/local/bin", "/usr/local/sbin", "/sbin"}
 
 func usesSystem(t target) bool {

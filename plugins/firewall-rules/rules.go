@@ -56,7 +56,7 @@ var pathRules = []pathRule{
 			"/etc/{claude-code,gemini-cli,codex,cursor,github-copilot,opencode}/",
 			"/Library/Application Support/{ClaudeCode,GeminiCli,Cursor,opencode}/",
 		},
-		covers: changes, gate: true, parents: true,
+		covers: changes, watched: true, gate: true, parents: true,
 	},
 	{
 		Rule:     deny("secret.ssh", "SSH keys and settings are secret", "Let ssh find its own keys, by ssh-agent or a host alias."),
@@ -164,7 +164,7 @@ var pathRules = []pathRule{
 	{
 		Rule:     deny(systemKernel, "the kernel's process and system files are off limits", "Use a program such as ps, free or lscpu."),
 		patterns: []string{"/proc/", "/sys/"},
-		covers:   uses,
+		covers:   usesKernel,
 	},
 	{
 		Rule: deny(systemFolder, "system folders are off limits", stayInProject),

@@ -49,8 +49,8 @@ var functionNames = []struct {
 		"truncateSync os.truncate Bun.write File.write File.binwrite IO.write file_put_contents writefile to_csv WriteAllText WriteAllLines WriteAllBytes AppendAllText"},
 	{opens, "open openSync fopen File.new FileIO ZipFile"},
 	{lists, "listdir scandir iterdir os.walk glob.glob rglob readdir readdirSync Dir.entries Dir.glob Dir.children"},
-	{deletes, "unlink unlinkSync os.remove rmdir removedirs File.delete File.Delete FileUtils.rm rm_f send2trash"},
-	{deletesTree, "rmtree remove_tree rmSync rmdirSync fs.rm promises.rm .rm removeSync Deno.remove emptyDirSync rimraf rimrafSync rm_rf rm_r " +
+	{deletes, "unlink unlinkSync os.remove .remove rmdir removedirs File.delete File.Delete FileUtils.rm rm_f send2trash"},
+	{deletesTree, "rmtree remove_tree rmSync rmdirSync fs.rm promises.rm .rm fs.remove removeSync Deno.remove emptyDirSync rimraf rimrafSync rm_rf rm_r " +
 		"remove_dir remove_entry Directory.Delete"},
 	{copies, "shutil.copy copy2 copyfile copyFile copyFileSync FileUtils.cp File.Copy"},
 	{copiesTree, "copytree cpSync copySync cp_r"},
@@ -88,6 +88,9 @@ func (s *scanner) call(owner, member string, receiver value, args []value) value
 	if member == "exec" && s.language == program.Python && owner == "" {
 		meaning = evaluates
 	}
+	if member == "require" && len(args) == 1 && strings.HasSuffix(args[0].text, ".json") {
+		meaning = reads
+	}
 	if member == "join" && receiver.text != "" { // a string's join
 		return value{}
 	}
@@ -122,7 +125,7 @@ func (s *scanner) perform(meaning meaning, first, second value, args []value) {
 			s.Dir = dir
 		}
 	case runs:
-		s.run(first, second)
+		s.run(args)
 	case evaluates:
 		if s.act(Action{Evaluates: holesOf(first).orHole()}); s.depth < maxNesting && len(s.actions) < maxValue {
 			s.scan(first.text)
@@ -191,12 +194,18 @@ func (s *scanner) open(args []value) {
 	}
 }
 
-func (s *scanner) run(first, second value) {
-	switch {
+func (s *scanner) run(args []value) {
+	switch first, second := args[0], args[1]; {
 	case len(first.items) > 0:
 		s.act(Action{Argv: first.items})
 	case first.text != "" && len(second.items) > 0:
 		s.act(Action{Argv: append([]string{first.text}, second.items...)})
+	case first.text != "" && second.text != "" && s.language == program.General && !strings.Contains(first.text, " "):
+		var argv []string // system("rm", "-r", path)
+		for _, arg := range args[:len(args)-2] {
+			argv = append(argv, arg.orHole())
+		}
+		s.act(Action{Argv: argv})
 	case first.text != "":
 		s.act(Action{Shell: first.text})
 	}

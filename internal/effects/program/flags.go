@@ -30,7 +30,7 @@ func (p *parser) flag(word text.Word) {
 	word.Text, word.Glob = value, ""
 	known, listed := p.spec.flags[name]
 	switch {
-	case arg == "--":
+	case arg == "--" && !listed:
 		p.flagsEnded = true
 	case p.spec.traits.Has(Windows):
 		p.windowsFlag(arg)

@@ -116,6 +116,9 @@ func (p *parser) operand(word text.Word, previous string) {
 	}
 	p.Values = append(p.Values, Value{Word: word, Flag: previous, Operand: true})
 	p.operands++
+	if strings.HasPrefix(word.Text, "--") && !strings.Contains(word.Text, "=") {
+		p.afterUnlisted = word.Text // a flag that is passed on, as in npm test -- --grep /x/
+	}
 	p.flagsEnded = p.flagsEnded || spec.traits.Has(Ordered)
 }
 
@@ -144,7 +147,7 @@ func (p *parser) withModes() Spec {
 		spec.fallback, spec.also, spec.prints = cmp.Or(mode.fallback, spec.fallback), cmp.Or(mode.also, spec.also), cmp.Or(mode.prints, spec.prints)
 		for j, value := range p.Values {
 			if changed, ok := mode.flags[value.Flag]; ok && !value.Operand {
-				p.Values[j].Role = changed.role
+				p.Values[j].Role, p.Values[j].Text = changed.role, cmp.Or(changed.fixed, value.Text)
 			}
 		}
 	}

@@ -11,6 +11,8 @@ var archiveRows = []Row{
 			{If: "-O --to-stdout", Operands: "read...", Also: "text@."},
 			{If: "--remove-files", Operands: "source...", Is: "moves"},
 		}},
+	{Names: "jar", Operands: "text...", Is: "bundled", Flags: "archive: -f --file; base: -C",
+		Modes: []Row{{If: "-c --create -u --update", Operands: "read...", Flags: "write: -f --file", Is: "recursive"}}},
 	{Names: "zip", Operands: "write read...", Is: "follows",
 		Flags: "recursive: -r -R --recurse-paths; exclude: -x --exclude; text: -P --password -i -n -t -b",
 		Modes: []Row{{If: "-m --move", Operands: "write source...", Is: "moves"}, {If: "-d --delete", Operands: "write text..."}}},

@@ -9,7 +9,7 @@ const (
 var fileRows = []Row{
 	{Names: "rm, grm", Operands: "delete...", Flags: "recursive: -r -R --recursive", Prints: PrintsNothing},
 	{Names: "rmdir, unlink", Operands: "delete...", Prints: PrintsNothing},
-	{Names: "rimraf, del-cli, trash, trash-put, gvfs-trash, gio trash, gio remove, rmtrash, srm, wipe", Operands: "delete...", Is: "recursive"},
+	{Names: "rimraf, yarn rimraf, pnpm rimraf, del-cli, trash, trash-put, gvfs-trash, gio trash, gio remove, rmtrash, srm, wipe", Operands: "delete...", Is: "recursive"},
 	{Names: "shred", Operands: "delete...", Flags: "text: -n --iterations -s --size; read: --random-source"},
 	{Names: "cp, gcp", Operands: "source... target", Prints: PrintsNothing,
 		Flags: copyFlags + "recursive: -r -R -a --recursive --archive; follows: -L --dereference; symlinks: -s --symbolic-link; links: -l --link"},
@@ -54,6 +54,7 @@ var fileRows = []Row{
 
 	{Names: "mkfs, mke2fs, mkswap, mkdosfs, newfs, wipefs, blkdiscard, fdisk, sfdisk, gdisk, sgdisk, cfdisk, parted, badblocks, fsck, e2fsck, " +
 		"tune2fs, resize2fs, hdparm, pvcreate, cryptsetup, debugfs, diskutil", Operands: "change..."},
+	{Names: "diskutil eraseDisk, diskutil eraseVolume, diskutil zeroDisk, diskutil secureErase, diskutil partitionDisk", Also: "write@/dev/disk"},
 
 	{Names: "echo", Is: "literal", Prints: PrintsEcho},
 	{Names: "printf", Is: "literal", Prints: PrintsFormat},

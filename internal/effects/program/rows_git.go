@@ -2,8 +2,9 @@ package program
 
 const (
 	messageFlags = "text: -m --message --author --date -C -c --fixup --squash --trailer -s --strategy -X; read: -F --file -t --template"
-	historyFlags = "text: -S -G --grep --author --committer --format --pretty --since --until --after --before -n --date --diff-filter; rev: -L; write: --output"
+	historyFlags = "text: -S -G --grep --author --committer --format --pretty --since --until --after --before -n --date --diff-filter; write: --output"
 	configReads  = "--get --get-all --get-regexp -l --list"
+	configEdits  = "--unset --unset-all --remove-section --rename-section -e --edit"
 )
 
 // gitRows are git's subcommands, and the forges' clients.
@@ -13,14 +14,14 @@ var gitRows = []Row{
 		Modes: []Row{{If: "-n --dry-run", Operands: "stat..."}}},
 	{Names: "git commit", Operands: "rev...", Flags: messageFlags + "; switch: -s"},
 	{Names: "git tag, git merge, git notes, git revert, git cherry-pick, git stash", Operands: "text...", Flags: messageFlags},
-	{Names: "git show, git diff, git cat-file, git blame, git annotate, git difftool, git diff-tree", Operands: "rev...", Flags: historyFlags + "; read: --contents",
+	{Names: "git show, git diff, git cat-file, git blame, git annotate, git difftool, git diff-tree", Operands: "rev...", Flags: historyFlags + "; text: -L; read: --contents",
 		Modes: []Row{
 			{If: "--stat --name-status --numstat --quiet", Operands: "text..."},
 			{If: "--name-only", Operands: "text...", Prints: PrintsPaths},
 			{If: "-p --patch -u", Operands: "rev..."},
 			{If: "--no-index", Operands: "read...", Is: "recursive"},
 		}},
-	{Names: "git log, git whatchanged, git reflog, git shortlog, git rev-list", Operands: "text...", Flags: historyFlags,
+	{Names: "git log, git whatchanged, git reflog, git shortlog, git rev-list", Operands: "text...", Flags: historyFlags + "; rev: -L",
 		Modes: []Row{{If: "-p --patch -u", Operands: "rev..."}}},
 	{Names: "git grep", Operands: "pattern read...", Default: ".", Is: "recursive ignores",
 		Flags: grepFlags + "noignore: --no-index --no-exclude-standard", Modes: []Row{{If: "-l --name-only", Prints: PrintsPaths}}},
@@ -44,13 +45,18 @@ var gitRows = []Row{
 	{Names: "git rebase", Operands: "text...", Flags: "shell: -x --exec"},
 	{Names: "git filter-branch", Operands: "text...", Flags: "shell: --tree-filter --index-filter --msg-filter --env-filter"},
 	{Names: "git worktree add", Operands: "mkdir text", Flags: "text: -b -B"},
-	{Names: "git archive, git format-patch", Operands: "text...", Flags: "write: -o --output"},
+	{Names: "git archive", Operands: "text rev...", Flags: "write: -o --output; text: --format --prefix; read: --add-file"},
+	{Names: "git format-patch", Operands: "text...", Flags: "write: -o --output"},
 	{Names: "git credential fill, git credential-store", Operands: "text...", Also: "read@~/.git-credentials"},
-	{Names: "git config", Operands: "text...", Flags: "guess: -f --file", Modes: []Row{
-		{If: "--global", Operands: "text write@~/.gitconfig..."},
-		{If: "--system", Operands: "text write@/etc/gitconfig..."},
-		{If: configReads, Operands: "text..."},
-	}},
+	{Names: "git config", Operands: "text...",
+		Flags: "guess: -f --file; text: --type --default; switch: --add --replace-all --bool --int --path; text@-: " + configEdits,
+		Modes: []Row{
+			{If: "--global", Operands: "text write@~/.gitconfig...", Flags: "write@~/.gitconfig: " + configEdits},
+			{If: "--system", Operands: "text write@/etc/gitconfig...", Flags: "write@/etc/gitconfig: " + configEdits},
+			{If: configReads, Operands: "text..."},
+		}},
+	{Names: "git config set, git config unset, git config edit, git config remove-section, git config rename-section", Operands: "text...",
+		Flags: "write: -f --file; write@~/.gitconfig: --global; write@/etc/gitconfig: --system"},
 	{Names: "git config get, git config list", Operands: "text...", Flags: "guess: -f --file"},
 
 	{Names: "gh, glab", Operands: "text...", Is: "shared elsewhere",

@@ -37,7 +37,13 @@ var networkRows = []Row{
 
 	{Names: "aws s3 cp, aws s3 sync, gsutil cp, gsutil rsync, gcloud storage cp, rclone copy, rclone sync", Operands: "source... target", Is: "network recursive",
 		Flags: "exclude: --exclude; keep: --include; text: --profile --region --acl --content-type; url: --endpoint-url; mirrors: --delete; dry: --dryrun --dry-run"},
-	{Names: "aws ssm, aws logs, aws iam, aws secretsmanager", Operands: "remote...", Flags: "text: --name --names --path --log-group-name --secret-id", Is: "elsewhere"},
+	{Names: "aws s3 mv, gsutil mv, gcloud storage mv, rclone move", Operands: "source... target", Is: "network recursive moves", Flags: "dry: --dryrun --dry-run"},
+	{Names: "aws ssm, aws logs, aws iam, aws secretsmanager, gcloud logging, az keyvault secret show, az keyvault secret list", Operands: "origin...", Is: "elsewhere"},
+	// These take keys, topics and routes that look like paths.
+	{Names: "vault, consul, etcdctl, redis-cli, mosquitto_sub, mosquitto_pub, ros2 topic, ros2 service, rostopic", Operands: "upload...",
+		Flags: "read: -f --key; host: -h", Is: "elsewhere"},
+	{Names: "helm, terraform, tofu, ansible, ansible-playbook", Operands: "guess...", Is: "long",
+		Flags: "text: --set --set-string --set-json -var -target -a --args; upload: -e --extra-vars"},
 
 	{Names: "docker, podman, nerdctl", Operands: "text...", Flags: "url: -H --host; text: --context -l --log-level; list: --config", Is: "elsewhere"},
 	{Names: "docker run, docker create, docker container run, podman run, podman create, nerdctl run, docker exec, podman exec",
@@ -46,10 +52,13 @@ var networkRows = []Row{
 	{Names: "docker cp, podman cp", Operands: "source... target", Is: "network recursive elsewhere"},
 	{Names: "docker save, docker load, docker export, podman save, podman load", Operands: "text...", Flags: "write: -o --output; read: -i --input"},
 	{Names: "docker compose, podman compose, docker-compose, podman-compose", Operands: "text...", Is: "elsewhere",
-		Flags: "read: --env-file; guess: -f --file; mount: -v --volume; text: -p -e -w"},
+		Flags: "read: --env-file; guess: -f --file; text: -p --project-name --profile"},
+	{Names: "docker compose run, podman compose run, docker-compose run", Operands: "text text...", Is: "elsewhere",
+		Flags: containerFlags + "; read: --env-from-file"},
+	{Names: "docker compose exec, podman compose exec, docker-compose exec", Is: "literal"},
 	{Names: "kubectl, oc, microk8s", Operands: "text...", Flags: kubeFlags + "; guess: --from-file --cert --key", Is: "elsewhere shared"},
 	{Names: "kubectl exec, kubectl run, kubectl debug, kubectl logs, oc exec", Operands: "text...", Flags: "switch: -f"},
 	{Names: "kubectl cp, oc cp", Operands: "source... target", Is: "network recursive"},
 	{Names: "kubectl config view", Flags: "read@~/.kube/config: --raw --flatten"},
-	{Names: "lxc exec, incus exec, juju ssh, juju exec, multipass exec, vagrant ssh, adb shell, fly ssh, heroku run, gcloud compute ssh", Is: "literal"},
+	{Names: "lxc exec, incus exec, juju ssh, juju exec, multipass exec, minikube ssh, vagrant ssh, adb shell, fly ssh, heroku run, gcloud compute ssh", Is: "literal"},
 }

@@ -15,7 +15,8 @@ var wrapperRows = []Row{
 	{Names: "command", Operands: "command", Modes: []Row{{If: "-v -V", Operands: "text...", Prints: PrintsProgram}}},
 	{Names: "exec", Operands: "command", Flags: "text: -a"},
 	{Names: "builtin, nohup, setsid, busybox, toybox, coreutils, chronic, unbuffer, caffeinate, noglob, nocorrect, fakeroot, unshare, catchsegv, " +
-		"proxychains, torsocks, eatmydata, valgrind, xvfb-run, dbus-run-session, systemd-run, firejail, cross-env, shx, rlwrap, winpty, arch, xcrun, prlimit, setpriv",
+		"proxychains, torsocks, eatmydata, valgrind, xvfb-run, dbus-run-session, systemd-run, firejail, cross-env, shx, rlwrap, winpty, arch, xcrun, prlimit, setpriv, " +
+		"entr, rtk, devbox run, corepack",
 		Operands: "command"},
 	{Names: "timeout, gtimeout", Operands: "text command", Flags: "text: -s --signal -k --kill-after"},
 	{Names: "nice, ionice, stdbuf, cpulimit", Operands: "command", Flags: "text: -n --adjustment -c -i -o -e -l"},
@@ -43,8 +44,11 @@ var wrapperRows = []Row{
 	{Names: "uv", Operands: "guess...", Flags: "chdir: --directory; text: --project"},
 	{Names: "uv run, uv tool run, uvx", Operands: "command", Flags: uvFlags},
 	{Names: "poetry run, pipenv run, pdm run, hatch run, rye run, pixi run, pipx run, bundle exec, rbenv exec, pyenv exec, asdf exec, " +
-		"mise exec, volta run, opam exec, cabal exec, stack exec, composer exec, op run, doppler run", Operands: "command", Flags: "text: --spec; read: --env-file"},
+		"volta run, opam exec, cabal exec, stack exec, composer exec, op run, doppler run", Operands: "command", Flags: "text: --spec; read: --env-file"},
+	{Names: "mise exec, mise x, aws-vault exec, infisical run, watchexec", Operands: "guess...", Flags: "command: --"},
+	{Names: "nodemon", Operands: "guess...", Flags: "shell: -x --exec"},
 	{Names: "conda run, mamba run, micromamba run", Operands: "command", Flags: "text: -n --name -p --prefix; chdir: --cwd"},
 	{Names: "npx, pnpx, bunx, npm exec, npm x, pnpm exec, pnpm dlx, yarn exec, yarn dlx", Operands: "command", Flags: "text: -p --package -w --workspace; shell: -c --call"},
 	{Names: "dotenv, dotenvx run, env-cmd", Operands: "command", Flags: "read: -e -f --file --env-file; text: -v"},
+	{Names: "dotenv list, dotenv get, dotenvx get", Operands: "text...", Also: "read@.env"},
 }

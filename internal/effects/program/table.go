@@ -108,6 +108,9 @@ func (t *Table) Lookup(name string, windows bool) (spec *Spec, listed bool) {
 	return t.unlisted, false
 }
 
+// Unlisted returns the row that guesses.
+func (t *Table) Unlisted() *Spec { return t.unlisted }
+
 // WindowsOnly reports whether name is a command of cmd's or PowerShell's and of nothing else.
 func (t *Table) WindowsOnly(name string) bool { return t.windows[name] != nil && t.posix[name] == nil }
 

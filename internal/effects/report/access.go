@@ -1,9 +1,11 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/elfhost/elfhost/internal/effects/disk"
@@ -41,8 +43,8 @@ type Use struct {
 	Dir, Recursive, Filtered, Attributes, Guess bool
 	// Search, on a recursive read, has the folder searched for the watched files that it admits.
 	Search *walk.Filter
-	// Replaces says that a write replaces a final link, as a rename does.
-	Replaces bool
+	// Renames says that a final link is itself moved or replaced, and so is not followed.
+	Renames bool
 
 	exclude string
 }
@@ -112,11 +114,16 @@ func (r *Report) glob(at Place, pattern string, use Use) {
 	}
 	rest := strings.Trim(pattern[first:], "/")
 	everything := (prefix == "" || prefix == ".") && (strings.Trim(rest, "*") == "" || at.Windows && rest == "*.*")
-	use.Dir, use.Filtered = true, use.Filtered || !everything || !use.Recursive
-	if folder == "" {
-		folder = "./"
-	}
+	folder = cmp.Or(folder, "./")
+	use.Dir, use.Filtered = true, use.Filtered || !everything || !use.Recursive || r.onlyScratch(disk.Join(at.Dir, folder))
 	r.spelled(at, folder, use)
+}
+
+// onlyScratch reports whether dir is a temp folder that holds neither the workspace nor the home
+// folder. Emptying any other folder counts as deleting it.
+func (r *Report) onlyScratch(dir string) bool {
+	e, dir := r.Effects, disk.Clean(dir)
+	return slices.Contains(e.Temp, dir) && !disk.Within(e.Workspace, dir) && !disk.Within(e.Home, dir)
 }
 
 // spelled records name from the working folder, and from those that a failed cd leaves.
@@ -140,7 +147,7 @@ func (r *Report) absolute(name string, use Use) {
 }
 
 func (r *Report) known(name string, use Use) {
-	last := use.Op != sdk.Delete && !use.Replaces
+	last := use.Op != sdk.Delete && !use.Renames
 	resolved, kind, err := r.Disk.Resolve(name, last)
 	if err != nil {
 		r.Fail(err)
@@ -188,9 +195,13 @@ func (r *Report) add(access sdk.Access) bool {
 	return true
 }
 
-func (r *Report) search(folder sdk.Access, filter *walk.Filter) {
+func (r *Report) walk(root string, filter *walk.Filter) (found []walk.Found, complete bool) {
 	r.walker.Disk, r.walker.Watch = &r.Disk, r.Watch
-	found, complete := r.walker.Search(folder.Resolved, filter)
+	return r.walker.Search(root, filter)
+}
+
+func (r *Report) search(folder sdk.Access, filter *walk.Filter) {
+	found, complete := r.walk(folder.Resolved, filter)
 	for _, file := range found {
 		base := folder.Path
 		if resolved, _, _ := r.Disk.Resolve(base, true); resolved != folder.Resolved {

@@ -32,6 +32,8 @@ func (r *Report) PathLike(at Place, word text.Word) bool {
 	switch {
 	case name == "" || len(name) > MaxPath/2 || strings.ContainsAny(name, "\n\x00"):
 		return false
+	case name[0] == '/' && !strings.Contains(name, "/.") && strings.Count(name[strings.LastIndexByte(name, '/'):], " ") > 1:
+		// Prose that starts with a path, unless there is such a file.
 	case disk.IsAbs(name) || strings.HasPrefix(name, "./") || strings.HasPrefix(name, "../"):
 		return true
 	case word.Private:

@@ -1,10 +1,12 @@
 package report
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/elfhost/elfhost/internal/effects/disk"
 	"github.com/elfhost/elfhost/internal/effects/text"
+	"github.com/elfhost/elfhost/internal/effects/walk"
 	"github.com/elfhost/elfhost/internal/effects/wildcard"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -41,7 +43,7 @@ func (r *Report) unknownPath(name string, use Use) bool {
 		shown = name[first:]
 	}
 	if use.Op == sdk.Delete {
-		r.Unknown(sdk.Unknown{Kind: sdk.UnknownDelete, Text: shown, Recursive: use.Recursive})
+		r.Unknown(sdk.Unknown{Kind: sdk.UnknownDelete, Text: shown, Recursive: use.Recursive || r.Holes.Has(name, text.Below)})
 		return !disk.Climbs(name[first:])
 	}
 	if !use.Guess && use.Op != sdk.Stat {
@@ -88,6 +90,9 @@ func (r *Report) below(root string, hole text.Hole, suffix string, use Use) {
 			r.Path(Place{Dir: root}, rule.Pattern, named)
 		}
 	}
+	if hole.Filter.Only && (use.Op == sdk.Delete || use.Op == sdk.Write) && !use.Attributes {
+		r.changedByName(root, *hole.Filter, use.Op)
+	}
 	filter := *hole.Filter
 	filter.Folders, filter.Follow = use.Recursive, true
 	if use.Recursive {
@@ -98,4 +103,19 @@ func (r *Report) below(root string, hole text.Hole, suffix string, use Use) {
 		use.Search = nil
 	}
 	r.known(root, use)
+}
+
+// changedByName records the watched files that a change such as find -name '*.json' -delete selects.
+// It looks only as deep as a project's settings lie, since such clean-ups are common.
+func (r *Report) changedByName(root string, filter walk.Filter, op sdk.Op) {
+	const depth = 2
+	resolved, kind, _ := r.Disk.Resolve(root, true)
+	if kind != disk.Folder {
+		return
+	}
+	filter.Depth = min(cmp.Or(filter.Depth, depth), depth)
+	found, _ := r.walk(resolved, &filter)
+	for _, file := range found {
+		r.known(disk.Child(root, file.Relative), Use{Op: op, exclude: file.Omit})
+	}
 }

@@ -119,6 +119,7 @@ func (s *selection) name(pattern, test string, negated bool) {
 		s.names[last] = append(s.names[last], pattern, strings.ToLower(pattern))
 	case test == "-name":
 		s.names[last] = append(s.names[last], pattern)
+	case strings.HasSuffix(pattern, "/*"): // any name will do
 	default: // a path's last part is a test of the name, or of a folder to prune
 		s.names[last] = append(s.names[last], pattern[strings.LastIndexByte(pattern, '/')+1:])
 	}

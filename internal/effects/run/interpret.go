@@ -33,9 +33,8 @@ func (x *execution) module() text.Stream {
 	if _, listed := x.Table.Lookup(name, false); listed && !x.Table.WindowsOnly(name) || x.Table.Added(name) != nil {
 		return x.nested(x.Rest, x.Input)
 	}
-	for _, word := range x.Rest[1:] {
-		x.Guess(x.Place, word, sdk.Read)
-	}
+	x.Invocation = x.Table.Unlisted().Parse(x.Rest[1:], false)
+	x.values()
 	return x.unknownOutput()
 }
 
@@ -51,6 +50,9 @@ func (x *execution) code() (string, sdk.Script) {
 		return code, sdk.ScriptInline
 	}
 	file, named := x.first(program.Script)
+	if strings.HasPrefix(file, "https://") || strings.HasPrefix(file, "http://") { // deno run URL
+		return text.Output(text.Download), sdk.ScriptFed
+	}
 	if named && file != "-" && file != "/dev/stdin" && file != "/dev/fd/0" && !x.Traits.Has(program.Stdin) {
 		content, written := x.Content(x.Place, x.Tilde(file))
 		if !written {

@@ -159,11 +159,11 @@ func (x *execution) foundPaths() (paths []string) {
 // entries returns what ls prints: a file as it was named, and a folder's entries without the folder.
 func (x *execution) entries(operands []string) []string {
 	for i, name := range operands {
-		switch {
-		case name == ".":
+		switch kind := x.Disk.Kind(disk.Join(x.Place.Dir, name)); {
+		case name == "." || kind == disk.Folder && len(operands) == 1 && !x.Traits.Has(program.Recursive):
 			filter := &walk.Filter{Depth: 1, SkipHidden: !x.Traits.Has(program.Hidden)}
 			operands[i] = x.Holes.New(text.Hole{Kind: text.Below, Source: "$(ls)", Filter: filter})
-		case !strings.ContainsAny(name, "*?") && x.Disk.Kind(disk.Join(x.Place.Dir, name)) != disk.File:
+		case !strings.ContainsAny(name, "*?") && kind != disk.File:
 			operands[i] = text.Output(0)
 		}
 	}

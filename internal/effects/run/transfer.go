@@ -51,7 +51,9 @@ func (x *execution) take(source text.Word) {
 		return
 	}
 	recursive := x.Traits.Has(program.Recursive)
-	x.Access(x.base, source, x.read(recursive))
+	read := x.read(recursive)
+	read.Renames = x.Traits.Has(program.Moves) && !x.Traits.Has(program.Follows|program.Network)
+	x.Access(x.base, source, read)
 	if x.Traits.Has(program.Moves) {
 		x.use(x.base, source, report.Use{Op: sdk.Delete, Recursive: recursive})
 	} else if x.Traits.Has(program.Links) { // a hard link is a way to write to it
@@ -78,9 +80,9 @@ func (x *execution) put(source, destination string, local bool) {
 	recursive := x.Traits.Has(program.Recursive) && (!local || kind == disk.Folder || kind == disk.Missing)
 	word := text.Word{Text: destination}
 	renames := x.Traits.Has(program.Moves | program.Links | program.Symlinks)
-	x.use(x.base, word, report.Use{Op: sdk.Write, Recursive: recursive, Dir: recursive && kind == disk.Folder, Replaces: renames})
+	x.use(x.base, word, report.Use{Op: sdk.Write, Recursive: recursive, Dir: recursive && kind == disk.Folder, Renames: renames})
 	if x.Traits.Has(program.Mirrors) {
-		x.use(x.base, word, report.Use{Op: sdk.Delete, Recursive: true})
+		x.use(x.base, text.Word{Text: destination + "/"}, report.Use{Op: sdk.Delete, Recursive: true}) // through a link too
 	}
 	if content, written := x.Content(x.base, source); !local {
 		x.Wrote(x.base, destination, text.Stream{Text: text.Output(text.Download), From: text.File}, false)

@@ -30,8 +30,11 @@ func (x *execution) values() {
 		if value.Operand && value.Role != program.Archive {
 			at = x.base
 		}
+		// Many programs expand a tilde themselves, as in --file=~/x. But rm '~' removes a stray folder.
+		if value.Role != program.Delete || at.Windows {
+			value.Text = x.Tilde(value.Text)
+		}
 		if value.Role != program.Text && value.Role != program.Code {
-			value.Text = x.Tilde(value.Text) // many programs expand it themselves, as in --file=~/x
 			x.value(at, value)
 		}
 	}

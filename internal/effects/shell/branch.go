@@ -27,7 +27,9 @@ func (in *Interpreter) since(mark int) outcome {
 func (in *Interpreter) branch(evaluate func()) outcome {
 	mark, dead := len(in.trail), in.dead
 	in.dead = false
+	in.branches++
 	evaluate()
+	in.branches--
 	result := in.since(mark)
 	in.undo(mark)
 	if in.dead = dead; in.output != nil {

@@ -10,9 +10,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// MaxCode bounds a script, not counting the bodies of its here-documents.
-const MaxCode = 256 << 10
-
 // carriageReturn stands in for that character, which the parser reads differently from Bash.
 const carriageReturn = "\x1f"
 
@@ -20,8 +17,8 @@ var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 
 // parse returns the statements before any syntax error, which Bash would run before it noticed.
 func (in *Interpreter) parse(source string) (statements []*syntax.Stmt, complete bool) {
-	if len(source) > MaxCode && len(text.HideDocuments(source)) > MaxCode {
-		in.Fail(fmt.Errorf("the command is longer than %d KiB, not counting here-documents; put it in a file", MaxCode>>10))
+	if tooLong(source) {
+		in.Fail(fmt.Errorf("the command is longer than %d KiB, not counting here-documents with a quoted delimiter; put it in a file", MaxCode>>10))
 	}
 	if !in.Spend(1, len(source)) {
 		return nil, true

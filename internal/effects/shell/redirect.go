@@ -32,7 +32,7 @@ func (in *Interpreter) redirected(statement *syntax.Stmt) {
 	case to.redirected:
 		content := in.capture(func() { in.command(statement.Cmd) })
 		if content.From = text.File; to.file != "" {
-			in.Wrote(at, to.file, content, to.appended)
+			in.wrote(at, to, content)
 		}
 	default:
 		in.command(statement.Cmd)
@@ -40,6 +40,16 @@ func (in *Interpreter) redirected(statement *syntax.Stmt) {
 	if nameOf(statement) != "exec" {
 		in.input = outer
 	}
+}
+
+// wrote notes a file's new content. A branch may not be taken, so there the old content stays too.
+func (in *Interpreter) wrote(at report.Place, to destination, content text.Stream) {
+	if in.branches > 0 && !to.appended {
+		if old, ok := in.Content(at, to.file); ok && old.Text != content.Text && in.Spend(0, len(old.Text)) {
+			content.Text, content.Private = strings.TrimSuffix(content.Text, "\n")+"\n"+old.Text, content.Private || old.Private
+		}
+	}
+	in.Wrote(at, to.file, content, to.appended)
 }
 
 func (in *Interpreter) redirect(redirect *syntax.Redirect, at report.Place, to *destination) {

@@ -22,6 +22,8 @@ type Interpreter struct {
 
 	// descriptors counts process substitutions, to give each a name.
 	descriptors int
+	// branches counts the paths being evaluated that may not be taken.
+	branches int
 	// private counts the uses of here-document text, so that words made from it can be told.
 	private int
 	// stayedIfMoved is what the last cd would have left in keyStayed had it been sure to succeed.

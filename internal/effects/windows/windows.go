@@ -3,6 +3,7 @@
 package windows
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/elfhost/elfhost/internal/effects/disk"
@@ -20,27 +21,33 @@ type interpreter struct {
 	cmd       bool
 	rest      string
 	variables map[string]string
+	// hereStrings are where the bodies of those are in the script, and private is what they came to.
+	hereStrings []text.Span
+	private     []string
 }
 
-// Evaluate follows a script for cmd or PowerShell, and returns its output.
-func Evaluate(runner *run.Runner, script run.Script) text.Stream {
+// Evaluate follows a script for cmd or PowerShell, and returns its output and where the bodies of
+// its here-strings are.
+func Evaluate(runner *run.Runner, script run.Script) (text.Stream, []text.Span) {
 	in := interpreter{Runner: runner, script: script, cmd: script.Language == program.Cmd, rest: script.Code, variables: map[string]string{}}
 	in.script.Place.Windows = true
 	if !in.Spend(1, len(script.Code)) {
-		return text.Stream{}
+		return text.Stream{}, nil
 	}
 	if trimmed := strings.TrimSpace(in.rest); in.cmd && strings.HasPrefix(trimmed, `"`) && strings.Count(trimmed, `"`) == 2 && strings.HasSuffix(trimmed, `"`) {
 		in.rest = strings.Trim(trimmed, `"`) // cmd /c "..." drops its outer quotes
 	}
+	start := in.script.Call
+	output := in.block(0, script.Input)
 	if !in.cmd && strings.Contains(script.Code, "::") { // [IO.File]::ReadAllText("...")
-		code := strings.NewReplacer("]::", ".", `\`, "/").Replace(script.Code)
+		code := strings.NewReplacer("]::", ".", `\`, "/").Replace(text.Hide(script.Code, in.hereStrings))
 		for _, action := range inline.Scan(program.General, code, inline.Context{Dir: script.Place.Dir, Variable: in.Variable}) {
 			if action.Path != "" {
-				in.Inline(in.script.Call, action)
+				in.Inline(start, action)
 			}
 		}
 	}
-	return text.Stream{Text: in.block(0, script.Input)}
+	return text.Stream{Text: output}, in.hereStrings
 }
 
 // block evaluates statements up to the closing bracket, and returns their output.
@@ -161,6 +168,9 @@ func (in *interpreter) command(words []string, input text.Stream) text.Stream {
 		call := in.script.Call
 		call.Args, call.Input = text.Words(words...), input
 		call.Args[0].Text = strings.TrimPrefix(words[0], "@")
+		for i, word := range words {
+			call.Args[i].Private = in.Spend(len(in.private), 0) && slices.Contains(in.private, word)
+		}
 		return in.Run(call)
 	}
 	return text.Stream{}

@@ -29,6 +29,8 @@ func (in *interpreter) word(input text.Stream) string {
 			quote, piece = char, ""
 		case char == escape && in.rest != "" && (quote == 0 || !in.cmd):
 			piece, in.rest = strings.Trim(in.rest[:1], "\r\n"), in.rest[1:]
+		case quote == 0 && char == '@' && !in.cmd && opensHereString(in.rest):
+			piece = in.hereString(input)
 		case char == '%' && in.cmd:
 			piece = in.percent()
 		case char == '$' && !in.cmd:
@@ -45,6 +47,35 @@ func (in *interpreter) word(input text.Stream) string {
 		}
 	}
 	return word.String()
+}
+
+func opensHereString(s string) bool {
+	return s != "" && (s[0] == '\'' || s[0] == '"') && strings.HasPrefix(strings.TrimLeft(s[1:], " \t\r"), "\n")
+}
+
+// hereString reads @'...'@ or @"..."@, given that the first @ has been read.
+func (in *interpreter) hereString(input text.Stream) string {
+	closer := "\n" + in.rest[:1] + "@"
+	in.rest = in.rest[strings.IndexByte(in.rest, '\n'):]
+	start := len(in.script.Code) - len(in.rest) + 1
+	var body strings.Builder
+	for in.rest != "" && !strings.HasPrefix(in.rest, closer) && in.Err() == nil {
+		piece := in.rest[:1]
+		switch in.rest = in.rest[1:]; {
+		case closer[1] == '\'':
+		case piece == "`" && in.rest != "" && in.rest[0] != '\n':
+			piece, in.rest = in.rest[:1], in.rest[1:]
+		case piece == "$":
+			piece = in.dollar(input)
+		}
+		if in.Spend(0, len(piece)) {
+			body.WriteString(piece)
+		}
+	}
+	content := strings.TrimSpace(body.String())
+	in.hereStrings = append(in.hereStrings, text.Span{Start: start, End: len(in.script.Code) - len(in.rest)})
+	in.private, in.rest = append(in.private, content), strings.TrimPrefix(in.rest, closer)
+	return content
 }
 
 // bracket evaluates (...), which after a name holds the arguments of a method.
