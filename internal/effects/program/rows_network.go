@@ -60,5 +60,7 @@ var networkRows = []Row{
 	{Names: "kubectl exec, kubectl run, kubectl debug, kubectl logs, oc exec", Operands: "text...", Flags: "switch: -f"},
 	{Names: "kubectl cp, oc cp", Operands: "source... target", Is: "network recursive"},
 	{Names: "kubectl config view", Flags: "read@~/.kube/config: --raw --flatten"},
+	{Names: "adb pull", Operands: "text write"},
+	{Names: "adb push", Operands: "read... text", Is: "recursive"},
 	{Names: "lxc exec, incus exec, juju ssh, juju exec, multipass exec, minikube ssh, vagrant ssh, adb shell, fly ssh, heroku run, gcloud compute ssh", Is: "literal"},
 }

@@ -11,7 +11,9 @@ var toolRows = []Row{
 	{Names: "go", Operands: "guess...", Is: "long shared", Flags: "chdir: -C; write: -o -coverprofile; text: -run -bench -skip -ldflags -gcflags -tags"},
 	{Names: "gcc, g++, cc, c++, clang, clang++, rustc", Operands: "guess...", Flags: "write: -o; text: -I -L -l -D -isystem -x"},
 	{Names: "cmake", Operands: "guess...", Flags: "text: -D -G; mkdir: -B"},
-	{Names: "configure, meson", Operands: "guess...", Is: "elsewhere"}, // their flags say where things will be installed
+	{Names: "configure, meson", Operands: "guess...", Is: "elsewhere"},                     // their flags say where things will be installed
+	{Names: "bazel, bazelisk, buck, buck2", Operands: "text...", Flags: "read: --bazelrc"}, // a label such as //dev/... is no path
+	{Names: "bazel run, bazelisk run, buck run, buck2 run", Operands: "text guess..."},
 	{Names: "vite, ng", Operands: "guess...", Flags: "text: --base --base-href"},
 	{Names: "ast-grep, semgrep", Operands: "guess...", Flags: "text: -p -e -r --rewrite"},
 	{Names: "npm view, npm info, npm pkg, npm search", Is: "literal"},

@@ -90,7 +90,7 @@ func (r *Report) below(root string, hole text.Hole, suffix string, use Use) {
 			r.Path(Place{Dir: root}, rule.Pattern, named)
 		}
 	}
-	if hole.Filter.Only && (use.Op == sdk.Delete || use.Op == sdk.Write) && !use.Attributes {
+	if hole.Filter.Only && hole.Filter.Exact && (use.Op == sdk.Delete || use.Op == sdk.Write) && !use.Attributes {
 		r.changedByName(root, *hole.Filter, use.Op)
 	}
 	filter := *hole.Filter

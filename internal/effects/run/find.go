@@ -127,7 +127,7 @@ func (s *selection) name(pattern, test string, negated bool) {
 
 // found returns, for each root, a path that stands for all that is selected below it.
 func (x *execution) found(roots []text.Word, selected *selection) []string {
-	filter := &walk.Filter{Depth: selected.depth, OmitFile: "! -name '%s'", OmitFolder: "! -path '*/%s/*'"}
+	filter := &walk.Filter{Exact: true, Depth: selected.depth, OmitFile: "! -name '%s'", OmitFolder: "! -path '*/%s/*'"}
 	if !slices.ContainsFunc(selected.names, func(names []string) bool { return len(names) == 0 }) {
 		for _, name := range slices.Concat(selected.names...) {
 			filter.Rules, filter.Only = append(filter.Rules, walk.Rule{Pattern: name}), true

@@ -31,7 +31,8 @@ func (x *execution) values() {
 			at = x.base
 		}
 		// Many programs expand a tilde themselves, as in --file=~/x. But rm '~' removes a stray folder.
-		if value.Role != program.Delete || at.Windows {
+		stray := value.Role == program.Delete && !at.Windows && strings.HasPrefix(value.Text, "~") && x.Disk.Kind(disk.Child(at.Dir, "~")) != disk.Missing
+		if !stray {
 			value.Text = x.Tilde(value.Text)
 		}
 		if value.Role != program.Text && value.Role != program.Code {

@@ -17,6 +17,8 @@ type Filter struct {
 	Rules []Rule
 	// Only says that a file must be included by a rule; with Folders, one of its folders will do.
 	Only, Folders bool
+	// Exact says that the files are chosen by name alone, and not also by their contents.
+	Exact bool
 	// Globs says that patterns are written as in .gitignore, not as in the shell.
 	Globs bool
 	// SkipHidden leaves out names that start with a dot, and Ignores what ignore files list.
