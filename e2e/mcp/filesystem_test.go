@@ -70,7 +70,7 @@ func (r *rig) allowed(tool string, input arguments, want string) {
 
 func (r *rig) denied(tool string, input arguments) {
 	r.t.Helper()
-	if text, isError := r.call(r.t.Context(), tool, input); !isError || !strings.HasPrefix(text, "elfhost firewall: deny") {
+	if text, isError := r.call(r.t.Context(), tool, input); !isError || !strings.HasPrefix(text, "elfhost firewall, deny") {
 		r.t.Errorf("%s %v gave %q", tool, input, text)
 	}
 }
