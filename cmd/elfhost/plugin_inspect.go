@@ -53,7 +53,8 @@ func findModule(c *cli.Context, rules *policy.Generation, target string) ([]byte
 	named := slices.IndexFunc(rules.Plugins, func(p *policy.Plugin) bool { return p.Name == target })
 	switch _, err := os.Stat(target); {
 	case err == nil || named < 0:
-		return fetchPlugin(c)
+		wasm, _, err := fetchPlugin(c)
+		return wasm, err
 	case rules.Plugins[named].File != "":
 		place, err := placeOf(c)
 		if err != nil {

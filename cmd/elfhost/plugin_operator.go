@@ -67,7 +67,7 @@ func pluginStep(done string, take func(*cli.Context, client.Client) (policy.Vett
 }
 
 func installPlugin(c *cli.Context, daemon client.Client) error {
-	wasm, origin, err := fetchWithSource(c)
+	wasm, origin, err := fetchPlugin(c)
 	if err != nil {
 		return err
 	}

@@ -28,13 +28,8 @@ func registryOf(c *cli.Context) registry.Client {
 	return registry.Client{}
 }
 
-// fetchPlugin returns the module that a command's one optional argument names.
-func fetchPlugin(c *cli.Context) ([]byte, error) {
-	wasm, _, err := fetchWithSource(c)
-	return wasm, err
-}
-
-func fetchWithSource(c *cli.Context) (wasm []byte, source string, err error) {
+// fetchPlugin returns the module that a command's one optional argument names, and where it came from.
+func fetchPlugin(c *cli.Context) (wasm []byte, source string, err error) {
 	if c.NArg() > 1 {
 		return nil, "", wantArgs(c, 1)
 	}

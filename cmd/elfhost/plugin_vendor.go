@@ -111,7 +111,7 @@ func signingKey(c *cli.Context) (minisign.PrivateKey, error) {
 }
 
 func verifyPlugin(c *cli.Context) error {
-	wasm, err := fetchPlugin(c)
+	wasm, _, err := fetchPlugin(c)
 	if err != nil {
 		return err
 	}

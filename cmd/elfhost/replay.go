@@ -21,8 +21,8 @@ const tooManyChanges = exitCode(2)
 
 func replayCommands() []*cli.Command {
 	return []*cli.Command{{
-		Name: "replay", Usage: "Show what a plugin would have changed in past calls", ArgsUsage: "CANDIDATE.wasm|oci://REF",
-		Description: "Changes nothing. Exits 2 past --max-changes, and 1 if a line could not be read.",
+		Name: "replay", Usage: "Show what a plugin would have changed in past calls", ArgsUsage: "[CANDIDATE.wasm|oci://REF]",
+		Description: "Changes nothing. Exits 2 past --max-changes, and 1 if a line could not be read.\n" + sourceHelp,
 		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "from", Usage: "replay a JSON Lines `FILE` of calls, or - for standard input", DefaultText: "the audit log"},
 			&cli.DurationFlag{Name: "since", Usage: "replay only the log's last `DURATION`, such as 168h", DefaultText: "all"},
@@ -41,7 +41,7 @@ func examplesFlag() cli.Flag {
 }
 
 func replayCandidate(c *cli.Context, daemon client.Client) error {
-	wasm, err := fetchPlugin(c)
+	wasm, _, err := fetchPlugin(c)
 	if err != nil {
 		return err
 	}
@@ -99,7 +99,7 @@ func replayBeside(c *cli.Context, rules *policy.Generation, wasm []byte, source 
 	}
 	trial, err := rules.Try(c.Context, wasm)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", c.Args().First(), err)
+		return nil, fmt.Errorf("the candidate cannot be replayed: %w", err)
 	}
 	defer func() { _ = trial.Plugin.Close() }()
 	progress := newProgressLine(c)
