@@ -49,11 +49,11 @@ var gitRows = []Row{
 	{Names: "git format-patch", Operands: "text...", Flags: "write: -o --output"},
 	{Names: "git credential fill, git credential-store", Operands: "text...", Also: "read@~/.git-credentials"},
 	{Names: "git config", Operands: "text...",
-		Flags: "guess: -f --file; text: --type --default; switch: --add --replace-all --bool --int --path; text@-: " + configEdits,
+		Flags: "write: -f --file; text: --type --default; switch: --add --replace-all --bool --int --path; text@-: " + configEdits,
 		Modes: []Row{
 			{If: "--global", Operands: "text write@~/.gitconfig...", Flags: "write@~/.gitconfig: " + configEdits},
 			{If: "--system", Operands: "text write@/etc/gitconfig...", Flags: "write@/etc/gitconfig: " + configEdits},
-			{If: configReads, Operands: "text..."},
+			{If: configReads, Operands: "text...", Flags: "guess: -f --file"},
 		}},
 	{Names: "git config set, git config unset, git config edit, git config remove-section, git config rename-section", Operands: "text...",
 		Flags: "write: -f --file; write@~/.gitconfig: --global; write@/etc/gitconfig: --system"},

@@ -43,6 +43,7 @@ var wrapperRows = []Row{
 
 	{Names: "uv", Operands: "guess...", Flags: "chdir: --directory; text: --project"},
 	{Names: "uv run, uv tool run, uvx", Operands: "command", Flags: uvFlags},
+	{Names: "uv run -", Operands: "argument...", Language: Python, Is: "interpreter ordered"},
 	{Names: "poetry run, pipenv run, pdm run, hatch run, rye run, pixi run, pipx run, bundle exec, rbenv exec, pyenv exec, asdf exec, " +
 		"volta run, opam exec, cabal exec, stack exec, composer exec, op run, doppler run", Operands: "command", Flags: "text: --spec; read: --env-file"},
 	{Names: "mise exec, mise x, aws-vault exec, infisical run, watchexec", Operands: "guess...", Flags: "command: --"},
