@@ -25,7 +25,9 @@ try roomy
 fill; try full
 "$0" stop; fill; try "full and restarted"
 rm "$state/filler"; "$0" audit verify; "$0" stop
-mount -o remount,bind,ro "$state"; try read-only
+# The daemon holds its log open for a moment after it has let go of the folder.
+for _ in $(seq 600); do mount -o remount,bind,ro "$state" 2>/dev/null && break; sleep 0.1; done
+try read-only
 `
 
 func TestAFullOrReadOnlyStateFolder(t *testing.T) {
