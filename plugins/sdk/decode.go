@@ -11,8 +11,7 @@ import (
 // decodeEffects avoids encoding/json, which adds a megabyte to a module and half again to a call.
 // The result's strings point into data, which must not change afterwards.
 func decodeEffects(data []byte) (*Effects, error) {
-	var d decoder
-	e := new(Effects)
+	d, e := new(decoder), new(Effects)
 	d.object(value{data, jsonparser.Object}, func(key []byte, v value) {
 		switch string(key) {
 		case "abi":
@@ -22,21 +21,21 @@ func decodeEffects(data []byte) (*Effects, error) {
 		case "workspace":
 			e.Workspace = d.text(v)
 		case "roots":
-			e.Roots = texts[string](&d, v)
+			e.Roots = list(d, v, (*decoder).text)
 		case "home":
 			e.Home = d.text(v)
 		case "temp":
-			e.Temp = texts[string](&d, v)
+			e.Temp = list(d, v, (*decoder).text)
 		case "args":
 			e.Args = v.raw
 		case "accesses":
-			d.array(v, func(v value) { e.Accesses = append(e.Accesses, d.access(v)) })
+			e.Accesses = list(d, v, (*decoder).access)
 		case "commands":
-			d.array(v, func(v value) { e.Commands = append(e.Commands, d.command(v)) })
+			e.Commands = list(d, v, (*decoder).command)
 		case "hosts":
-			e.Hosts = texts[string](&d, v)
+			e.Hosts = list(d, v, (*decoder).text)
 		case "unknowns":
-			d.array(v, func(v value) { e.Unknowns = append(e.Unknowns, d.unknown(v)) })
+			e.Unknowns = list(d, v, (*decoder).unknown)
 		}
 	})
 	if d.err != nil {
@@ -77,11 +76,11 @@ func (d *decoder) command(v value) (c Command) {
 		case "program":
 			c.Program = d.text(v)
 		case "argv":
-			c.Argv = texts[string](d, v)
+			c.Argv = list(d, v, (*decoder).text)
 		case "elevated":
 			c.Elevated = d.boolean(v)
 		case "fed_by":
-			c.FedBy = texts[Feed](d, v)
+			c.FedBy = list(d, v, func(d *decoder, v value) Feed { return Feed(d.text(v)) })
 		case "script":
 			c.Script = Script(d.text(v))
 		}
@@ -145,14 +144,17 @@ func (d *decoder) object(v value, field func(key []byte, v value)) {
 	}
 }
 
-func (d *decoder) array(v value, item func(value)) {
-	if d.is(v, jsonparser.Array) {
-		_, err := jsonparser.ArrayEach(v.raw, func(raw []byte, kind jsonparser.ValueType, _ int, err error) {
-			d.note(err)
-			item(value{raw, kind})
-		})
-		d.note(err)
+func list[T any](d *decoder, v value, item func(*decoder, value) T) []T {
+	if !d.is(v, jsonparser.Array) || len(v.raw) == len("[]") {
+		return nil
 	}
+	items := make([]T, 0, 4) // most lists are no longer, and growing one is dear
+	_, err := jsonparser.ArrayEach(v.raw, func(raw []byte, kind jsonparser.ValueType, _ int, err error) {
+		d.note(err)
+		items = append(items, item(d, value{raw, kind}))
+	})
+	d.note(err)
+	return items
 }
 
 func (d *decoder) text(v value) string {
@@ -175,9 +177,4 @@ func (d *decoder) integer(v value) int {
 	n, err := jsonparser.ParseInt(v.raw)
 	d.note(err)
 	return int(n)
-}
-
-func texts[T ~string](d *decoder, v value) (list []T) {
-	d.array(v, func(v value) { list = append(list, T(d.text(v))) })
-	return list
 }

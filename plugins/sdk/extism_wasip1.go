@@ -17,9 +17,16 @@ func exportCheck() int32 { return answer(served.check) }
 //go:wasmexport parse_reply
 func exportParseReply() int32 { return answer(served.parseReply) }
 
+// Nothing but a yield gives the garbage collector's goroutines a turn, and a yield is dear.
+const callsPerYield = 8
+
+var calls uint
+
 // answer runs an export on the call's input, and gives the host its output or its error.
 func answer(export func(Settings, []byte) ([]byte, error)) int32 {
-	runtime.Gosched() // nothing else gives the garbage collector's goroutines a turn
+	if calls++; calls%callsPerYield == 0 {
+		runtime.Gosched()
+	}
 	output, err := export(setting, load(0, extismInputLength(), extismInputLoad64, extismInputLoad8))
 	if err != nil {
 		extismErrorSet(store([]byte(err.Error())))

@@ -35,11 +35,11 @@ func (s Settings) List(key string) ([]string, error) {
 		return nil, nil
 	}
 	var d decoder
-	list := texts[string](&d, d.document([]byte(setting)))
+	items := list(&d, d.document([]byte(setting)), (*decoder).text)
 	if d.err != nil {
 		return nil, errors.New(`setting "` + key + `" must be a list of strings, such as ["a", "b"]`)
 	}
-	return list, nil
+	return items, nil
 }
 
 // guest turns a Plugin into the ABI's three functions from JSON to JSON.
