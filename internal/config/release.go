@@ -20,8 +20,8 @@ type Overlay struct {
 	// Plugins names the plugins that only a release can loosen.
 	Plugins []string
 
-	localObserve bool
-	ignored      []string
+	local   Firewall
+	ignored []string
 }
 
 // ParseRules reads a release's settings: those sections of config.toml that say what is stopped.
@@ -49,7 +49,7 @@ func ParseRules(text string, options Options) (*Config, error) {
 // tightens the release stays, and whatever could loosen it is left out.
 func (c *Config) Under(rules *Config, plugins []string) *Config {
 	merged, local := *c, c.Firewall
-	o := &Overlay{Rules: rules, Plugins: append([]string{FirewallRules}, plugins...), localObserve: local.Observe}
+	o := &Overlay{Rules: rules, Plugins: append([]string{FirewallRules}, plugins...), local: local}
 	merged.Overlay, merged.Firewall = o, rules.Firewall
 	merged.Firewall.Deny = slices.Concat(rules.Firewall.Deny, local.Deny)
 	merged.Firewall.DenyWrite = slices.Concat(rules.Firewall.DenyWrite, local.DenyWrite)
@@ -106,6 +106,18 @@ func (o *Overlay) tools(local Tools) Tools {
 // Ignored lists the local keys, other than grades, that the release overrides.
 func (o *Overlay) Ignored() []string { return slices.Sorted(slices.Values(o.ignored)) }
 
+// PatternRules names the built-in rules that deny and deny_write speak through.
+func PatternRules() []string { return []string{"config.deny", "config.deny-write"} }
+
+// LiftedPatterns returns the node's own deny and deny_write, if the release could lift any of them.
+func (o *Overlay) LiftedPatterns() (own Firewall, lifted bool) {
+	fleet := o.Rules
+	loosens := len(fleet.Firewall.Except) > 0 || fleet.Firewall.Observe || slices.Contains(o.Plugins[1:], FirewallRules) ||
+		slices.ContainsFunc(PatternRules(), func(rule string) bool { return fleet.Grades[rule] != "" })
+	own = Firewall{Deny: o.local.Deny, DenyWrite: o.local.DenyWrite}
+	return own, loosens && len(own.Deny)+len(own.DenyWrite) > 0
+}
+
 // Governs reports whether a fleet's release has the last word on this plugin.
 func (c *Config) Governs(plugin string) bool {
 	return c.Overlay != nil && slices.Contains(c.Overlay.Plugins, plugin)
@@ -118,11 +130,11 @@ func (c *Config) Grade(plugin, rule string, found sdk.Verdict) (verdict sdk.Verd
 	case o == nil:
 		return cmp.Or(local, found), c.Firewall.Observe
 	case !c.Governs(plugin):
-		return cmp.Or(local, found), o.localObserve
+		return cmp.Or(local, found), o.local.Observe
 	}
 	verdict = cmp.Or(o.Rules.Grades[rule], found)
 	if local != "" && !verdict.Stricter(local) {
-		return local, c.Firewall.Observe && o.localObserve
+		return local, c.Firewall.Observe && o.local.Observe
 	}
 	return verdict, c.Firewall.Observe
 }

@@ -95,8 +95,8 @@ func (b *builder) load(ctx context.Context, c *config.Config, wasm []byte) (*Plu
 	if b.previous != nil {
 		digest := host.Digest(wasm)
 		for _, old := range b.previous.Plugins {
-			if old.Digest() == digest && maps.Equal(old.settings, settings(old.Name)) {
-				return &Plugin{Plugin: old.Retain(), Name: old.Name, settings: old.settings}, nil
+			if name := old.Description().Name; old.Digest() == digest && maps.Equal(old.settings, settings(name)) {
+				return &Plugin{Plugin: old.Retain(), Name: name, settings: old.settings}, nil
 			}
 		}
 	}

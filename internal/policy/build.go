@@ -84,6 +84,9 @@ func (b *builder) under(ctx context.Context, configText []byte) (_ *Generation, 
 		err = b.addBuiltins(ctx, g)
 	}
 	if err == nil {
+		err = b.addLocalPatterns(ctx, g)
+	}
+	if err == nil {
 		err = g.seal()
 	}
 	if err != nil {

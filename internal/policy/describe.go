@@ -52,6 +52,9 @@ func (g *Generation) Rules() []RuleInfo {
 	var rules []RuleInfo
 	for _, plugin := range g.firewalls {
 		for _, rule := range plugin.Description().Rules {
+			if !plugin.speaksFor(rule.ID) {
+				continue
+			}
 			grade, _ := g.Config.Grade(plugin.Name, rule.ID, rule.Verdict)
 			if grade == sdk.Pass {
 				grade = "off"

@@ -83,6 +83,7 @@ func (g *Generation) judgeWith(ctx context.Context, plugins []*Plugin, effects *
 	j.Verdict = sdk.Pass
 	for i, plugin := range plugins {
 		findings, err := plugin.Check(ctx, input)
+		findings = slices.DeleteFunc(findings, func(f sdk.Finding) bool { return !plugin.speaksFor(f.Rule) })
 		j.Answers[i] = Answer{Plugin: plugin.Name, Findings: findings, Err: err}
 		if err != nil {
 			j.add(plugin.Name, failure(plugin.Name, err), true)

@@ -135,6 +135,32 @@ func (p *Plugin) isAsListed(listed release.Plugin) error {
 	return nil
 }
 
+// localPatterns names a second copy of the built-in rules. No module can have this name.
+const localPatterns = FirewallRules + "/local"
+
+// addLocalPatterns holds a node's own deny and deny_write where the release cannot lift them: in a
+// copy of the built-in rules that the release neither configures nor grades.
+func (b *builder) addLocalPatterns(ctx context.Context, g *Generation) error {
+	if g.Config.Overlay == nil {
+		return nil
+	}
+	own, lifted := g.Config.Overlay.LiftedPatterns()
+	if !lifted {
+		return nil
+	}
+	plugin, err := b.load(ctx, &config.Config{Firewall: own}, builtin.FirewallRules)
+	if err != nil {
+		return fmt.Errorf("the built-in plugin %s does not load: %w", localPatterns, err)
+	}
+	plugin.Name, g.Plugins = localPatterns, append(g.Plugins, plugin)
+	return nil
+}
+
+// speaksFor reports whether the plugin's findings under this rule count.
+func (p *Plugin) speaksFor(rule string) bool {
+	return p.Name != localPatterns || slices.Contains(config.PatternRules(), rule)
+}
+
 // yieldsToFleet refuses a local plugin that would take the place of a fleet's.
 func (g *Generation) yieldsToFleet(name string, shadow bool) error {
 	if twin := g.find(name, shadow); (twin != nil && twin.Release > 0) || (!shadow && g.Config.Governs(name)) {
@@ -163,7 +189,7 @@ func (g *Generation) noteIgnored() {
 func (g *Generation) overrulesGrade(id string) bool {
 	plugin, found := FirewallRules, sdk.Deny
 	for _, p := range g.firewalls {
-		if at := slices.IndexFunc(p.Description().Rules, func(r sdk.Rule) bool { return r.ID == id }); at >= 0 {
+		if at := slices.IndexFunc(p.Description().Rules, func(r sdk.Rule) bool { return r.ID == id }); at >= 0 && p.Name != localPatterns {
 			plugin, found = p.Name, p.Description().Rules[at].Verdict
 		}
 	}

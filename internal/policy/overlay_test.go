@@ -207,6 +207,29 @@ func TestLocalSettingsTighten(t *testing.T) {
 	}
 }
 
+func TestAReleaseCannotLiftLocalPatterns(t *testing.T) {
+	n := newNode(t, "[firewall]\ndeny = ['*.kdbx']\ndeny_write = ['notes/']")
+	lax := []release.Plugin{n.plugin("firewall-rules", "9", wasmtest.Firewall("firewall-rules", "9"))}
+	for i, r := range []release.Release{
+		{Settings: "firewall.deny = ['*.pem']\nfirewall.except = ['*.kdbx', 'notes/', '*.pem', '.env']"},
+		{Settings: "firewall.deny = ['*.pem']\nfirewall.observe = true"},
+		{Settings: "firewall.deny = ['*.pem']\n[rules]\n'config.deny' = 'off'\n'config.deny-write' = 'ask'\n'secret.dotenv' = 'off'"},
+		{Settings: "plugins.firewall-rules.replace_builtin = true", Plugins: lax},
+	} {
+		r.Sequence = uint64(i + 1)
+		n.take(t, r)
+		for command, want := range map[string]sdk.Verdict{"cat a.kdbx": sdk.Deny, "touch notes/a": sdk.Deny, "cat a.pem": sdk.Pass, "cat .env": sdk.Pass} {
+			if got := n.judge(command).Verdict; got != want {
+				t.Errorf("under %q, %s gets %s, want %s", r.Settings, command, got, want)
+			}
+		}
+	}
+	n.take(t, release.Release{Sequence: 9})
+	if j := n.judge("cat a.kdbx"); len(j.Answers) != 1 || j.Plugin != policy.FirewallRules {
+		t.Errorf("under a release that loosens nothing: %v", j.Answers)
+	}
+}
+
 func TestLocalPluginsCannotDisplaceTheFleets(t *testing.T) {
 	n := newNode(t, "plugins.firewall-rules.replace_builtin = true")
 	for _, wasm := range [][]byte{wasmtest.Firewall("acme", "8"), wasmtest.Firewall("acme", "9"), wasmtest.Firewall("firewall-rules", "9")} {
