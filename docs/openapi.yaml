@@ -380,6 +380,21 @@ components:
         problems:
           type: [array, "null"]
           items: {type: object, properties: {file: {type: string}, cause: {type: string}, kept: {type: boolean}}}
+        releases:
+          description: The fleet's releases in force, at most one enforced and one in shadow.
+          type: array
+          items:
+            type: object
+            properties:
+              sequence: {type: integer}
+              labels: {type: object, additionalProperties: {type: string}}
+              shadow: {type: boolean}
+              digest: {type: string}
+              signer: {type: string}
+        ignored:
+          description: The local settings and plugins that the enforced release overrides.
+          type: array
+          items: {type: string}
         guardian: {type: object}
         audit: {type: object}
         services: {type: [array, "null"], items: {type: object}}
