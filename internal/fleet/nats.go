@@ -165,7 +165,7 @@ func (b *natsBroker) explain(err error) error {
 	case errors.Is(err, nats.ErrNoResponders), errors.Is(err, jetstream.ErrNoStreamResponse), errors.Is(err, jetstream.ErrStreamNotFound):
 		return errors.New("the fleet's streams do not answer: run `elfhost fleet init`, or bring back most of the servers")
 	case errors.Is(err, context.DeadlineExceeded) && errors.Is(last, nats.ErrPermissionViolation):
-		return fmt.Errorf("%w; check that these credentials go with the name under [fleet]", last)
+		return fmt.Errorf("%w; a node's credentials must go with its name under [fleet], and fleet commands need an operator's", last)
 	case errors.Is(err, context.DeadlineExceeded):
 		return errors.New("the broker does not answer; it may not be set up with `elfhost fleet init`, or have no quorum")
 	}
