@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -73,6 +74,18 @@ func await(t testing.TB, what string, holds func() bool) {
 	})
 }
 
+// retry is for what needs a stream's leader, which a cluster on a busy machine can lose at any time.
+func retry(t testing.TB, what string, try func() error) {
+	t.Helper()
+	await(t, what, func() bool {
+		err := try()
+		if err != nil {
+			t.Logf("%s: not yet: %v", what, err)
+		}
+		return err == nil
+	})
+}
+
 // rig is servers with the shipped configuration, and an operator.
 type rig struct {
 	t        testing.TB
@@ -80,16 +93,24 @@ type rig struct {
 	servers  []*process
 	url      string
 	more     string // further lines for each [fleet] section
+	creds    bool   // whether machines log in with USER.creds, and not a password
 	operator gatetest.Scratch
 }
 
+// portsTried counts the ports handed out, so that no two servers get the same.
+var portsTried atomic.Int64
+
+// freeAddresses stays below the ephemeral ports: while a server is down, any connection could take one of those.
 func freeAddresses(t testing.TB, count int) (addresses []string) {
-	for range count {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		gatetest.Must(t, err)
-		defer func() { _ = listener.Close() }()
-		addresses = append(addresses, "nats://"+listener.Addr().String())
-	}
+	const lowest, span = 10_000, 20_000
+	gatetest.Eventually(t, "there are free ports", func() bool {
+		address := fmt.Sprint("127.0.0.1:", lowest+(os.Getpid()*100+int(portsTried.Add(1)))%span)
+		if listener, err := net.Listen("tcp", address); err == nil {
+			gatetest.Must(t, listener.Close())
+			addresses = append(addresses, "nats://"+address)
+		}
+		return len(addresses) == count
+	})
 	return addresses
 }
 
@@ -121,15 +142,18 @@ func (r *rig) file(name string) string { return filepath.Join(r.folder, name) }
 func (r *rig) machine(user, lines string) gatetest.Scratch {
 	key, err := bundle.ReadPublicKey(r.file("fleet.pub"))
 	gatetest.Must(r.t, err)
-	return gatetest.New(r.t, fmt.Sprintf("[fleet]\nurl = %q\nkeys = [%q]\nuser = %q\npassword_file = %q\n%s\n%s",
-		r.url, key, user, r.file("passwords/"+user), r.more, lines))
+	login := fmt.Sprintf("user = %q\npassword_file = %q", user, r.file("passwords/"+user))
+	if r.creds {
+		login = fmt.Sprintf("credentials_file = %q", r.file(user+".creds"))
+	}
+	return gatetest.New(r.t, fmt.Sprintf("[fleet]\nurl = %q\nkeys = [%q]\n%s\n%s\n%s", r.url, key, login, r.more, lines))
 }
 
 func (r *rig) init() *rig {
 	r.operator = r.machine("operator", "")
-	await(r.t, "fleet init works", func() bool {
+	retry(r.t, "fleet init works", func() error {
 		_, err := r.try("fleet", "init", "--replicas", fmt.Sprint(len(r.servers)))
-		return err == nil
+		return err
 	})
 	return r
 }
@@ -156,7 +180,11 @@ func (r *rig) run(args ...string) string {
 
 func (r *rig) publish(wasm []byte, flags ...string) {
 	r.t.Helper()
-	gatetest.Must(r.t, r.tryPublish(wasm, flags...))
+	if len(r.servers) == 1 {
+		gatetest.Must(r.t, r.tryPublish(wasm, flags...))
+		return
+	}
+	retry(r.t, "the cluster takes a release", func() error { return r.tryPublish(wasm, flags...) })
 }
 
 func (r *rig) tryPublish(wasm []byte, flags ...string) error {

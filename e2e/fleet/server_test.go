@@ -48,6 +48,8 @@ func TestAnOperatorsDay(t *testing.T) {
 	gatetest.Must(t, os.WriteFile(r.file("blank.toml"), []byte("\n"), 0o600))
 	_, err := r.try("fleet", "publish", "--key", r.file("fleet.key"), "--settings", r.file("blank.toml"))
 	wantText(t, fmt.Sprint(err), "blank.toml is empty")
+	_, err = r.try("fleet", "init", "--replicas", "3")
+	wantText(t, fmt.Sprint(err), "3 replicas need a cluster")
 	a, b := r.join("a", "labels.env = 'prod'\n[firewall]\nobserve = true"), r.join("b", "")
 
 	r.publish(wasmfile.AppendCustom(rule("1"), "padding", make([]byte, 50_000)))
@@ -82,7 +84,7 @@ func TestAnOperatorsDay(t *testing.T) {
 	b.start()
 	b.awaitRule("deploy", "acme.1")
 	r.servers[0].start()
-	await(t, "fleet init works", func() bool { _, err := r.try("fleet", "init"); return err == nil })
+	retry(t, "fleet init works", func() error { _, err := r.try("fleet", "init"); return err })
 	r.awaitForwarded(a, b)
 	r.compareLogs([]*node{a, b})
 	r.publish(rule("5"))
@@ -119,6 +121,8 @@ func TestTLSAndRefusedLogins(t *testing.T) {
 	r.init().publish(rule("1"))
 	r.join("a", "").awaitRule("deploy", "acme.1")
 
+	_, err = run(t, r.machine("a", ""), "fleet", "status")
+	wantText(t, fmt.Sprint(err), "need an operator's")
 	gatetest.Must(t, os.WriteFile(r.file("passwords/b"), []byte(rand.Text()), 0o600))
 	r.join("b", "").awaitFailure("uthorization")
 	r.more = ""
