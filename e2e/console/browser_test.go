@@ -24,7 +24,7 @@ import (
 )
 
 // patience only keeps a failing test from hanging.
-const patience = 30 * time.Second
+const patience = 2 * time.Minute
 
 // tab is a page of its own browser, and the daemon behind it.
 type tab struct {
@@ -128,6 +128,7 @@ func (b tab) count(selector string, want int) {
 
 func (b tab) click(selector string) {
 	b.t.Helper()
+	b.count("[aria-busy]", 0) // What is still loading would replace the target, or move it.
 	b.do(chromedp.Click(chromedp.CSS(selector + `:not([aria-disabled="true"])`)))
 }
 
@@ -149,18 +150,25 @@ type request struct {
 	decided chan elfhost.Decision
 }
 
-// ask makes a request, and waits for its card.
-func (b tab) ask(r elfhost.Request) request {
-	b.t.Helper()
-	const newest = `document.querySelector(".card:last-child")?.getAttribute("aria-labelledby")`
-	before, decided := b.eval(newest), make(chan elfhost.Decision, 1)
+// send makes a request, which may be settled before its card is ever looked for.
+func (b tab) send(r elfhost.Request) request {
+	decided := make(chan elfhost.Decision, 1)
 	go func() {
 		decision, _ := b.Client.Check(b.t.Context(), r)
 		decided <- decision
 	}()
+	return request{t: b.t, decided: decided}
+}
+
+// ask makes a request, and waits for its card.
+func (b tab) ask(r elfhost.Request) request {
+	b.t.Helper()
+	const newest = `document.querySelector(".card:last-child")?.getAttribute("aria-labelledby")`
+	before := b.eval(newest)
+	sent := b.send(r)
 	b.await(fmt.Sprintf(`![%q, undefined].includes(%s)`, before, newest), "true")
 	title := b.eval(newest)
-	return request{b.t, strings.TrimPrefix(title, "title-"), fmt.Sprintf("[aria-labelledby=%s]", title), decided}
+	return request{b.t, strings.TrimPrefix(title, "title-"), fmt.Sprintf("[aria-labelledby=%s]", title), sent.decided}
 }
 
 func (r request) want(verdict sdk.Verdict, reason string) {

@@ -145,7 +145,7 @@ func TestNotificationAndTimeout(t *testing.T) {
 	}))
 	b.onEachPage(`Notification = class extends Notification { constructor(...a) { super(...a); window.notified = this.body } }`)
 	b.logIn()
-	r := b.ask(elfhost.Request{Call: b.Bash("make")})
+	r := b.send(elfhost.Request{Call: b.Bash("make")})
 	b.await("window.notified", "Bash call is waiting")
 	r.want(sdk.Deny, "nobody answered")
 	b.see("#settled", "nobody answered in time")

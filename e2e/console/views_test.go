@@ -14,10 +14,12 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/elfhost/elfhost"
+	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/daemontest"
 	"github.com/elfhost/elfhost/internal/engine"
 	"github.com/elfhost/elfhost/internal/gatetest"
 	"github.com/elfhost/elfhost/internal/llmtest"
+	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/wasmtest"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -63,6 +65,19 @@ func shop(t *testing.T) (tab, *llmtest.Server) {
 	return b, model
 }
 
+// awaitShadowed waits for the shadow plugin, which judges after a call is answered. A view reads the log only once.
+func (b tab) awaitShadowed(calls int) {
+	b.t.Helper()
+	gatetest.Eventually(b.t, "the shadow plugin has judged each call", func() bool {
+		judged := 0
+		for _, err := range b.Client.Audit().List(b.ctx, audit.Query{Types: []audit.Type{policy.ShadowJudged}}) {
+			gatetest.Must(b.t, err)
+			judged++
+		}
+		return judged == calls
+	})
+}
+
 func TestRequestsView(t *testing.T) {
 	b, model := shop(t)
 	b.look("idle")
@@ -89,6 +104,7 @@ func TestAuditView(t *testing.T) {
 	}
 	b.check(b.Bash("git reset --hard HEAD~1"), "7f3a9c21")
 	b.check(b.Call("Read", "file_path", "<i>/.env"), "c48e07b5")
+	b.awaitShadowed(22)
 	b.click(`[href="#audit"]`)
 	b.see("#chart", "20 pass", "1 ask", "1 deny")
 	b.await(`document.querySelector("#chart [role=img]").ariaLabel`, "1 deny, 1 ask, 20 pass")
@@ -113,6 +129,7 @@ func TestPluginsAndTrialViews(t *testing.T) {
 	b, _ := shop(t)
 	b.check(b.Bash("ls"), "s")
 	b.check(b.Bash("terraform -chdir=infra/prod apply"), "s")
+	b.awaitShadowed(2)
 	b.click(`[href="#plugins"]`)
 	b.see("#plugins", "firewall-rules", "enforced", "sha256:", "licences.wasm was not loaded", "shadow", "no-prod.frozen · 1 call", "terraform")
 	b.look("plugins")
