@@ -208,6 +208,9 @@ func TestLocalSettingsTighten(t *testing.T) {
 }
 
 func TestAReleaseCannotLiftLocalPatterns(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it loads the built-in rules many times")
+	}
 	n := newNode(t, "[firewall]\ndeny = ['*.kdbx']\ndeny_write = ['notes/']")
 	lax := []release.Plugin{n.plugin("firewall-rules", "9", wasmtest.Firewall("firewall-rules", "9"))}
 	for i, r := range []release.Release{
