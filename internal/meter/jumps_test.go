@@ -24,6 +24,9 @@ func jump(value, label int) string {
 }
 
 func TestShortenedBranchesLeadWhereTheTableDoes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under the race detector, and nothing here is concurrent")
+	}
 	random, compared := rand.New(rand.NewPCG(1, 2)), 0
 	for range 300 {
 		var parts []string

@@ -174,8 +174,11 @@ func TestSwapsUnderLoadMixNothingAndLeakNothing(t *testing.T) {
 			}
 		})
 	}
-	var early uint64
-	for swap := 1; swap <= 200; swap++ {
+	swaps, early := 200, uint64(0)
+	if testing.Short() {
+		swaps = 30
+	}
+	for swap := 1; swap <= swaps; swap++ {
 		gatetest.Must(t, l.Change(t.Context(), func() error { put(swap); return nil }))
 		l.expect(t, fmt.Sprint("left.1.0.", swap))
 		if swap == 20 {
