@@ -45,9 +45,9 @@ func (g *Gate) decide(ctx context.Context, c *check) Decision {
 		return c.byFirewall()
 	}
 
-	safe := c.Safe || permission.Safe(c.Tool) || rules.Config.Tools[c.Tool].Safe
+	vouched := c.Safe || rules.Config.Tools[c.Tool].Safe
 	c.review = rules.Guardian.Review(ctx, guardian.Request{
-		Call: c.Call, Effects: c.firewall.Effects, Session: c.Session, Safe: safe,
+		Call: c.Call, Effects: c.firewall.Effects, Session: c.Session, Safe: vouched || permission.Safe(c.Tool),
 	})
 	if c.review.Verdict.Stricter(sdk.Ask) {
 		return c.byGuardian()
@@ -55,8 +55,7 @@ func (g *Gate) decide(ctx context.Context, c *check) Decision {
 
 	c.permit = g.Permissions().Decide(ctx, permission.Request{
 		Call: c.Call, Effects: c.firewall.Effects, Session: c.Session, Channel: c.Channel,
-		Mode: permission.Stricter(rules.Config.Permission.Mode, c.Mode),
-		Safe: c.Safe || rules.Config.Tools[c.Tool].Safe,
+		Mode: permission.Stricter(rules.Config.Permission.Mode, c.Mode), Safe: vouched,
 		Asks: c.asks(), Opinion: c.opinion(), CanAsk: c.CanAsk,
 	})
 	return c.byPermission()
