@@ -1,6 +1,7 @@
 package inline
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/elfhost/elfhost/internal/effects/program"
@@ -20,6 +21,8 @@ const (
 type value struct {
 	text  string
 	items []string
+	// module names one that was required, or imported from.
+	module string
 }
 
 func (v value) orHole() string {
@@ -34,12 +37,13 @@ type scanner struct {
 	lexer
 	Context
 	variables map[string]value
+	imports   map[string]symbolName
 	actions   []Action
 	depth     int
 }
 
 func scanCalls(language program.Language, code string, context Context) []Action {
-	s := scanner{Context: context, variables: map[string]value{}}
+	s := scanner{Context: context, variables: map[string]value{}, imports: map[string]symbolName{}}
 	s.language = language
 	s.scan(code)
 	return s.actions
@@ -70,10 +74,14 @@ func (s *scanner) sequence(closer string) (values []value) {
 	return values
 }
 
-// statement reads an expression, an assignment or keyword argument, or "name in list".
+// statement reads an expression, an import, an assignment or keyword argument, or "name in list".
 func (s *scanner) statement() value {
 	first := s.take()
-	assigns := s.at("=") || s.next.kind == name && (s.next.text == "in" || s.next.text == "of")
+	if s.language == program.Python && first.kind == name && (first.text == "import" || first.text == "from") {
+		s.pythonImport(first.text)
+		return value{}
+	}
+	assigns := s.at("=") || s.atName("in") || s.atName("of")
 	if first.kind != name || !assigns {
 		return s.expression(first)
 	}
@@ -114,7 +122,8 @@ func (s *scanner) operand(first token) value {
 	var receiver value
 	owner, member := "", ""
 	if first.kind == name {
-		member = first.text
+		known := s.imported(first.text)
+		receiver, owner, member = value{module: known.owner}, known.owner, known.member
 	}
 	for s.depth < maxNesting {
 		switch {
@@ -130,7 +139,7 @@ func (s *scanner) operand(first token) value {
 			}
 		case s.at(".") && s.memberFollows():
 			s.take()
-			receiver, owner, member = found, member, s.take().text
+			receiver, owner, member = found, cmp.Or(found.module, member), s.take().text
 			found = s.member(owner, member, receiver)
 		case s.language == program.General && member != "" && (s.next.kind == literal || s.next.kind == template):
 			return s.call(owner, member, receiver, []value{s.primary(s.take())}) // unlink "path"

@@ -79,16 +79,22 @@ var functions = sync.OnceValue(func() map[string]meaning {
 })
 
 // call acts on a call of owner.member, and returns its result. A row such as ".rm" stands for a
-// function that is called bare, or on the result of another call such as require("fs").
+// function that is called bare, on a module or on the result of another call.
 func (s *scanner) call(owner, member string, receiver value, args []value) value {
 	meaning, qualified := functions()[owner+"."+member]
+	if !qualified && receiver.module != "" {
+		meaning, qualified = functions()["."+member]
+	}
 	if !qualified {
 		meaning = functions()[member]
 	}
 	if member == "exec" && s.language == program.Python && owner == "" {
 		meaning = evaluates
 	}
-	if member == "require" && len(args) == 1 && strings.HasSuffix(args[0].text, ".json") {
+	if member == "require" && len(args) == 1 {
+		if !strings.HasSuffix(args[0].text, ".json") {
+			return value{module: moduleName(args[0].text)}
+		}
 		meaning = reads
 	}
 	if member == "join" && receiver.text != "" { // a string's join

@@ -40,6 +40,8 @@ func (l *lexer) take() token {
 
 func (l *lexer) at(char string) bool { return l.next.kind == symbol && l.next.text == char }
 
+func (l *lexer) atName(word string) bool { return l.next.kind == name && l.next.text == word }
+
 func (l *lexer) read() token {
 	l.skipBlanks()
 	if l.rest == "" {

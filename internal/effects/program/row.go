@@ -53,6 +53,7 @@ const (
 	Prune   Role = "prune"   // a folder in which files of unknown names are deleted
 	Attrs   Role = "attrs"   // its owner, mode or flags change
 	Archive Role = "archive" // a file that is read, never recursively
+	Listing Role = "listing" // a file whose lines name files to read
 	Source  Role = "source"  // copied, moved or linked to the target
 	Target  Role = "target"  // a new name, or a folder for the sources
 	Into    Role = "into"    // a folder for the sources
@@ -96,7 +97,7 @@ const (
 )
 
 var roles = []Role{
-	Text, Guess, Stat, List, Read, Write, Delete, Execute, Edit, Change, Mkdir, Unpack, Prune, Attrs, Archive,
+	Text, Guess, Stat, List, Read, Write, Delete, Execute, Edit, Change, Mkdir, Unpack, Prune, Attrs, Archive, Listing,
 	Source, Target, Into, Diff, Patch, Chdir, Base, URL, Host, Remote, Origin, Address, Upload, Mount, Rev, Setting,
 	Pattern, Patterns, Include, Exclude, SkipFile, SkipFolder, Keep, Glob, Type, Extension,
 	Command, Line, Module, Shell, Code, Encoded, Script, Argument, Placeholder, Items,

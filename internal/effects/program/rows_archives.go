@@ -6,7 +6,7 @@ var archiveRows = []Row{
 		Flags: "archive: -f --file -T --files-from -X --exclude-from; base: -C --directory; exclude: --exclude; follows: -h --dereference; " +
 			"shell: --to-command -I --use-compress-program; text: --transform --strip-components --owner --group --mode --mtime -b; decodes: -O --to-stdout",
 		Modes: []Row{
-			{If: "-c --create -r --append -u --update", Operands: "read...", Flags: "write: -f --file", Is: "recursive"},
+			{If: "-c --create -r --append -u --update", Operands: "read...", Flags: "write: -f --file; listing: -T --files-from", Is: "recursive"},
 			{If: "-x --extract --get", Operands: "write...", Also: "unpack@."},
 			{If: "-O --to-stdout", Operands: "read...", Also: "text@."},
 			{If: "--remove-files", Operands: "source...", Is: "moves"},
@@ -14,8 +14,14 @@ var archiveRows = []Row{
 	{Names: "jar", Operands: "text...", Is: "bundled", Flags: "archive: -f --file; base: -C",
 		Modes: []Row{{If: "-c --create -u --update", Operands: "read...", Flags: "write: -f --file", Is: "recursive"}}},
 	{Names: "zip", Operands: "write read...", Is: "follows",
-		Flags: "recursive: -r -R --recurse-paths; exclude: -x --exclude; text: -P --password -i -n -t -b",
+		Flags: "recursive: -r -R --recurse-paths; exclude: -x --exclude; listing@-: -@; text: -P --password -i -n -t -b",
 		Modes: []Row{{If: "-m --move", Operands: "write source...", Is: "moves"}, {If: "-d --delete", Operands: "write text..."}}},
+	{Names: "cpio", Operands: "text...", Flags: "archive: -F --file -I; write: -O; chdir: -D --directory; text: -H --format -R --owner; dry: -t --list",
+		Modes: []Row{
+			{If: "-o --create", Also: "listing@-", Flags: "write: -F --file"},
+			{If: "-p --pass-through", Operands: "unpack", Also: "listing@-"},
+			{If: "-i --extract", Also: "unpack@."},
+		}},
 	{Names: "unzip", Operands: "archive write...", Also: "unpack@.", Flags: "base: -d; text: -P -x; dry: -l -t -v -Z",
 		Modes: []Row{{If: "-p -c", Operands: "archive read...", Is: "dry decodes"}}},
 	{Names: "7z, 7za, 7zr, 7zz, rar, unrar", Operands: "guess..."},

@@ -45,6 +45,8 @@ var gitRows = []Row{
 	{Names: "git rebase", Operands: "text...", Flags: "shell: -x --exec"},
 	{Names: "git filter-branch", Operands: "text...", Flags: "shell: --tree-filter --index-filter --msg-filter --env-filter"},
 	{Names: "git worktree add", Operands: "mkdir text", Flags: "text: -b -B"},
+	// Without force it refuses to lose any work.
+	{Names: "git worktree remove", Operands: "stat", Modes: []Row{{If: "-f --force", Operands: "delete", Is: "recursive"}}},
 	{Names: "git archive", Operands: "text rev...", Flags: "write: -o --output; text: --format --prefix; read: --add-file"},
 	{Names: "git format-patch", Operands: "text...", Flags: "write: -o --output"},
 	{Names: "git credential fill, git credential-store", Operands: "text...", Also: "read@~/.git-credentials"},

@@ -59,8 +59,12 @@ func (x *execution) value(at report.Place, value program.Value) {
 			folder := x.Disk.Kind(disk.Join(at.Dir, value.Text)) == disk.Folder
 			x.use(at, value.Word, report.Use{Op: sdk.Write, Recursive: folder, Filtered: folder})
 		}
+	case program.Listing:
+		for _, file := range splitItems(x.contents(at, value.Word), true) {
+			x.use(x.base, file, x.read(x.Traits.Has(program.Recursive)))
+		}
 	case program.Diff:
-		x.diff(at, value.Word)
+		x.changes(at, patch.Unified(x.contents(at, value.Word).Text))
 	case program.Patch:
 		if value.Text == "-" {
 			value.Text = x.Input.Text
@@ -183,14 +187,14 @@ func (x *execution) filter() *walk.Filter {
 	return filter
 }
 
-// diff records the files that a unified diff changes, if the call shows its text.
-func (x *execution) diff(at report.Place, file text.Word) {
-	content := x.Input
-	if file.Text != "-" {
-		x.Access(at, file, report.Use{Op: sdk.Read})
-		content, _ = x.Content(at, file.Text)
+// contents records the reading of a file, where "-" is the input, and returns as much of its text as the call shows.
+func (x *execution) contents(at report.Place, file text.Word) text.Stream {
+	if file.Text == "-" {
+		return x.Input
 	}
-	x.changes(at, patch.Unified(content.Text))
+	x.Access(at, file, report.Use{Op: sdk.Read})
+	content, _ := x.Content(at, file.Text)
+	return content
 }
 
 func (x *execution) changes(at report.Place, changes []patch.Change) {
