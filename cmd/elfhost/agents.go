@@ -110,8 +110,10 @@ func uninstallHook(c *cli.Context, settings *install.Settings) error {
 func saveSettings(c *cli.Context, settings *install.Settings, changed, unchanged string) error {
 	diff := settings.Diff()
 	switch {
-	case diff == "":
+	case diff == "" && c.Bool("dry-run"):
 		return say(c, unchanged, settings.Setup.File)
+	case diff == "":
+		return cmp.Or(settings.Guard(), say(c, unchanged, settings.Setup.File))
 	case c.Bool("dry-run"):
 		p := newPrinter(c)
 		p.text(strings.ReplaceAll(diff, "\r\n", "\n") + "Dry run: nothing was written.")
@@ -120,7 +122,7 @@ func saveSettings(c *cli.Context, settings *install.Settings, changed, unchanged
 	if err := settings.Save(); err != nil {
 		return err
 	}
-	return say(c, changed, settings.Setup.File)
+	return cmp.Or(settings.Guard(), say(c, changed, settings.Setup.File))
 }
 
 func runDoctor(c *cli.Context, daemon client.Client) error {

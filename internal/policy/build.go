@@ -27,6 +27,8 @@ type builder struct {
 	modules map[string][]byte
 	// offered, unless nil, is tried in place of the fleet's release in the state folder.
 	offered *heldRelease
+	// hooked lists the agents' settings files that hold the hook.
+	hooked []string
 }
 
 func newBuilder(options Options, kept *kept, previous *Generation) *builder {
@@ -72,6 +74,9 @@ func (b *builder) under(ctx context.Context, configText []byte) (_ *Generation, 
 	g := &Generation{options: b.Options}
 	g.Config, err = config.Parse(configText, config.Options{Dir: b.Dir, Home: b.Home, Secrets: !b.firewallOnly()})
 	if err != nil {
+		return nil, err
+	}
+	if b.hooked, err = b.Dir.HookedFiles(); err != nil {
 		return nil, err
 	}
 	if g.Guardian, err = b.guardian(g.Config); err != nil {

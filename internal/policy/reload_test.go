@@ -37,6 +37,21 @@ func TestAddingReplacingAndRemovingTakeEffectByThemselves(t *testing.T) {
 	}
 }
 
+func TestSettingsAreGuardedFromWhenTheHookIsInstalled(t *testing.T) {
+	t.Parallel()
+	l := mustOpenStore(t, gatetest.New(t, ""))
+	denied := func() bool { return l.judge("touch /srv/profile/settings.json").Verdict == sdk.Deny }
+	if denied() {
+		t.Fatal("the file is guarded before it holds a hook")
+	}
+	l.Put(t, "hooked.json", []byte(`["/srv/profile/settings.json"]`))
+	gatetest.Eventually(t, "the file is guarded", denied)
+	l.Put(t, "hooked.json", []byte(`[`))
+	if problem := l.awaitProblem(t); !denied() || !strings.Contains(problem.Cause, "hooked.json") {
+		t.Errorf("a broken list lifts the guard, or is not named: %+v", problem)
+	}
+}
+
 func TestASlowCopyLeavesTheOldPluginUntilItIsWhole(t *testing.T) {
 	t.Parallel()
 	scratch := gatetest.New(t, "")

@@ -17,6 +17,7 @@ func (b *builder) settings(c *config.Config, name string) map[string]string {
 	lists := map[string][]string{
 		sdk.SettingPrivate: withRealPaths(append([]string{string(b.Dir)}, c.KeyFiles...)...),
 		sdk.SettingBinary:  withRealPaths(binary),
+		sdk.SettingHooks:   withRealPaths(b.hooked...),
 	}
 	if name == FirewallRules {
 		lists["deny"], lists["deny_write"], lists["except"] = c.Firewall.Deny, c.Firewall.DenyWrite, c.Firewall.Except

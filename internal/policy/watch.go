@@ -34,7 +34,8 @@ func (s *Store) snapshot() snapshot {
 		files = append(files, c.KeyFiles...)
 	}
 	versions := snapshot{}
-	for _, name := range append(files, s.options.Dir.Config(), heldFile(s.options.Dir, false), heldFile(s.options.Dir, true)) {
+	dir := s.options.Dir
+	for _, name := range append(files, dir.Config(), dir.Hooked(), heldFile(dir, false), heldFile(dir, true)) {
 		versions.note(name)
 	}
 	return versions

@@ -35,6 +35,9 @@ func (d Dir) Audit() string { return d.Join("audit") }
 // Users is the file of chat users and their roles.
 func (d Dir) Users() string { return d.Join("users.json") }
 
+// Hooked lists the settings files of the agents that have the hook.
+func (d Dir) Hooked() string { return d.Join("hooked.json") }
+
 // Log is where a daemon that a client started writes its log.
 func (d Dir) Log() string { return d.Join("daemon.log") }
 

@@ -56,7 +56,8 @@ var pathRules = []pathRule{
 			"/etc/{claude-code,gemini-cli,codex,cursor,github-copilot,opencode}/",
 			"/Library/Application Support/{ClaudeCode,GeminiCli,Cursor,opencode}/",
 		},
-		covers: changes, watched: true, gate: true, parents: true,
+		setting: sdk.SettingHooks,
+		covers:  changes, watched: true, gate: true, parents: true,
 	},
 	{
 		Rule:     deny("secret.ssh", "SSH keys and settings are secret", "Let ssh find its own keys, by ssh-agent or a host alias."),

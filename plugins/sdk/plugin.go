@@ -18,6 +18,8 @@ const (
 	SettingPrivate = "elfhost.private"
 	// SettingBinary lists the gate's program file.
 	SettingBinary = "elfhost.binary"
+	// SettingHooks lists the agents' settings files that the gate's hooks were installed in.
+	SettingHooks = "elfhost.hooks"
 )
 
 // Description is the output of a plugin's describe export.
