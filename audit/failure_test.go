@@ -52,7 +52,7 @@ func TestAFullQueueDropsEventsAndLeavesAGap(t *testing.T) {
 	for range fit + 5 {
 		l.Record(large)
 	}
-	if stats := l.Stats(); stats.Queued != fit || stats.Dropped != 5 {
+	if stats := l.Stats(); stats.Queued != 1+fit || stats.Dropped != 5 {
 		t.Errorf("%+v", stats)
 	}
 	close(resume)

@@ -41,7 +41,7 @@ type Stats struct {
 	Head  string `json:"head"`
 	// Bytes is the size that counts towards MaxBytes.
 	Bytes int64 `json:"bytes"`
-	// Queued events wait to be written.
+	// Queued events wait to be written, or are being written.
 	Queued int `json:"queued"`
 	// Dropped counts the events lost since the log was opened, and Failures the writes that failed.
 	Dropped  uint64 `json:"dropped"`
@@ -162,8 +162,8 @@ func (l *Log) Verify(ctx context.Context, head string) (Report, error) {
 
 // Stats never waits for the disk.
 func (l *Log) Stats() Stats {
+	waiting, dropped := l.queue.counts() // First, so that an event written meanwhile shows in one of the two.
 	stats := l.writer.state.Load().stats
-	waiting, dropped := l.queue.counts()
 	stats.Queued, stats.Dropped = waiting, stats.Dropped+dropped
 	return stats
 }

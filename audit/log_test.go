@@ -175,6 +175,18 @@ func TestReopeningContinuesTheChain(t *testing.T) {
 	}
 }
 
+func TestAnEventIsAlwaysEitherQueuedOrStored(t *testing.T) {
+	l, _ := openLog(t, t.TempDir(), Options{})
+	for seq := uint64(1); seq <= 5; seq++ {
+		l.Record(call(1))
+		for stats := l.Stats(); stats.Last < seq; stats = l.Stats() {
+			if stats.Queued == 0 {
+				t.Fatalf("event %d is unaccounted for: %+v", seq, stats)
+			}
+		}
+	}
+}
+
 func TestCloseWritesWhatIsQueued(t *testing.T) {
 	dir := t.TempDir()
 	l, _ := openLog(t, dir, Options{})

@@ -43,6 +43,7 @@ type queue struct {
 	mu      sync.Mutex
 	events  []stamped
 	bytes   int
+	taken   int // events that the writer has, and has not yet accounted for
 	dropped loss
 	closed  bool
 }
@@ -78,8 +79,15 @@ func (q *queue) take() ([]stamped, loss) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	events, dropped := q.events, q.dropped
-	q.events, q.bytes, q.dropped = make([]stamped, 0, len(events)), 0, loss{}
+	q.events, q.bytes, q.taken, q.dropped = make([]stamped, 0, len(events)), 0, len(events), loss{}
 	return events, dropped
+}
+
+// settle says that the writer's state now shows what became of the events taken.
+func (q *queue) settle() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.taken = 0
 }
 
 func (q *queue) close() {
@@ -91,7 +99,7 @@ func (q *queue) close() {
 func (q *queue) counts() (waiting int, dropped uint64) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return len(q.events), q.dropped.count
+	return len(q.events) + q.taken, q.dropped.count
 }
 
 func signal(c chan<- struct{}) {

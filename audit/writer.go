@@ -139,6 +139,7 @@ func (w *writer) step() bool {
 		err = w.prune()
 	}
 	w.publish(err)
+	w.queue.settle()
 	return len(events) > 0
 }
 
