@@ -81,7 +81,7 @@ func BenchmarkDecision(b *testing.B) {
 	b.ReportMetric(decisions.percentile(50)/empties.percentile(50), "x-empty-call")
 }
 
-// BenchmarkTenTimesTheCommand compares a command of 15 KB with one of 1.5 KB.
+// BenchmarkTenTimesTheCommand compares a command of 15 KB, as long as any recorded, with one of 1.5 KB.
 func BenchmarkTenTimesTheCommand(b *testing.B) {
 	scratch := gatetest.New(b, "")
 	firewall := newFirewall(b, scratch)

@@ -31,19 +31,23 @@ func (j *judgement) gate(c sdk.Command, args []string) {
 	switch {
 	case j.isGate(c):
 		j.elfhost(args)
-	case slices.Contains(killers, c.Program) && (namesGate(args) || slices.ContainsFunc(j.e.Commands, findsGate)),
+	case slices.Contains(killers, c.Program) && (namesGate(args) || j.findsGate),
 		slices.Contains(supervisors, c.Program) && namesGate(args) && containsAny(args, stoppingVerb):
 		j.add(gateStop.About(c.Program))
 	}
 }
 
+// noteLink remembers a program that the call runs, if it is a link to the gate's.
+func (j *judgement) noteLink(a sdk.Access) {
+	if a.Op == sdk.Execute && slices.ContainsFunc(j.binaries, func(binary string) bool { return strings.EqualFold(a.Resolved, binary) }) {
+		j.links = append(j.links, a.Path)
+	}
+}
+
 // isGate recognises the gate's program by its usual name, its own name, or a link to it.
 func (j *judgement) isGate(c sdk.Command) bool {
-	return c.Program == "elfhost" || slices.ContainsFunc(j.binaries, func(binary string) bool {
-		return isProgram(binary, c.Program) || slices.ContainsFunc(j.e.Accesses, func(a sdk.Access) bool {
-			return a.Op == sdk.Execute && strings.EqualFold(a.Resolved, binary) && isProgram(a.Path, c.Program)
-		})
-	})
+	named := func(file string) bool { return isProgram(file, c.Program) }
+	return c.Program == "elfhost" || slices.ContainsFunc(j.binaries, named) || slices.ContainsFunc(j.links, named)
 }
 
 func isProgram(file, program string) bool {

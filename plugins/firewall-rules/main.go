@@ -75,12 +75,17 @@ type judgement struct {
 	e        *sdk.Effects
 	findings []sdk.Finding
 	counts   map[string]int // findings by rule
+	// links are the other paths by which the call runs the gate's program.
+	links []string
+	// findsGate says that some command looks up the gate's process.
+	findsGate bool
 }
 
 func (fw *firewall) check(e *sdk.Effects) []sdk.Finding {
-	j := judgement{firewall: fw, e: e}
+	j := judgement{firewall: fw, e: e, findsGate: slices.ContainsFunc(e.Commands, findsGate)}
 	for _, a := range e.Accesses {
 		j.access(a)
+		j.noteLink(a)
 	}
 	for _, c := range e.Commands {
 		j.command(c)
