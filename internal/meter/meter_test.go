@@ -83,6 +83,17 @@ func outcomes(t *testing.T, module api.Module, exports map[string]Signature) (li
 	return list
 }
 
+// mayPadVectorOpcode reports whether a module may spell a vector opcode with more bytes than it
+// needs. wazero misreads that, so its run of the original is no reference.
+func mayPadVectorOpcode(wasm []byte) bool {
+	for i := range len(wasm) - 2 {
+		if wasm[i] == opVector && wasm[i+1] >= 0x80 && wasm[i+2] != 0x01 {
+			return true
+		}
+	}
+	return false
+}
+
 // compare runs a module with and without the meter, and returns how many outcomes it compared.
 func compare(t *testing.T, config wazero.RuntimeConfig, original []byte) int {
 	metered, err := rewrite(original)
@@ -93,7 +104,8 @@ func compare(t *testing.T, config wazero.RuntimeConfig, original []byte) int {
 	if _, err := m.CompileModule(t.Context(), original); err != nil {
 		return 0
 	}
-	if _, err := m.CompileModule(t.Context(), metered); err != nil {
+	hasReference := !mayPadVectorOpcode(original)
+	if _, err := m.CompileModule(t.Context(), metered); err != nil && hasReference {
 		t.Fatalf("a valid module became invalid: %v", err)
 	}
 	after, err := m.start(t, metered)
@@ -102,7 +114,7 @@ func compare(t *testing.T, config wazero.RuntimeConfig, original []byte) int {
 	}
 	exports := must(Parse(original)).Exports
 	got := outcomes(t, after, exports)
-	if m.stopped {
+	if m.stopped || !hasReference {
 		return 0 // the original might never end
 	}
 	want := outcomes(t, must(m.start(t, original)), exports)
@@ -219,11 +231,22 @@ func TestEveryWayOutGivesTheStackBack(t *testing.T) {
 
 // wazero reads only the first byte of a vector opcode, and would run the rest as instructions.
 func TestPaddedOpcodeCannotHideCode(t *testing.T) {
-	padded := "\xfd\x8c\x00" + strings.Repeat("\x03", 16) + "\xfd\x1b\x00\x21\x00" // v128.const; extract; local.set
-	m := newMachine(t, wazero.NewRuntimeConfig(), 100)
-	module := must(m.start(t, must(rewrite(withBody(noLocals, padded).encode()))))
-	if got := must(module.ExportedFunction("run").Call(t.Context(), 0)); got[0] != 0x03030303 {
-		t.Errorf("got %#x", got[0])
+	vector := func(lane string) string { return strings.Repeat(lane, 16) }
+	const keepFirstLane = "\xfd\x1b\x00\x21\x00"
+	for name, padded := range map[string]string{
+		"v128.const":            "\xfd\x8c\x00" + vector("\x03"),
+		"v128.and":              "\xfd\x0c" + vector("\x07") + "\xfd\x0c" + vector("\x0b") + "\xfd\xce\x00",
+		"i32x4.add, in 5 bytes": "\xfd\x0c" + vector("\x01") + "\xfd\x0c" + vector("\x02") + "\xfd\xae\x81\x80\x80\x00",
+	} {
+		original := withBody(noLocals, padded+keepFirstLane).encode()
+		if !mayPadVectorOpcode(original) {
+			t.Errorf("%s: the padding was not noticed", name)
+		}
+		m := newMachine(t, wazero.NewRuntimeConfig(), 100)
+		module := must(m.start(t, must(rewrite(original))))
+		if got := must(module.ExportedFunction("run").Call(t.Context(), 0)); got[0] != 0x03030303 {
+			t.Errorf("%s: got %#x", name, got[0])
+		}
 	}
 }
 
