@@ -115,7 +115,7 @@ func compare(t *testing.T, config wazero.RuntimeConfig, original []byte) int {
 	exports := must(Parse(original)).Exports
 	got := outcomes(t, after, exports)
 	if m.stopped || !hasReference {
-		return 0 // the original might never end
+		return 0 // the original might never end, or be misread
 	}
 	want := outcomes(t, must(m.start(t, original)), exports)
 	for i := range want {
