@@ -74,7 +74,7 @@ func (m *masker) word(start, end int) {
 		from, to = login(rest, argumentStart(rest), false)
 	case isScheme(word, rest):
 		from, to = schemeCredential(rest)
-	case isSecretName(word):
+	case IsSecretName(word):
 		from, to = assignedValue(word, rest)
 	}
 	if to > from {

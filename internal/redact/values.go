@@ -15,7 +15,8 @@ var secretNames = []string{
 	"secret_key", "accesskey", "access_key", "privatekey", "private_key", "accountkey", "_auth",
 }
 
-func isSecretName(word string) bool {
+// IsSecretName reports whether the value of a variable, flag or key of this name is a credential.
+func IsSecretName(word string) bool {
 	if len(word) < len("token") {
 		return false
 	}
