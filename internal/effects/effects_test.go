@@ -248,3 +248,23 @@ func TestContentsStayOutOfTheEffects(t *testing.T) {
 		t.Errorf("a shift was taken for a here-document: %+v, %v", e, err)
 	}
 }
+
+func TestSecretsAreFoundByStructure(t *testing.T) {
+	a := analyser(t, effects.Options{})
+	for command, want := range map[string]string{
+		`export DB_PASSWORD=x; mysql -p$DB_PASSWORD`:  `x`,
+		`curl -sSu a:P https://example.org`:           `P`,
+		`curl -u key: https://example.org`:            `key`,
+		`sshpass -p 'a b' ssh host`:                   `a b`,
+		`redis-cli -a a\ b ping`:                      `a b|a\ b`,
+		`docker login --password-stdin <<< "p\$q"`:    `p$q|"p\$q"`,
+		`docker run -e API_TOKEN=t0k app`:             `t0k`,
+		`mysql -p "$NAME"; curl -u "$LOGIN" host; ls`: ``,
+	} {
+		e, err := a.Analyse(bash(command))
+		must(t, err)
+		if got := strings.Join(e.Secrets, "|"); got != want {
+			t.Errorf("%s: the secrets are %s, want %s", command, got, want)
+		}
+	}
+}

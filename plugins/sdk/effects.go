@@ -21,6 +21,9 @@ type Effects struct {
 	// Hosts are the hosts contacted: lower case, without user or port.
 	Hosts    []string  `json:"hosts"`
 	Unknowns []Unknown `json:"unknowns"`
+	// Secrets are the passwords and tokens that stand in the call, each as a value and as it is
+	// spelled there. The host masks them in what it records. Plugins do not get this list.
+	Secrets []string `json:"-"`
 }
 
 // Op is a kind of access. A plugin treats one that it does not know as a write.

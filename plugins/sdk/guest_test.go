@@ -36,7 +36,9 @@ func filled[T any](text string) (v T) {
 			fill(v.Index(1))
 		case reflect.Struct:
 			for i := range v.NumField() {
-				fill(v.Field(i))
+				if v.Type().Field(i).Tag.Get("json") != "-" {
+					fill(v.Field(i))
+				}
 			}
 		}
 	}

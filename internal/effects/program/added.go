@@ -16,12 +16,13 @@ func compileAdded(row sdk.Program) (string, *Spec, error) {
 	if len(words) == 0 {
 		return "", nil, errors.New("it has no name")
 	}
-	spec := &Spec{flags: map[string]flag{}, traits: Elsewhere, slots: []slot{{role: roleOf(row.Operands)}}}
+	spec := &Spec{flags: map[string]flag{}, traits: NoGuess, slots: []slot{{role: roleOf(row.Operands)}}}
 	if row.Last != "" {
 		spec.slots = append(spec.slots, slot{role: roleOf(row.Last)})
+		spec.positional = true
 	}
 	if row.Recursive {
-		spec.traits |= Recursive
+		spec.traits |= Recursive | WritesTrees
 	}
 	used := slices.Clone(spec.slots)
 	for name, op := range row.Flags {
@@ -37,7 +38,7 @@ func compileAdded(row sdk.Program) (string, *Spec, error) {
 		}
 	}
 	for _, command := range slices.Backward(words[1:]) {
-		spec = &Spec{repeats: -1, flags: spec.flags, traits: Elsewhere, commands: map[string]*Spec{command: spec}}
+		spec = &Spec{repeats: -1, flags: spec.flags, traits: NoGuess, commands: map[string]*Spec{command: spec}}
 	}
 	return Name(words[0]), spec, nil
 }

@@ -1,6 +1,8 @@
 package program
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/elfhost/elfhost/internal/effects/text"
@@ -48,14 +50,14 @@ func (p *parser) letters(letters string, word text.Word) {
 	for i := range len(letters) {
 		name := "-" + letters[i:i+1]
 		known, listed := p.spec.flags[name]
-		if p.afterUnlisted = ""; !listed {
-			p.afterUnlisted = name
-			continue
-		}
 		word.Text = letters[i+1:]
-		p.take(name, known, word, known.role != "" && word.Text != "")
-		if known.role != "" {
-			return
+		switch {
+		case listed:
+			if p.take(name, known, word, known.role != "" && word.Text != ""); known.role != "" {
+				return
+			}
+		case word.Text == "" && !p.spec.traits.Has(AllLetters):
+			p.mayTakeValue(name, Guess)
 		}
 	}
 }
@@ -65,20 +67,53 @@ func (p *parser) unlistedFlag(name string, value text.Word, attached bool) {
 		p.Traits |= Info
 		return
 	}
-	if full, known, ok := p.abbreviated(name); ok && known.role == "" || ok && known.attached {
+	full, known, abbreviates := p.abbreviated(name)
+	switch {
+	case abbreviates && (known.role == "" || known.attached):
 		p.take(full, known, value, attached)
+	case abbreviates && attached && !narrows(known.role):
+		p.take(full, known, value, attached)
+	case abbreviates && !narrows(known.role):
+		p.mayTakeValue(full, known.role)
+	case attached:
+		p.guess(name, value)
+	case len(name) > 3 && name[1] != '-' && strings.IndexByte("/.~", name[2]) >= 0 && name[1] != 'I' && name[1] != 'L':
+		value.Text = name[2:] // -o/some/path, though not a compiler's search paths
+		p.guess(name[:2], value)
+	default:
+		p.mayTakeValue(name, Guess)
+	}
+}
+
+// narrows reports whether a value in this role can leave an access out. Only a flag's full name is trusted to do that.
+func narrows(role Role) bool {
+	return slices.Contains([]Role{Text, Pattern, Include, Exclude, SkipFile, SkipFolder, Glob, Type, Extension, Filter}, role)
+}
+
+func (p *parser) guess(flag string, value text.Word) {
+	if !p.spec.traits.Has(NoGuess) {
+		p.Values = append(p.Values, Value{Role: Guess, Word: value, Flag: flag})
+	}
+}
+
+// mayTakeValue handles a flag of which the row does not say whether the next word is its value.
+// Where that changes the other words' roles, it is a choice between two readings.
+func (p *parser) mayTakeValue(name string, role Role) {
+	if len(p.args) == 0 || p.isFlag(p.args[0].Text) {
 		return
+	}
+	matters := role != Guess || p.spec.positional || p.operands == 0 && p.spec.commands[p.args[0].Text] != nil
+	if matters {
+		p.choices++
 	}
 	switch {
-	case attached:
-	case len(name) > 3 && name[1] != '-' && strings.IndexByte("/.~", name[2]) >= 0 && name[1] != 'I' && name[1] != 'L':
-		name, value.Text = name[:2], name[2:] // -o/some/path, though not a compiler's search paths
-	default:
+	case !matters || !slices.Contains(p.takeValue, p.choices):
 		p.afterUnlisted = name
-		return
-	}
-	if !p.spec.traits.Has(Elsewhere) {
-		p.Values = append(p.Values, Value{Role: Guess, Word: value, Flag: name})
+	case role == Guess:
+		p.guess(name, p.args[0])
+		p.args = p.args[1:]
+	default:
+		p.take(name, p.spec.flags[name], text.Word{}, false)
 	}
 }
 
@@ -88,7 +123,7 @@ func (p *parser) abbreviated(name string) (full string, known flag, ok bool) {
 		return "", flag{}, false
 	}
 	for listed, candidate := range p.spec.flags {
-		if strings.HasPrefix(listed, name) && (!ok || len(listed) < len(full) || len(listed) == len(full) && listed < full) {
+		if strings.HasPrefix(listed, name) && (!ok || cmp.Or(len(listed)-len(full), strings.Compare(listed, full)) < 0) {
 			full, known, ok = listed, candidate, true
 		}
 	}
@@ -140,7 +175,7 @@ func (p *parser) take(name string, known flag, value text.Word, attached bool) {
 	p.flagsEnded = p.flagsEnded || known.role == Code && p.spec.language == Python // the rest is for the code
 	// A list, such as zip's -x a b or PowerShell's -Path a,b, goes on.
 	p.list = Value{}
-	if p.spec.traits.Has(Windows) && strings.HasSuffix(name, "path") || known.role == Exclude && name == "-x" {
+	if known.list || p.spec.traits.Has(Windows) && strings.HasSuffix(name, "path") {
 		p.list = Value{Role: known.role, Flag: name}
 	}
 }
@@ -151,13 +186,14 @@ func (p *parser) unbundle() {
 		return
 	}
 	letters, rest := p.args[0].Text, p.args[1:]
-	var args []text.Word
+	var valued, switches []text.Word
 	for _, letter := range letters {
-		name := "-" + string(letter)
-		args = append(args, text.Word{Text: name})
-		if p.spec.flags[name].role != "" && len(rest) > 0 {
-			args, rest = append(args, rest[0]), rest[1:]
+		name := text.Word{Text: "-" + string(letter)}
+		if p.spec.flags[name.Text].role != "" && len(rest) > 0 {
+			valued, rest = append(valued, name, rest[0]), rest[1:]
+		} else {
+			switches = append(switches, name)
 		}
 	}
-	p.args = append(args, rest...)
+	p.args = slices.Concat(switches, valued, rest)
 }

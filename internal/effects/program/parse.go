@@ -47,11 +47,53 @@ type parser struct {
 	afterUnlisted string
 	// list is the flag whose values go on until the next flag.
 	list Value
+	// choices counts the flags so far that may or may not take the next word as their value.
+	// takeValue numbers, from 1, those that do in this reading.
+	choices   int
+	takeValue []int
 }
 
-// Parse sorts a command's arguments. piped says that the command has input.
+// maxReadings bounds the ways in which one command line is read.
+const maxReadings = 64
+
+// Readings sorts a command's arguments in each way that its unlisted flags allow. In the first
+// reading none of those takes a value. piped says that the command has input.
+func (s *Spec) Readings(args []text.Word, piped bool) (readings []Invocation, complete bool) {
+	pending := [][]int{nil}
+	for i := 0; i < len(pending) && i < maxReadings; i++ {
+		p := s.parse(args, piped, pending[i])
+		if i == 0 || p.plausible() {
+			readings = append(readings, p.Invocation)
+		}
+		for choice := p.choices; choice > 0 && !slices.Contains(pending[i], choice) && len(pending) <= maxReadings; choice-- {
+			pending = append(pending, append(slices.Clip(pending[i]), choice))
+		}
+	}
+	return readings, len(pending) <= maxReadings
+}
+
+// plausible reports whether a reading leaves the program what it needs to do anything.
+func (p *parser) plausible() bool {
+	slots := p.withModes().slots
+	switch {
+	case len(slots) == 0:
+		return true
+	case len(p.Rest) > 0:
+		return text.Known(p.Rest[0].Text)
+	case slots[len(slots)-1].role == Target:
+		return p.Has(Target, Into) && p.Has(Source)
+	}
+	needs := slots[0].role == Pattern || slots[0].role == Code || slots[0].role == Script
+	return !takesRest(slots[len(slots)-1].role) && (!needs || p.operands > 0 || p.filled(slots[0].role)) || p.Has(Shell)
+}
+
+// Parse returns the first of [Spec.Readings].
 func (s *Spec) Parse(args []text.Word, piped bool) Invocation {
-	p := parser{spec: s, args: args}
+	return s.parse(args, piped, nil).Invocation
+}
+
+func (s *Spec) parse(args []text.Word, piped bool, takeValue []int) parser {
+	p := parser{spec: s, args: args, takeValue: takeValue}
 	p.Values = make([]Value, 0, len(args)+1)
 	if s.traits.Has(Bundled) {
 		p.unbundle()
@@ -74,7 +116,7 @@ func (s *Spec) Parse(args []text.Word, piped bool) Invocation {
 	if len(spec.commands) > 0 && len(spec.slots) == 0 {
 		p.Values = nil // none of the subcommands that the row is about
 	}
-	return p.Invocation
+	return p
 }
 
 func (p *parser) operand(word text.Word, previous string) {
@@ -83,15 +125,12 @@ func (p *parser) operand(word text.Word, previous string) {
 		return
 	}
 	if command := p.spec.commands[word.Text]; command != nil && p.operands == 0 {
-		p.Traits |= p.spec.traits & Elevates
+		p.Traits |= p.spec.traits & (Elevates | UsesFolder)
 		p.spec, p.modes = command, 0
 		return
 	}
 	if len(p.spec.commands) > 0 && previous != "" && p.operands == 0 && len(p.spec.slots) <= 1 {
-		// Probably the value of a flag before the subcommand.
-		if !p.spec.traits.Has(Elsewhere) {
-			p.Values = append(p.Values, Value{Role: Guess, Word: word, Flag: previous})
-		}
+		p.guess(previous, word) // probably the value of a flag before the subcommand
 		return
 	}
 	spec := p.spec
@@ -157,7 +196,8 @@ func (p *parser) withModes() Spec {
 // assign gives each operand its role.
 func (p *parser) assign(spec *Spec, piped bool) {
 	slots, repeats := spec.slots, spec.repeats
-	if len(slots) > 0 && repeats != 0 && p.filled(slots[0].role) {
+	lone := spec.traits.Has(LoneFile) && p.operands == 1 && !piped
+	if len(slots) > 0 && repeats != 0 && (lone || p.filled(slots[0].role)) {
 		slots, repeats = slots[1:], repeats-1
 	}
 	if last := len(slots) - 1; last > 0 && slots[last].role == Target && p.Has(Into, Target) {

@@ -45,6 +45,23 @@ func TestParse(t *testing.T) {
 	}
 }
 
+func TestAnUnlistedFlagIsReadBothWays(t *testing.T) {
+	table, err := NewTable(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line, want := range map[string]int{
+		"cp a b --new c": 2, "cp --new a b": 1, "rm --new a b": 1, "nice --new a b": 2, "nice --new a": 1, "grep -n a b": 1,
+		"cp --x 1 --y 2 a b": 4, "cp" + strings.Repeat(" --x 1", 7) + " a b": -1,
+	} {
+		words := strings.Fields(line)
+		spec, _ := table.Lookup(words[0], false)
+		if readings, complete := spec.Readings(text.Words(words[1:]...), false); complete != (want > 0) || complete && len(readings) != want {
+			t.Errorf("%s has %d readings (complete: %v), want %d", line, len(readings), complete, want)
+		}
+	}
+}
+
 func TestEveryTraitHasAName(t *testing.T) {
 	if last, err := parseTraits(traitNames[len(traitNames)-1]); last != Windows || err != nil {
 		t.Errorf("the names and constants are out of step: %v", err)

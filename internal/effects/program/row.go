@@ -14,7 +14,8 @@ type Row struct {
 	// Flags holds groups, separated by semicolons, of a label and the flags that it applies to.
 	// If the label is a role, those flags take a value; if it is a trait, they turn that on.
 	// A role after "?" only takes a value that is attached, as in sed -i.bak;
-	// one after "+" takes a name and then the value, as in jq --arg.
+	// one after "+" takes a name and then the value, as in jq --arg; one before "..." takes
+	// every word up to the next flag, as in zip -x.
 	Flags string
 	// Is lists the traits that the program always has.
 	Is string
@@ -51,6 +52,7 @@ const (
 	Mkdir   Role = "mkdir"   // a folder to make
 	Unpack  Role = "unpack"  // a folder in which files of unknown names are written
 	Prune   Role = "prune"   // a folder in which files of unknown names are deleted
+	Clear   Role = "clear"   // a folder that is deleted with all that is in it
 	Attrs   Role = "attrs"   // its owner, mode or flags change
 	Archive Role = "archive" // a file that is read, never recursively
 	Listing Role = "listing" // a file whose lines name files to read
@@ -60,8 +62,12 @@ const (
 	Diff    Role = "diff"    // a unified diff to apply
 	Patch   Role = "patch"   // the text of a Codex patch
 
-	Chdir Role = "chdir" // the working folder for all that follows
-	Base  Role = "base"  // the working folder for operands
+	Chdir  Role = "chdir"  // the working folder for all that follows
+	Base   Role = "base"   // the working folder for operands
+	OutDir Role = "outdir" // the working folder for what is written
+
+	Secret Role = "secret" // a password or token
+	Login  Role = "login"  // user:password, or user%password
 
 	URL     Role = "url"     // an address, whose scheme may be left out
 	Host    Role = "host"    // [user@]host
@@ -81,6 +87,7 @@ const (
 	SkipFolder Role = "skipfolder" // folders to leave out
 	Keep       Role = "keep"       // an include that outweighs excludes, and narrows nothing
 	Glob       Role = "glob"       // an include, or after "!" an exclude
+	Filter     Role = "filter"     // rsync's "- pattern" or "+ pattern"
 	Type       Role = "type"       // a file type to keep
 	Extension  Role = "extension"
 
@@ -97,9 +104,9 @@ const (
 )
 
 var roles = []Role{
-	Text, Guess, Stat, List, Read, Write, Delete, Execute, Edit, Change, Mkdir, Unpack, Prune, Attrs, Archive, Listing,
-	Source, Target, Into, Diff, Patch, Chdir, Base, URL, Host, Remote, Origin, Address, Upload, Mount, Rev, Setting,
-	Pattern, Patterns, Include, Exclude, SkipFile, SkipFolder, Keep, Glob, Type, Extension,
+	Text, Guess, Stat, List, Read, Write, Delete, Execute, Edit, Change, Mkdir, Unpack, Prune, Clear, Attrs, Archive, Listing,
+	Source, Target, Into, Diff, Patch, Chdir, Base, OutDir, Secret, Login, URL, Host, Remote, Origin, Address, Upload, Mount, Rev, Setting,
+	Pattern, Patterns, Include, Exclude, SkipFile, SkipFolder, Keep, Glob, Filter, Type, Extension,
 	Command, Line, Module, Shell, Code, Encoded, Script, Argument, Placeholder, Items,
 }
 
@@ -113,18 +120,22 @@ const (
 	Dry                          // nothing is changed
 	Info                         // it only prints its version or help, or checks syntax
 
-	Moves    // sources are deleted
-	Symlinks // the target becomes a symbolic link
-	Links    // the target becomes a hard link
-	Mirrors  // files at the target that the source lacks are deleted
-	Merges   // the target is the new name, even if it is a folder
-	Network  // sources and target may be host:path
+	Moves       // sources are deleted
+	Symlinks    // the target becomes a symbolic link
+	Links       // the target becomes a hard link
+	Mirrors     // files at the target that the source lacks are deleted
+	Merges      // the target is the new name, even if it is a folder
+	Network     // sources and target may be host:path
+	Container   // they may be container:path instead
+	WritesTrees // recursion applies to what is written too
+	InTemp      // what it makes is in the temp folder
+	UsesFolder  // it reads its working folder, as git does
 
-	Shy      // a search skips hidden files
-	Hidden   // ...or not after all
-	Ignores  // a search honours ignore files
-	NoIgnore // ...or not after all
-	Follows  // a search follows links
+	SkipsHidden // a search skips hidden files
+	Hidden      // ...or not after all
+	Ignores     // a search honours ignore files
+	NoIgnore    // ...or not after all
+	Follows     // a search follows links
 
 	Elevates    // it raises privileges
 	Downloads   // its output comes from the network
@@ -132,28 +143,32 @@ const (
 	Decodes     // its output is decoded input
 	Interpreter // without code it runs its input
 	Stdin       // it runs its input, even with operands
+	SecretInput // its input is a password or token
 	Appends     // it adds its input to the command that it runs
-	Stays       // it is a command in its own right, not just a wrapper
+	Standalone  // it is a command in its own right, not just a wrapper
 	Piped       // with input, Default is not assumed
+	LoneFile    // without input, a lone operand has the second role
 	Finds       // its arguments are an expression of find's
 
-	Literal   // it has no flags
-	Ordered   // its flags end at the first operand
-	Long      // a flag with one dash is a word, not a run of letters
-	Bundled   // its first argument is a run of flag letters, with or without a dash
-	Keyed     // its flags are written name=value
-	Shared    // its flags also hold after a subcommand
-	Elsewhere // values of unlisted flags are not paths on this machine
-	Windows   // flags may start with "/", be cut short and be in any letter case
+	Literal    // it has no flags
+	Ordered    // its flags end at the first operand
+	Positional // Base and Exclude hold only for the operands after them
+	Long       // a flag with one dash is a word, not a run of letters
+	AllLetters // every one-letter flag that takes a value is listed
+	Bundled    // its first argument is a run of flag letters, with or without a dash
+	Keyed      // its flags are written name=value
+	Shared     // its flags also hold after a subcommand
+	NoGuess    // values of unlisted flags are not paths on this machine
+	Windows    // flags may start with "/", be cut short and be in any letter case
 )
 
 // traitNames is in the order of the constants.
 var traitNames = []string{
 	"switch", "recursive", "dry", "info",
-	"moves", "symlinks", "links", "mirrors", "merges", "network",
-	"shy", "hidden", "ignores", "noignore", "follows",
-	"elevates", "downloads", "saves", "decodes", "interpreter", "stdin", "appends", "stays", "piped", "finds",
-	"literal", "ordered", "long", "bundled", "keyed", "shared", "elsewhere", "windows",
+	"moves", "symlinks", "links", "mirrors", "merges", "network", "container", "writestrees", "intemp", "usesfolder",
+	"skipshidden", "hidden", "ignores", "noignore", "follows",
+	"elevates", "downloads", "saves", "decodes", "interpreter", "stdin", "secretinput", "appends", "standalone", "piped", "lonefile", "finds",
+	"literal", "ordered", "positional", "long", "allletters", "bundled", "keyed", "shared", "noguess", "windows",
 }
 
 // Has reports whether t has any of the given traits.
@@ -193,7 +208,7 @@ const (
 	PrintsDirname  Output = "dirname"
 	PrintsBasename Output = "basename"
 	PrintsRealpath Output = "realpath"
-	PrintsTemp     Output = "temp"       // the name of a new file: a folder if Recursive, in the temp folder if Elsewhere
+	PrintsTemp     Output = "temp"       // the name of a new file: a folder if Recursive, in the temp folder if InTemp
 	PrintsUser     Output = "user"       // the user's name
 	PrintsVariable Output = "variable"   // an environment variable
 	PrintsName     Output = "name"       // a number or other harmless word

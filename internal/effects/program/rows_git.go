@@ -9,7 +9,7 @@ const (
 
 // gitRows are git's subcommands, and the forges' clients.
 var gitRows = []Row{
-	{Names: "git", Operands: "text...", Flags: "chdir: -C --work-tree; setting: -c; stat: --git-dir; text: --namespace"},
+	{Names: "git", Operands: "text...", Flags: "chdir: -C --work-tree; setting: -c; list: --git-dir; text: --namespace; switch: --no-pager -P", Is: "usesfolder"},
 	{Names: "git add, git stage, git hash-object", Operands: "read...", Flags: "read: --pathspec-from-file",
 		Modes: []Row{{If: "-n --dry-run", Operands: "stat..."}}},
 	{Names: "git commit", Operands: "rev...", Flags: messageFlags + "; switch: -s"},
@@ -23,7 +23,7 @@ var gitRows = []Row{
 		}},
 	{Names: "git log, git whatchanged, git reflog, git shortlog, git rev-list", Operands: "text...", Flags: historyFlags + "; rev: -L",
 		Modes: []Row{{If: "-p --patch -u", Operands: "rev..."}}},
-	{Names: "git grep", Operands: "pattern read...", Default: ".", Is: "recursive ignores",
+	{Names: "git grep", Operands: "pattern read...", Default: ".", Is: "recursive ignores allletters",
 		Flags: grepFlags + "noignore: --no-index --no-exclude-standard", Modes: []Row{{If: "-l --name-only", Prints: PrintsPaths}}},
 	{Names: "git ls-files", Operands: "stat...", Default: ".", Is: "ignores", Flags: "text: -x --exclude; noignore: -o --others -i --ignored", Prints: PrintsPaths},
 	{Names: "git rev-parse", Operands: "text...", Prints: PrintsName, Modes: []Row{
@@ -40,8 +40,8 @@ var gitRows = []Row{
 	{Names: "git init", Operands: "mkdir", Flags: "text: -b --initial-branch"},
 	{Names: "git clone", Operands: "remote mkdir", Flags: "text: -b --branch --depth -o --origin --filter -j --jobs --reference; setting: -c --config; shell: -u --upload-pack"},
 	{Names: "git fetch, git pull, git push, git ls-remote, git remote, git submodule", Operands: "origin...", Flags: "text: -o --push-option --depth; shell: --upload-pack --receive-pack"},
-	{Names: "git submodule foreach", Operands: "line", Is: "stays"},
-	{Names: "git bisect run", Operands: "command", Is: "stays"},
+	{Names: "git submodule foreach", Operands: "line", Is: "standalone"},
+	{Names: "git bisect run", Operands: "command", Is: "standalone"},
 	{Names: "git rebase", Operands: "text...", Flags: "shell: -x --exec"},
 	{Names: "git filter-branch", Operands: "text...", Flags: "shell: --tree-filter --index-filter --msg-filter --env-filter"},
 	{Names: "git worktree add", Operands: "mkdir text", Flags: "text: -b -B"},
@@ -61,7 +61,7 @@ var gitRows = []Row{
 		Flags: "write: -f --file; write@~/.gitconfig: --global; write@/etc/gitconfig: --system"},
 	{Names: "git config get, git config list", Operands: "text...", Flags: "guess: -f --file"},
 
-	{Names: "gh, glab", Operands: "text...", Is: "shared elsewhere",
+	{Names: "gh, glab", Operands: "text...", Is: "shared noguess",
 		Flags: "read: -F --body-file --notes-file --input --env-file; text: -b --body -t --title -R --repo -q --jq -m -n --notes -d; host: --hostname"},
 	{Names: "gh api, glab api", Operands: "text...", Is: "downloads", Flags: "upload: -F --field; text: -f --raw-field -H -X"},
 	{Names: "gh gist create, gh ssh-key add, gh gpg-key add", Operands: "read...", Flags: "text: -f --filename"},

@@ -2,7 +2,7 @@ package program
 
 // interpreterRows are shells and the interpreters of other languages.
 var interpreterRows = []Row{
-	{Names: "sh, bash, zsh, dash, ksh, mksh, ash, hush, rbash, fish, csh, tcsh", Operands: "script argument...", Language: Bash, Is: "interpreter ordered",
+	{Names: "sh, bash, zsh, dash, ksh, mksh, ash, hush, rbash, fish, csh, tcsh", Operands: "script argument...", Language: Bash, Is: "interpreter ordered allletters",
 		Flags: "text: -o -O; read: --rcfile --init-file; info: -n",
 		Modes: []Row{{If: "-s", Operands: "argument...", Is: "stdin"}, {If: "-c --command", Operands: "code argument..."}}},
 	{Names: "cmd", Operands: "text...", Language: Cmd, Is: "interpreter windows", Flags: "line: /c /k /r"},
@@ -11,7 +11,7 @@ var interpreterRows = []Row{
 			"text: -ep -ex -executionpolicy -w -windowstyle -inputformat -outputformat; switch: -nop -noprofile -nologo -noninteractive -noexit",
 		Modes: []Row{{If: "-f -file", Operands: "guess..."}}},
 
-	{Names: "python, pythonw, pypy, py, ipython, micropython", Operands: "script argument...", Language: Python, Is: "interpreter ordered",
+	{Names: "python, pythonw, pypy, py, ipython, micropython", Operands: "script argument...", Language: Python, Is: "interpreter ordered allletters",
 		Flags: "code: -c; module: -m; text: -W -X; info: -V -h"},
 	{Names: "node, nodejs, tsx, ts-node, zx", Operands: "script argument...", Language: JavaScript, Is: "interpreter ordered",
 		Flags: "code: -e --eval -p --print -pe; read: --env-file --env-file-if-exists; text: -r --require --import --loader --input-type; " +

@@ -2,7 +2,7 @@ package program
 
 const (
 	sshFlags       = "read: -i -F; setting: -o; host: -J; text: -c -l -S; "
-	containerFlags = "mount: -v --volume --mount; read: --env-file --label-file; write: --cidfile; text: -e --env -w --workdir --name --entrypoint -p -u -l"
+	containerFlags = "mount: -v --volume --mount; read: --env-file --label-file; write: --cidfile; setting: -e --env; text: -w --workdir --name --entrypoint -p -u -l"
 	buildFlags     = "read: -f --file; guess: --secret --ssh; text: -t --tag --build-arg --target --platform --label"
 	kubeFlags      = "text: -n --namespace --context -c --container -l --selector -o --output --raw --from-literal; read: --kubeconfig; remote: -f --filename --from-env-file -s --server"
 )
@@ -10,16 +10,16 @@ const (
 // networkRows are programs that reach other machines or containers.
 var networkRows = []Row{
 	{Names: "curl, curlie", Operands: "url...", Is: "downloads",
-		Flags: "url: --url -x --proxy; write: -o --output -D --dump-header -c --cookie-jar --trace --trace-ascii --stderr; base: --output-dir; " +
+		Flags: "url: --url -x --proxy; write: -o --output -D --dump-header -c --cookie-jar --trace --trace-ascii --stderr; outdir: --output-dir; " +
 			"saves: -O --remote-name --remote-name-all; read: -T --upload-file -K --config --key -E --cert --netrc-file; read@~/.netrc: -n --netrc; " +
 			"upload: -d --data --data-binary --data-ascii --data-urlencode --json -F --form -H --header -w --write-out --url-query --variable; " +
 			"guess: -b --cookie --unix-socket --abstract-unix-socket; " +
-			"text: -X --request -u --user -A --user-agent -e --referer -m --max-time --connect-timeout --retry --retry-delay --retry-max-time --data-raw " +
-			"--form-string -r --range -C --resolve --connect-to --proto --max-redirs --limit-rate --cacert --capath --noproxy --oauth2-bearer -z -Y -y"},
+			"login: -u --user -U --proxy-user; secret: --oauth2-bearer --pass --tlspassword; text: -X --request -A --user-agent -e --referer -m --max-time --connect-timeout --retry --retry-delay --retry-max-time --data-raw " +
+			"--form-string -r --range -C --resolve --connect-to --proto --max-redirs --limit-rate --cacert --capath --noproxy -z -Y -y"},
 	{Names: "wget, wget2, aria2c", Operands: "url...", Is: "downloads saves",
 		Flags: "write: -O --output-document -o --output-file -a; base: -P --directory-prefix; read: -i --input-file --post-file --body-file --load-cookies --private-key; " +
-			"text: --header --post-data -U --user-agent -T --timeout -t --tries -w -l -A -R -e --user --password --method; dry: --spider"},
-	{Names: "http, https, xh, httpie", Operands: "upload...", Is: "downloads", Flags: "write: -o --output; text: -a --auth"},
+			"secret: --password --http-password --ftp-password --proxy-password; text: --header --post-data -U --user-agent -T --timeout -t --tries -w -l -A -R -e --user --method; dry: --spider"},
+	{Names: "http, https, xh, httpie", Operands: "upload...", Is: "downloads", Flags: "write: -o --output; login: -a --auth"},
 	{Names: "fetch, lynx, w3m, links, ftp, lftp", Operands: "url...", Is: "downloads", Flags: "write: -o"},
 	{Names: "nc, ncat, netcat, telnet", Operands: "host text...", Is: "downloads", Flags: "text: -p -w -s -i -q -x; shell: -e -c --exec --sh-exec",
 		Modes: []Row{{If: "-U --unixsock", Operands: "write"}, {If: "-l --listen", Operands: "text..."}}},
@@ -31,32 +31,38 @@ var networkRows = []Row{
 	{Names: "rsync", Operands: "source... target", Is: "network",
 		Flags: "recursive: -r -a --recursive --archive; exclude: --exclude; keep: --include; follows: -L --copy-links; dry: -n --dry-run --list-only; " +
 			"mirrors: --delete --del --delete-before --delete-during --delete-delay --delete-after --delete-excluded; moves: --remove-source-files; " +
-			"shell: -e --rsh; read: --files-from --exclude-from --include-from --password-file; text: -f --filter --chmod --chown --port --rsync-path --timeout --bwlimit"},
-	{Names: "ssh-keygen", Flags: "edit: -f; text: -t -b -C -N -P -F -E; write@~/.ssh/known_hosts: -R", Operands: "guess...",
+			"shell: -e --rsh; read: --files-from --exclude-from --include-from --password-file; filter: -f --filter; write: --log-file; text: --chmod --chown --port --rsync-path --timeout --bwlimit"},
+	{Names: "ssh-keygen", Flags: "edit: -f; secret: -N -P; text: -t -b -C -F -E; write@~/.ssh/known_hosts: -R", Operands: "guess...",
 		Modes: []Row{{If: "-l -y -e -F", Flags: "read: -f"}}},
 
-	{Names: "aws s3 cp, aws s3 sync, gsutil cp, gsutil rsync, gcloud storage cp, rclone copy, rclone sync", Operands: "source... target", Is: "network recursive",
+	{Names: "aws s3 cp, aws s3 sync, gsutil cp, gsutil rsync, gcloud storage cp, rclone copy", Operands: "source... target", Is: "network recursive",
 		Flags: "exclude: --exclude; keep: --include; text: --profile --region --acl --content-type; url: --endpoint-url; mirrors: --delete; dry: --dryrun --dry-run"},
+	{Names: "rclone sync, rclone bisync", Operands: "source target", Is: "network recursive merges mirrors", Flags: "exclude: --exclude; keep: --include; dry: -n --dry-run"},
 	{Names: "aws s3 mv, gsutil mv, gcloud storage mv, rclone move", Operands: "source... target", Is: "network recursive moves", Flags: "dry: --dryrun --dry-run"},
-	{Names: "aws ssm, aws logs, aws iam, aws secretsmanager, gcloud logging, az keyvault secret show, az keyvault secret list", Operands: "origin...", Is: "elsewhere"},
+	{Names: "aws ssm, aws logs, aws iam, aws secretsmanager, gcloud logging, az keyvault secret show, az keyvault secret list", Operands: "origin...", Is: "noguess"},
 	// These take keys, topics and routes that look like paths.
-	{Names: "vault, consul, etcdctl, redis-cli, mosquitto_sub, mosquitto_pub, ros2 topic, ros2 service, rostopic", Operands: "upload...",
-		Flags: "read: -f --key; host: -h", Is: "elsewhere"},
+	{Names: "vault, consul, etcdctl, mosquitto_sub, mosquitto_pub, ros2 topic, ros2 service, rostopic", Operands: "upload...",
+		Flags: "read: -f --key; host: -h", Is: "noguess"},
+	{Names: "redis-cli, valkey-cli", Operands: "text...", Flags: "host: -h; url: -u; secret: -a --pass; text: -p -n --user; read: --key --eval", Is: "noguess"},
+	{Names: "mysql, mariadb, mysqldump, mariadb-dump, mysqladmin", Operands: "text...", Flags: "host: -h --host; ?secret: -p --password; text: -u --user -P --port -e --execute -D"},
+	{Names: "mongo, mongosh, mongodump, mongorestore", Operands: "guess...", Flags: "host: --host; secret: -p --password; text: -u --username --eval"},
 	{Names: "helm, terraform, tofu, ansible, ansible-playbook", Operands: "guess...", Is: "long",
 		Flags: "text: --set --set-string --set-json -var -target -a --args; upload: -e --extra-vars"},
 
-	{Names: "docker, podman, nerdctl", Operands: "text...", Flags: "url: -H --host; text: --context -l --log-level; list: --config", Is: "elsewhere"},
-	{Names: "docker run, docker create, docker container run, podman run, podman create, nerdctl run, docker exec, podman exec",
-		Operands: "text...", Flags: containerFlags, Is: "elsewhere"},
-	{Names: "docker build, docker buildx build, podman build, nerdctl build", Operands: "guess...", Flags: buildFlags, Is: "elsewhere"},
-	{Names: "docker cp, podman cp", Operands: "source... target", Is: "network recursive elsewhere"},
+	{Names: "docker, podman, nerdctl", Operands: "text...", Flags: "url: -H --host; text: --context -l --log-level; list: --config", Is: "noguess"},
+	{Names: "docker login, podman login, nerdctl login, helm registry login, oras login, skopeo login", Operands: "host",
+		Flags: "secret: -p --password; secretinput: --password-stdin; text: -u --username"},
+	{Names: "docker run, docker create, docker container run, docker container create, podman run, podman create, nerdctl run, docker exec, podman exec",
+		Operands: "text...", Flags: containerFlags, Is: "noguess"},
+	{Names: "docker build, docker buildx build, podman build, nerdctl build", Operands: "guess...", Flags: buildFlags, Is: "noguess"},
+	{Names: "docker cp, podman cp", Operands: "source... target", Is: "network container recursive noguess"},
 	{Names: "docker save, docker load, docker export, podman save, podman load", Operands: "text...", Flags: "write: -o --output; read: -i --input"},
-	{Names: "docker compose, podman compose, docker-compose, podman-compose", Operands: "text...", Is: "elsewhere",
+	{Names: "docker compose, podman compose, docker-compose, podman-compose", Operands: "text...", Is: "noguess",
 		Flags: "read: --env-file; guess: -f --file; text: -p --project-name --profile"},
-	{Names: "docker compose run, podman compose run, docker-compose run", Operands: "text text...", Is: "elsewhere",
+	{Names: "docker compose run, podman compose run, docker-compose run", Operands: "text text...", Is: "noguess",
 		Flags: containerFlags + "; read: --env-from-file"},
 	{Names: "docker compose exec, podman compose exec, docker-compose exec", Is: "literal"},
-	{Names: "kubectl, oc, microk8s", Operands: "text...", Flags: kubeFlags + "; guess: --from-file --cert --key", Is: "elsewhere shared"},
+	{Names: "kubectl, oc, microk8s", Operands: "text...", Flags: kubeFlags + "; guess: --from-file --cert --key", Is: "noguess shared"},
 	{Names: "kubectl exec, kubectl run, kubectl debug, kubectl logs, oc exec", Operands: "text...", Flags: "switch: -f"},
 	{Names: "kubectl cp, oc cp", Operands: "source... target", Is: "network recursive"},
 	{Names: "kubectl config view", Flags: "read@~/.kube/config: --raw --flatten"},

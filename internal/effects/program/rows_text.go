@@ -30,7 +30,7 @@ var textRows = []Row{
 		Flags: "diff: -i --input; chdir: -d --directory; write: -o --output -r; text: -p --strip -F; dry: --dry-run"},
 	{Names: "apply_patch, applypatch", Operands: "patch...", Default: "-", Is: "literal"},
 
-	{Names: "grep, egrep, fgrep, ggrep, zgrep, zegrep, bzgrep, xzgrep, pcregrep, pcre2grep, ugrep", Operands: "pattern read...", Prints: PrintsSome,
+	{Names: "grep, egrep, fgrep, ggrep, zgrep, zegrep, bzgrep, xzgrep, pcregrep, pcre2grep, ugrep", Operands: "pattern read...", Prints: PrintsSome, Is: "allletters",
 		Flags: grepFlags + "include: --include; skipfile: --exclude; skipfolder: --exclude-dir; read: --exclude-from; text: -d --directories -D",
 		Modes: []Row{
 			{If: "-r --recursive -d --directories", Is: "recursive", Default: "."},
@@ -40,7 +40,7 @@ var textRows = []Row{
 		}},
 	{Names: "rgrep", Operands: "pattern read...", Default: ".", Is: "recursive",
 		Flags: grepFlags + "include: --include; skipfile: --exclude; skipfolder: --exclude-dir"},
-	{Names: "rg, rga", Operands: "pattern read...", Default: ".", Is: "recursive shy ignores piped",
+	{Names: "rg, rga", Operands: "pattern read...", Default: ".", Is: "recursive skipshidden ignores piped allletters",
 		Flags: grepFlags + "glob: -g --glob --iglob; type: -t --type; shell: --pre; read: --ignore-file; " +
 			"text: -T --type-not --type-add -r --replace -j --threads -M --max-columns -E --encoding -d --max-depth --max-filesize --sort --sortr --color --colors; " +
 			"hidden: -. --hidden; noignore: --no-ignore --no-ignore-vcs --no-ignore-dot --no-ignore-parent; follows: -L --follow; " +
@@ -49,18 +49,18 @@ var textRows = []Row{
 			{If: "--files", Operands: "list...", Prints: PrintsPaths},
 			{If: "-l --files-with-matches --files-without-match", Prints: PrintsPaths},
 		}},
-	{Names: "ag", Operands: "pattern read...", Default: ".", Is: "recursive shy ignores piped",
+	{Names: "ag", Operands: "pattern read...", Default: ".", Is: "recursive skipshidden ignores piped",
 		Flags: "text: -A -B -C -m -G --depth; exclude: --ignore --ignore-dir; hidden: --hidden; hidden noignore: -u --unrestricted; noignore: -U; follows: -f --follow",
 		Modes: []Row{{If: "-l -L", Prints: PrintsPaths}}},
 	{Names: "ack", Operands: "pattern read...", Default: ".", Is: "recursive piped", Flags: "text: -A -B -C -m; skipfolder: --ignore-dir; type: -t --type"},
 
-	{Names: "sed, gsed", Operands: "code read...", Language: Sed, Flags: "code: -e --expression; script: -f --file; text: -l; ?text: -i -I --in-place",
+	{Names: "sed, gsed", Operands: "code read...", Language: Sed, Is: "allletters", Flags: "code: -e --expression; script: -f --file; text: -l; ?text: -i -I --in-place",
 		Modes: []Row{{If: "-i -I --in-place", Operands: "code edit..."}}},
 	{Names: "awk, gawk, mawk, nawk", Operands: "code read...", Language: Awk, Flags: awkFlags,
 		Modes: []Row{{If: "-i --include", Operands: "code edit..."}}},
 	{Names: "sd", Operands: "text text edit..."},
 	{Names: "jq, gojq, jaq", Operands: "pattern read...", Flags: "patterns: -f --from-file; text: --indent -L; +text: --arg --argjson; +read: --rawfile --slurpfile"},
-	{Names: "yq, xq, yq e, yq eval, yq ea, yq eval-all", Operands: "pattern read...", Flags: "text: -o -p -I; +text: --arg",
+	{Names: "yq, xq, yq e, yq eval, yq ea, yq eval-all", Operands: "pattern read...", Flags: "text: -o -p -I; +text: --arg", Is: "lonefile",
 		Modes: []Row{{If: "-i --inplace --in-place", Operands: "pattern edit..."}}},
 	{Names: "sqlite3, sqlite, duckdb", Operands: "edit code...", Language: SQL, Is: "long",
 		Flags: "code: -cmd -c; script: -init; text: -separator -newline -nullvalue", Modes: []Row{{If: "-readonly", Operands: "read code..."}}},
@@ -72,7 +72,7 @@ var textRows = []Row{
 	{Names: "rev, uudecode, zcat, gzcat, bzcat, xzcat, zstdcat, lz4cat, zless, zmore", Operands: "read...", Is: "decodes"},
 	{Names: "tr", Is: "literal decodes"},
 	{Names: "openssl", Operands: "guess...", Is: "long",
-		Flags: "read: -in -key -inkey -cert -config -signkey -CAkey -kfile; write: -out -keyout; host: -connect; decodes: -d -decrypt; text: -subj -addext -k"},
+		Flags: "read: -in -key -inkey -cert -config -signkey -CAkey -kfile; write: -out -keyout; host: -connect; decodes: -d -decrypt; secret: -k -pass -passin -passout; text: -subj -addext"},
 	{Names: "gpg, gpg2, age, sops", Operands: "guess...",
 		Flags: "write: -o --output; list: --homedir; decodes: -d --decrypt; text: -r --recipient -u; host: --keyserver; read@~/.gnupg: --export-secret-keys --export-secret-subkeys"},
 }

@@ -3,15 +3,15 @@ package program
 // toolRows are build tools, package managers and formatters. Most need no row: a guess serves.
 var toolRows = []Row{
 	{Names: "make, gmake, ninja", Operands: "guess...", Flags: "chdir: -C --directory; read: -f --file --makefile; text: -j"},
-	{Names: "venv, virtualenv, uv venv", Operands: "mkdir...", Flags: "text: -p --python --prompt"},
+	{Names: "venv, virtualenv, uv venv", Operands: "mkdir...", Flags: "text: -p --python --prompt", Modes: []Row{{If: "--clear", Operands: "clear..."}}},
 	{Names: "pip, uv pip", Operands: "guess...", Is: "shared",
 		Flags: "read: -r --requirement -c --constraint; url: -i --index-url --extra-index-url; unpack: -t --target; text: -p --python --cert"},
-	{Names: "pytest, py.test", Operands: "guess...", Flags: "text: -k -m -p -W -o --deselect"},
+	{Names: "pytest, py.test", Operands: "guess...", Flags: "text: -k -m -p -W -o --deselect; clear: --basetemp"},
 	{Names: "jest, vitest, mocha, playwright", Operands: "guess...", Flags: "text: -t -g"},
 	{Names: "go", Operands: "guess...", Is: "long shared", Flags: "chdir: -C; write: -o -coverprofile; text: -run -bench -skip -ldflags -gcflags -tags"},
 	{Names: "gcc, g++, cc, c++, clang, clang++, rustc", Operands: "guess...", Flags: "write: -o; text: -I -L -l -D -isystem -x"},
 	{Names: "cmake", Operands: "guess...", Flags: "text: -D -G; mkdir: -B"},
-	{Names: "configure, meson", Operands: "guess...", Is: "elsewhere"},                     // their flags say where things will be installed
+	{Names: "configure, meson", Operands: "guess...", Is: "noguess"},                       // their flags say where things will be installed
 	{Names: "bazel, bazelisk, buck, buck2", Operands: "text...", Flags: "read: --bazelrc"}, // a label such as //dev/... is no path
 	{Names: "bazel run, bazelisk run, buck run, buck2 run", Operands: "text guess..."},
 	{Names: "vite, ng", Operands: "guess...", Flags: "text: --base --base-href"},

@@ -22,6 +22,8 @@ type Spec struct {
 	prints   Output
 	modes    []*Spec
 	commands map[string]*Spec
+	// positional says that an operand's role depends on how many come before or after it.
+	positional bool
 	// omitFile and omitFolder are formats for the flags that leave a name out of a search.
 	omitFile, omitFolder string
 }
@@ -35,6 +37,7 @@ type flag struct {
 	slot
 	attached bool
 	named    bool
+	list     bool
 	traits   Traits
 	mode     uint // a bit for each mode that the flag turns on
 }
@@ -146,7 +149,7 @@ func inherit(spec Spec, parent *Spec) *Spec {
 	if parent != nil && parent.traits.Has(Shared) {
 		flags := maps.Clone(parent.flags)
 		maps.Copy(flags, spec.flags)
-		spec.flags, spec.traits = flags, spec.traits|parent.traits&(Shared|Elsewhere|Long)
+		spec.flags, spec.traits = flags, spec.traits|parent.traits&(Shared|NoGuess|Long)
 	}
 	return &spec
 }
@@ -171,6 +174,7 @@ func compile(row Row) (*Spec, error) {
 	if spec.traits, err = parseTraits(row.Is); err != nil {
 		return nil, err
 	}
+	spec.positional = len(spec.slots) > 1 || len(spec.slots) == 1 && spec.repeats < 0 || spec.fallback != ""
 	for group := range strings.SplitSeq(row.Flags, ";") {
 		if err := spec.addFlags(group); err != nil {
 			return nil, err
@@ -181,7 +185,7 @@ func compile(row Row) (*Spec, error) {
 		if err != nil {
 			return nil, err
 		}
-		spec.modes = append(spec.modes, mode)
+		spec.modes, spec.positional = append(spec.modes, mode), spec.positional || mode.positional
 		for name := range strings.FieldsSeq(row.If) {
 			known := spec.flags[name]
 			known.mode |= 1 << i
@@ -197,6 +201,7 @@ func (s *Spec) addFlags(group string) error {
 	var isRole bool
 	label, added.attached = strings.CutPrefix(label, "?")
 	label, added.named = strings.CutPrefix(label, "+")
+	label, added.list = strings.CutSuffix(label, "...")
 	if added.slot, isRole = parseSlot(label); !isRole {
 		traits, err := parseTraits(label)
 		if err != nil {
@@ -220,6 +225,9 @@ func (s *Spec) noteOmission(role Role, name string) {
 	case strings.HasPrefix(name, "--"):
 		format = name + "='%s'"
 	}
+	if s.traits.Has(Positional) {
+		format += " before the names of the files"
+	}
 	if s.omitFile == "" && (role == Exclude || role == SkipFile || role == Glob) {
 		s.omitFile = format
 	}
@@ -242,4 +250,9 @@ func parseTraits(names string) (traits Traits, err error) {
 		traits |= 1 << index
 	}
 	return traits, nil
+}
+
+// Destroys reports whether the program deletes its operands or runs shell code.
+func (s *Spec) Destroys() bool {
+	return s.language == Bash || len(s.slots) > 0 && s.slots[0].role == Delete
 }

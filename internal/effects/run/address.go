@@ -50,6 +50,7 @@ func (x *execution) download(at report.Place, address string) {
 	if x.Traits.Has(program.Saves) && !x.Traits.Has(program.Dry) && !x.Has(program.Write) {
 		address, _, _ = strings.Cut(address, "?")
 		if _, rest, _ := strings.Cut(strings.Replace(address, "://", "", 1), "/"); rest != "" {
+			at = x.within(at, program.OutDir)
 			x.Path(at, path.Base(rest), report.Use{Op: sdk.Write})
 			x.saved(at, path.Base(rest))
 		}
@@ -62,10 +63,10 @@ func (x *execution) remote(at report.Place, name string) bool {
 		return true
 	}
 	host, _, ok := strings.Cut(name, ":")
-	if !ok || host == "" || strings.Contains(host, "/") && !x.Traits.Has(program.Elsewhere) || disk.IsAbs(name) || name[0] == '.' {
+	if !ok || host == "" || strings.Contains(host, "/") && !x.Traits.Has(program.Container) || disk.IsAbs(name) || name[0] == '.' {
 		return false
 	}
-	if !x.Traits.Has(program.Elsewhere) { // otherwise it is a container
+	if !x.Traits.Has(program.Container) {
 		x.Host(host)
 	}
 	return true

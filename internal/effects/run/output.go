@@ -173,7 +173,7 @@ func (x *execution) entries(operands []string) []string {
 // temporary returns a name such as mktemp would make from template.
 func (x *execution) temporary(template string) string {
 	dir, named := x.first(program.Stat)
-	if !named && (template == "" || x.Traits.Has(program.Elsewhere)) {
+	if !named && (template == "" || x.Traits.Has(program.InTemp)) {
 		dir, _ = x.Variable("TMPDIR")
 	}
 	x.temps++

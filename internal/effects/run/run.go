@@ -50,6 +50,8 @@ type execution struct {
 	base report.Place
 	// feeds is where the command's input came from.
 	feeds text.Feeds
+	// alternative marks a reading after the first, which adds effects but not the command again.
+	alternative bool
 }
 
 // Run records the effects of call, and returns its output.
@@ -67,17 +69,58 @@ func (r *Runner) Run(call Call) text.Stream {
 		x.setting(setting)
 	}
 	spec := x.identify()
-	piped := call.Input.From != text.Nothing
 	for _, added := range r.Table.Added(x.command.Program) {
-		extra := x
-		extra.Invocation = added.Parse(call.Args[1:], piped)
-		extra.values()
+		for _, reading := range x.readings(added) {
+			extra := x
+			extra.Invocation = reading
+			extra.values()
+		}
 	}
-	x.Invocation = spec.Parse(call.Args[1:], piped)
+	readings := x.readings(spec)
+	for _, reading := range readings[1:] {
+		other := x
+		other.alternative = true
+		if other.Input.From == text.Nothing { // a shell that only this reading starts is not taken for an interactive one
+			other.Input = text.Stream{Text: text.Output(0), From: text.File}
+		}
+		other.follow(reading)
+	}
+	output := x.follow(readings[0])
+	if spec == r.Table.Unlisted() {
+		x.mayWrap()
+	}
+	return output
+}
+
+// readings sorts the command's arguments in each way that a row allows.
+func (x *execution) readings(spec *program.Spec) []program.Invocation {
+	readings, complete := spec.Readings(x.Args[1:], x.Input.From != text.Nothing)
+	if x.Spend(len(x.Args)*(len(readings)-1), 0); !complete {
+		x.Unknown(sdk.Unknown{Kind: sdk.UnknownSyntax, Text: x.command.Program + " has too many unfamiliar flags; write each as --name=value"})
+	}
+	return readings
+}
+
+// follow records the effects of one reading of the command, and returns its output.
+func (x *execution) follow(reading program.Invocation) text.Stream {
+	x.Invocation = reading
 	x.Elevated = x.Elevated || x.Traits.Has(program.Elevates)
 	x.Place.Windows = x.Place.Windows || x.Traits.Has(program.Windows)
 	x.values()
 	return x.finish()
+}
+
+// mayWrap takes an unlisted program for a wrapper if its arguments hold a command that deletes, or a shell's -c.
+func (x *execution) mayWrap() {
+	for i := 1; i < len(x.Args)-1; i++ {
+		name := program.Name(x.Args[i].Text)
+		if spec, listed := x.Table.Lookup(name, false); listed && spec.Destroys() && !x.Table.WindowsOnly(name) {
+			if reading := spec.Parse(x.Args[i+1:], true); reading.Has(program.Delete, program.Code) {
+				x.nested(x.Args[i:], x.Input)
+				return
+			}
+		}
+	}
 }
 
 // identify returns the row for the program, and records the running of a file named by its path.
@@ -142,7 +185,7 @@ func (x *execution) finish() text.Stream {
 	if x.Language != "" {
 		return x.interpret()
 	}
-	if len(x.Rest) == 0 && !x.Traits.Has(program.Appends) || x.Traits.Has(program.Stays) {
+	if len(x.Rest) == 0 && !x.Traits.Has(program.Appends) || x.Traits.Has(program.Standalone) {
 		x.record()
 	}
 	for _, value := range x.Values {
@@ -157,6 +200,9 @@ func (x *execution) finish() text.Stream {
 }
 
 func (x *execution) record() {
+	if x.alternative {
+		return
+	}
 	x.command.FedBy, x.command.Elevated = x.feeds.List(), x.Elevated
 	x.Command(x.command, x.Args)
 }

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/elfhost/elfhost/internal/effects/disk"
@@ -14,21 +15,26 @@ import (
 
 // values records what the command does with each of its values.
 func (x *execution) values() {
-	for _, value := range x.Values {
-		if value.Role == program.Chdir {
-			x.Place = x.Place.In(x.Tilde(value.Text))
-		}
+	x.Place = x.within(x.Place, program.Chdir)
+	if x.Traits.Has(program.UsesFolder) && !x.Effects.InWorkspace(disk.Clean(x.Place.Dir)) && text.Known(x.Place.Dir) {
+		x.Path(x.Place, ".", report.Use{Op: sdk.List})
 	}
-	x.base = x.Place
-	for _, value := range x.Values {
-		if value.Role == program.Base {
-			x.base = x.base.In(x.Tilde(value.Text))
-		}
+	if x.Traits.Has(program.SecretInput) {
+		x.Secret(strings.TrimSpace(x.Input.Text))
 	}
-	for _, value := range x.Values {
+	all := x.Values
+	x.base = x.within(x.Place, program.Base)
+	for i, value := range all {
+		if x.Traits.Has(program.Positional) {
+			x.Values = all[:i]
+			x.base = x.within(x.Place, program.Base)
+		}
 		at := x.Place
 		if value.Operand && value.Role != program.Archive {
 			at = x.base
+		}
+		if value.Role == program.Write {
+			at = x.within(at, program.OutDir)
 		}
 		// Many programs expand a tilde themselves, as in --file=~/x. But rm '~' removes a stray folder.
 		stray := value.Role == program.Delete && !at.Windows && strings.HasPrefix(value.Text, "~") && x.Disk.Kind(disk.Child(at.Dir, "~")) != disk.Missing
@@ -39,9 +45,19 @@ func (x *execution) values() {
 			x.value(at, value)
 		}
 	}
-	if x.Has(program.Source) {
+	if x.Values = all; x.Has(program.Source) {
 		x.transfer()
 	}
+}
+
+// within returns the place that the values with the role lead to.
+func (x *execution) within(at report.Place, role program.Role) report.Place {
+	for _, value := range x.Values {
+		if value.Role == role {
+			at = at.In(x.Tilde(value.Text))
+		}
+	}
+	return at
 }
 
 func (x *execution) value(at report.Place, value program.Value) {
@@ -70,6 +86,12 @@ func (x *execution) value(at report.Place, value program.Value) {
 			value.Text = x.Input.Text
 		}
 		x.changes(at, patch.Codex(value.Text))
+	case program.Secret:
+		x.Secret(value.Text)
+	case program.Login:
+		if at := strings.IndexAny(value.Text, ":%"); at >= 0 {
+			x.Secret(cmp.Or(value.Text[at+1:], value.Text[:at])) // with no password, the user's name is an API key
+		}
 	case program.Setting:
 		x.Env = append(x.Env[:len(x.Env):len(x.Env)], value.Text)
 		x.setting(value.Text)
@@ -86,8 +108,10 @@ func (x *execution) useOf(role program.Role) (report.Use, bool) {
 		return report.Use{Op: sdk.Op(role)}, true
 	case program.List, program.Delete:
 		return report.Use{Op: sdk.Op(role), Recursive: recursive}, true
-	case program.Write: // only in an added row does recursion apply to what is written
-		return report.Use{Op: sdk.Write, Recursive: recursive && x.Traits.Has(program.Elsewhere)}, true
+	case program.Write:
+		return report.Use{Op: sdk.Write, Recursive: x.Traits.Has(program.WritesTrees)}, true
+	case program.Clear:
+		return report.Use{Op: sdk.Delete, Recursive: true}, true
 	case program.Read, program.Edit:
 		return x.read(recursive), true
 	case program.Archive, program.Patterns, program.Script, program.Items:
@@ -156,7 +180,7 @@ func (x *execution) read(recursive bool) report.Use {
 // filter returns the command's own choice of the files below a folder.
 func (x *execution) filter() *walk.Filter {
 	filter := &walk.Filter{
-		SkipHidden: x.Traits.Has(program.Shy) && !x.Traits.Has(program.Hidden),
+		SkipHidden: x.Traits.Has(program.SkipsHidden) && !x.Traits.Has(program.Hidden),
 		Ignores:    x.Traits.Has(program.Ignores) && !x.Traits.Has(program.NoIgnore),
 		Follow:     x.Traits.Has(program.Follows),
 		OmitFile:   x.OmitFile, OmitFolder: x.OmitFolder,
@@ -166,6 +190,9 @@ func (x *execution) filter() *walk.Filter {
 		pattern, folders := strings.CutSuffix(value.Text, "/")
 		if !text.Known(pattern) && value.Role == program.Include {
 			pattern = "*"
+		}
+		if value.Role == program.Filter {
+			value.Role, pattern = filterRule(pattern)
 		}
 		switch value.Role {
 		case program.Include:
@@ -187,6 +214,17 @@ func (x *execution) filter() *walk.Filter {
 	return filter
 }
 
+// filterRule reads one of rsync's rules. One that is not a plain exclude may let anything in.
+func filterRule(rule string) (program.Role, string) {
+	switch kind, pattern, _ := strings.Cut(rule, " "); kind {
+	case "-", "exclude":
+		return program.Exclude, pattern
+	case "+", "include":
+		return program.Keep, pattern
+	}
+	return program.Keep, "*"
+}
+
 // contents records the reading of a file, where "-" is the input, and returns as much of its text as the call shows.
 func (x *execution) contents(at report.Place, file text.Word) text.Stream {
 	if file.Text == "-" {
@@ -206,6 +244,7 @@ func (x *execution) changes(at report.Place, changes []patch.Change) {
 // setting follows a variable, or an option of git's or ssh's, whose value is a command or a file.
 func (x *execution) setting(assignment string) {
 	name, value, _ := strings.Cut(assignment, "=")
+	x.Assigned(name, value)
 	name = strings.ToLower(name)
 	command, shell := strings.CutPrefix(value, "!")
 	switch name {

@@ -15,6 +15,7 @@ func (in *Interpreter) assign(name string, v value) {
 		in.hidesCode(name)
 		return
 	}
+	in.Assigned(name, v.first())
 	_, usual := in.Variable(name)
 	v.exported = v.exported || usual || in.alternatives(name)[0].exported || in.option("allexport")
 	in.set(name, v)

@@ -18,6 +18,7 @@ func (in *Interpreter) statement(statement *syntax.Stmt) {
 		return
 	}
 	defer in.Leave()
+	defer in.spellSecrets(statement, len(in.Effects.Secrets))
 	evaluate := func() { in.redirected(statement) }
 	switch statement.Cmd.(type) {
 	case *syntax.BinaryCmd, *syntax.Block, *syntax.Subshell, *syntax.IfClause, *syntax.WhileClause, *syntax.FuncDecl:
