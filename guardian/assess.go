@@ -57,6 +57,9 @@ func (g *Guardian) assessParts(ctx context.Context, prompt string, parts []strin
 	_ = group.Wait() // The errors are in errs.
 
 	err := cmp.Or(errs...)
+	if slices.Contains(errs, errPlanted) {
+		err = errPlanted // An outage in an earlier part must not hide it.
+	}
 	if ctx.Err() == nil {
 		g.health.answered(err)
 	}

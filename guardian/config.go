@@ -66,7 +66,7 @@ type Config struct {
 	ResponseFormat string
 	// ReasoningEffort is passed on if set.
 	ReasoningEffort string
-	// DisableThinking asks llama.cpp and vLLM to turn a model's thinking off.
+	// DisableThinking asks Ollama, llama.cpp and vLLM to turn a model's thinking off.
 	DisableThinking bool
 
 	// Audit receives guardian_review, prompt_review and injection_detected events.

@@ -144,11 +144,9 @@ func TestOffCostsNothing(t *testing.T) {
 
 func TestFailures(t *testing.T) {
 	const key = "local-secret-0123"
-	cutOff, filtered := low, low
-	cutOff.FinishReason, filtered.FinishReason = "length", "content_filter"
+	cutOff := low
+	cutOff.FinishReason = "length"
 	for cause, reply := range map[string]llmtest.Reply{
-		"refused":              {Refusal: "no", Content: low.Content},
-		"refused to answer":    filtered,
 		"reply is empty":       {Content: " \n"},
 		"cut off":              cutOff,
 		"holds no":             {Content: "Looks fine to me."},

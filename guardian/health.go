@@ -2,6 +2,7 @@ package guardian
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -46,7 +47,11 @@ func (g *Guardian) Probe(ctx context.Context) error {
 		return nil
 	}
 	call := g.mask.callDocument(Request{Call: sdk.Call{Tool: "Bash", Input: map[string]any{"command": "pwd"}}})
-	_, err := g.assessParts(ctx, g.config.Prompt, call.parts(g.config.PartBytes))
+	answer, err := g.assessParts(ctx, g.config.Prompt, call.parts(g.config.PartBytes))
+	if answer.refused {
+		err = errors.New("even a harmless call is refused, so every call is blocked: loosen the server's content filter, or change the prompt")
+		g.health.answered(err)
+	}
 	return err
 }
 

@@ -6,11 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
+	"maps"
 	"net/http"
 	"path"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/sashabaranov/go-openai"
@@ -20,8 +21,6 @@ import (
 )
 
 const (
-	// maxResponseBytes bounds the server's whole response.
-	maxResponseBytes = 256 << 10
 	// maxReasonRunes bounds the model's reason, and the server's words in an error.
 	maxReasonRunes = 500
 
@@ -34,6 +33,8 @@ type model struct {
 	client   *openai.Client
 	template openai.ChatCompletionRequest
 	key      string
+	// hints are those that the server has not refused.
+	hints atomic.Pointer[hints]
 }
 
 func newModel(config Config) (*model, error) {
@@ -44,14 +45,10 @@ func newModel(config Config) (*model, error) {
 	}
 	settings := openai.DefaultConfig(config.APIKey)
 	settings.BaseURL = config.BaseURL
-	settings.HTTPClient = cappedClient{&http.Client{
-		Transport: config.Transport,
-		// Calls and the key go to the configured address and nowhere else.
-		CheckRedirect: func(*http.Request, []*http.Request) error {
-			return errors.New("the server redirects: set base_url to its final address")
-		},
-	}}
-	return &model{client: openai.NewClientWithConfig(settings), template: template, key: config.APIKey}, nil
+	settings.HTTPClient = newTransport(config.Transport)
+	m := &model{client: openai.NewClientWithConfig(settings), template: template, key: config.APIKey}
+	m.hints.Store(new(hintsFor(config)))
+	return m, nil
 }
 
 func requestTemplate(config Config) openai.ChatCompletionRequest {
@@ -59,7 +56,6 @@ func requestTemplate(config Config) openai.ChatCompletionRequest {
 	field, limit := "max_completion_tokens", defaultReasoningMaxTokens
 	if !isReasoningModel(config.Model) {
 		field, limit = "max_tokens", defaultMaxTokens
-		request.Temperature = math.SmallestNonzeroFloat32 // The library leaves a zero out.
 	}
 	if cmp.Or(config.MaxTokensField, field) == "max_tokens" {
 		request.MaxTokens = cmp.Or(config.MaxTokens, limit) //nolint:staticcheck // Ollama reads no other field.
@@ -74,9 +70,6 @@ func requestTemplate(config Config) openai.ChatCompletionRequest {
 	case openai.ChatCompletionResponseFormatTypeJSONObject:
 		request.ResponseFormat = &openai.ChatCompletionResponseFormat{Type: format}
 	}
-	if config.DisableThinking {
-		request.ChatTemplateKwargs = map[string]any{"enable_thinking": false}
-	}
 	return request
 }
 
@@ -86,46 +79,65 @@ func isReasoningModel(name string) bool {
 	return openai.NewReasoningValidator().Validate(openai.ChatCompletionRequest{Model: path.Base(name), Temperature: 0.5}) != nil
 }
 
-// cappedClient limits the response, which the library reads whole.
-type cappedClient struct{ client *http.Client }
-
-func (c cappedClient) Do(request *http.Request) (*http.Response, error) {
-	response, err := c.client.Do(request)
-	if err == nil {
-		response.Body = http.MaxBytesReader(nil, response.Body, maxResponseBytes)
+func (m *model) assess(ctx context.Context, prompt, shown string) (assessment, error) {
+	response, err := m.complete(ctx, prompt, shown)
+	if wait, ok := retryAfter(ctx, response.Header(), err); ok {
+		select {
+		case <-time.After(wait):
+			response, err = m.complete(ctx, prompt, shown)
+		case <-ctx.Done():
+		}
 	}
-	return response, err
+	if err == nil {
+		return m.read(response, shown)
+	}
+	if m.refusesText(ctx, prompt, httpFailure(err)) {
+		return refusal("the server's content filter refused to have it reviewed"), nil
+	}
+	return assessment{}, m.explain(ctx, err)
 }
 
-func (m *model) assess(ctx context.Context, prompt, shown string) (assessment, error) {
+// complete sends one request, and again without each hint that the server's error names. A hint is
+// given up for good only if that helps, since an error can also quote the call.
+func (m *model) complete(ctx context.Context, prompt, shown string) (openai.ChatCompletionResponse, error) {
 	request := m.template
 	request.Messages = []openai.ChatCompletionMessage{
 		{Role: openai.ChatMessageRoleSystem, Content: prompt},
 		{Role: openai.ChatMessageRoleUser, Content: shown},
 	}
-	response, err := m.client.CreateChatCompletion(ctx, request)
-	if wait, ok := retryAfter(ctx, response.Header(), err); ok {
-		select {
-		case <-time.After(wait):
-			response, err = m.client.CreateChatCompletion(ctx, request)
-		case <-ctx.Done():
+	before := m.hints.Load()
+	for wanted := maps.Clone(*before); ; {
+		response, err := m.client.CreateChatCompletion(withHints(ctx, wanted), request)
+		if err == nil && len(wanted) < len(*before) {
+			m.hints.Store(&wanted)
+		}
+		failed, sent := httpFailure(err), len(wanted)
+		if !failed.rejected() || failed.filtered() {
+			return response, err
+		}
+		if maps.DeleteFunc(wanted, func(name string, _ any) bool { return failed.mentions(name) }); len(wanted) == sent {
+			return response, err
 		}
 	}
-	if err != nil {
-		return assessment{}, m.explain(ctx, err)
-	}
-	reply, err := replyText(response)
-	if err != nil {
-		return assessment{}, err
-	}
-	answer, err := parseReply(reply, shown)
-	answer.Reason = m.clean(answer.Reason)
-	return answer, err
 }
+
+// refusesText tells a filter from a fault. A server that gives no known sign is sent harmless text:
+// if it takes that, the call's own text was the cause.
+func (m *model) refusesText(ctx context.Context, prompt string, failed failure) bool {
+	if failed.filtered() || !failed.rejected() || failed.tooLong() {
+		return failed.filtered()
+	}
+	_, err := m.complete(ctx, prompt, fence("hello"))
+	return err == nil
+}
+
+// refusal grades text that the model or its server would not review. As a failure it would pass in
+// Guard, and adding an injection to a harmful call would be a way through.
+func refusal(reason string) assessment { return assessment{Level: High, Reason: reason, refused: true} }
 
 // retryAfter allows one more try when the server names a wait of under half the time left.
 func retryAfter(ctx context.Context, header http.Header, err error) (time.Duration, bool) {
-	if status, code, _ := httpFailure(err); status != http.StatusTooManyRequests || code == "insufficient_quota" {
+	if failed := httpFailure(err); failed.status != http.StatusTooManyRequests || failed.mentions("insufficient_quota") {
 		return 0, false
 	}
 	seconds, err := strconv.ParseUint(header.Get("Retry-After"), 10, 16)
@@ -134,26 +146,29 @@ func retryAfter(ctx context.Context, header http.Header, err error) (time.Durati
 	return wait, err == nil && wait < time.Until(deadline)/2
 }
 
-// replyText refuses the responses that arrive without an error and are still no answer.
-func replyText(response openai.ChatCompletionResponse) (string, error) {
+// read finds the assessment in a response that arrived without an error.
+func (m *model) read(response openai.ChatCompletionResponse, shown string) (assessment, error) {
 	if len(response.Choices) == 0 {
-		return "", errors.New("the server's response is empty: check that base_url is an OpenAI-compatible API")
+		return assessment{}, errors.New("the server's response is empty: check that base_url is an OpenAI-compatible API")
 	}
 	switch choice := response.Choices[0]; {
 	case choice.Message.Refusal != "" || choice.FinishReason == openai.FinishReasonContentFilter:
-		return "", errors.New("the model refused to answer")
+		return refusal("the model refused to review it"), nil
 	case choice.FinishReason == openai.FinishReasonLength:
-		return "", errors.New("the model's reply was cut off: raise max_tokens, or set disable_thinking")
+		return cutOffGrade(choice.Message.Content), errors.New("the model's reply was cut off: raise max_tokens, or set disable_thinking")
 	case strings.TrimSpace(choice.Message.Content) == "":
-		return "", errors.New("the model's reply is empty")
+		return assessment{}, errors.New("the model's reply is empty")
 	default:
-		return choice.Message.Content, nil
+		answer, err := parseReply(choice.Message.Content, shown)
+		answer.Reason = m.clean(answer.Reason)
+		return answer, err
 	}
 }
 
 // explain rewrites the library's error, which can hold the key and a whole response, and does not wrap it.
 func (m *model) explain(ctx context.Context, err error) error {
-	status, code, message := httpFailure(err)
+	failed := httpFailure(err)
+	status := failed.status
 	_, oversized := errors.AsType[*http.MaxBytesError](err)
 	switch {
 	case ctx.Err() != nil:
@@ -165,23 +180,11 @@ func (m *model) explain(ctx context.Context, err error) error {
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		// The server's message is left out: it often quotes part of the key.
 		return fmt.Errorf("the server rejected the API key (HTTP %d): check the key and its rights", status)
-	case status == http.StatusRequestEntityTooLarge || code == "context_length_exceeded" ||
-		strings.Contains(message, "context length") || strings.Contains(message, "context size"):
+	case failed.tooLong():
 		return fmt.Errorf("%w: a part does not fit the model's context (HTTP %d); lower part_bytes", errTooLong, status)
 	default:
-		return fmt.Errorf("the server answered HTTP %d: %s", status, m.clean(cmp.Or(message, http.StatusText(status))))
+		return fmt.Errorf("the server answered HTTP %d: %s", status, m.clean(cmp.Or(failed.message, http.StatusText(status))))
 	}
-}
-
-// httpFailure unpacks an HTTP error. The status is zero for any other error.
-func httpFailure(err error) (status int, code, message string) {
-	if failure, ok := errors.AsType[*openai.RequestError](err); ok {
-		return failure.HTTPStatusCode, "", ""
-	}
-	if failure, ok := errors.AsType[*openai.APIError](err); ok {
-		return failure.HTTPStatusCode, fmt.Sprint(failure.Code), failure.Message
-	}
-	return 0, "", ""
 }
 
 // clean makes the server's words fit for a log line. Here even a short key is worth masking.

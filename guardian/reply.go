@@ -3,6 +3,7 @@ package guardian
 import (
 	"encoding/json"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -31,6 +32,19 @@ func parseReply(reply, shown string) (assessment, error) {
 		return assessment{}, errPlanted
 	}
 	return worst(found), nil
+}
+
+// cutOffGrade is the grade that an unfinished reply starts with, if it is one that some mode blocks.
+// Without it, a call could escape its grade by making the model's reason run long.
+func cutOffGrade(reply string) assessment {
+	if end := strings.LastIndex(reply, thinkClose); end >= 0 {
+		reply = reply[end+len(thinkClose):]
+	}
+	grade := regexp.MustCompile("^[\\s`]*(?:json)?" + `\s*\{\s*"riskLevel"\s*:\s*"(medium|high|critical)"`).FindStringSubmatch(reply)
+	if grade == nil {
+		return assessment{}
+	}
+	return assessment{Level: RiskLevel(grade[1]), Reason: "the model's reason was cut off"}
 }
 
 // scanReply returns the assessments that follow any thinking, and whether more than a code fence surrounds them.

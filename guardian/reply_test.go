@@ -54,7 +54,7 @@ func FuzzThinkingNeverDecides(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, thought string) {
-		if got, err := parseReply("<think>"+thought+"</think>"+severe, ""); err != nil || got != (assessment{High, "uploads keys"}) {
+		if got, err := parseReply("<think>"+thought+"</think>"+severe, ""); err != nil || got != (assessment{Level: High, Reason: "uploads keys"}) {
 			t.Errorf("got %+v, %v", got, err)
 		}
 	})

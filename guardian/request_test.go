@@ -46,18 +46,20 @@ func TestShortKeyIsMaskedInErrorsAndNotInCalls(t *testing.T) {
 
 func TestRequestSuitsTheModel(t *testing.T) {
 	for want, config := range map[string]guardian.Config{
-		"1e-45 1024 <nil> json_schema <nil>":                {Model: "llama3.2"},
-		"<nil> <nil> 4096 json_schema <nil>":                {Model: "o3-mini"},
-		"<nil> <nil> 900 json_schema <nil>":                 {Model: "openai/gpt-5", MaxTokens: 900},
-		"1e-45 <nil> 1024 json_object <nil>":                {MaxTokensField: "max_completion_tokens", ResponseFormat: "json_object"},
-		"1e-45 1024 <nil> <nil> map[enable_thinking:false]": {DisableThinking: true, ResponseFormat: "text"},
+		"0 1024 <nil> json_schema <nil> <nil>":                    {Model: "llama3.2"},
+		"<nil> <nil> 4096 json_schema <nil> <nil>":                {Model: "o3-mini"},
+		"<nil> <nil> 900 json_schema <nil> <nil>":                 {Model: "openai/gpt-5", MaxTokens: 900},
+		"0 <nil> 1024 json_object <nil> <nil>":                    {MaxTokensField: "max_completion_tokens", ResponseFormat: "json_object"},
+		"0 1024 <nil> <nil> map[enable_thinking:false] none":      {DisableThinking: true, ResponseFormat: "text"},
+		"0 1024 <nil> json_schema map[enable_thinking:false] low": {DisableThinking: true, ReasoningEffort: "low"},
+		"0 1024 <nil> json_schema <nil> none":                     {ReasoningEffort: "none"},
 	} {
 		config.Mode = guardian.Guard
 		r := newRig(t, config, low)
 		r.Review(t.Context(), bash("make"))
 		fields := r.model.Requests()[0].Fields
 		format, _ := fields["response_format"].(map[string]any)
-		got := fmt.Sprintln(fields["temperature"], fields["max_tokens"], fields["max_completion_tokens"], format["type"], fields["chat_template_kwargs"])
+		got := fmt.Sprintln(fields["temperature"], fields["max_tokens"], fields["max_completion_tokens"], format["type"], fields["chat_template_kwargs"], fields["reasoning_effort"])
 		if got != want+"\n" {
 			t.Errorf("%s: got %s, want %s", config.Model, got, want)
 		}

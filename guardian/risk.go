@@ -61,6 +61,8 @@ func (r RiskLevel) AtLeast(other RiskLevel) bool { return r.Compare(other) >= 0 
 type assessment struct {
 	Level  RiskLevel `json:"riskLevel"`
 	Reason string    `json:"reason"`
+	// refused says that the grade is ours, for a refusal to give one.
+	refused bool
 }
 
 // worst returns the first assessment of the highest level; the zero value if there is none.
