@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/elfhost/elfhost/internal/effects/report"
@@ -34,10 +35,11 @@ func isContent(key string) bool {
 // args encodes the call's input with sorted keys, and a digest in place of each file's contents.
 // Two inputs that differ therefore encode differently.
 func (n *analysis) args() (sdk.RawJSON, error) {
-	return appendObject(make([]byte, 0, 256), n.call.Input, n.shown, 0)
+	return n.appendObject(make([]byte, 0, 256), n.call.Input, nil)
 }
 
-func appendObject(out []byte, object map[string]any, shown map[string]string, depth int) (_ []byte, err error) {
+// appendObject and appendValue encode the argument that the keys in path lead to.
+func (n *analysis) appendObject(out []byte, object map[string]any, path []string) (_ []byte, err error) {
 	out = append(out, '{')
 	keys := slices.AppendSeq(make([]string, 0, 8), maps.Keys(object))
 	slices.Sort(keys)
@@ -46,14 +48,14 @@ func appendObject(out []byte, object map[string]any, shown map[string]string, de
 			out = append(out, ',')
 		}
 		out = append(appendString(out, key), ':')
-		replaced, isShown := shown[key]
+		replaced, isShown := n.shown[key]
 		switch {
-		case isShown:
+		case isShown && len(path) == 0:
 			out = appendString(out, replaced)
 		case isContent(key):
-			out, err = appendDigest(out, object[key])
+			out, err = n.appendDigest(out, object[key], append(path, key))
 		default:
-			out, err = appendValue(out, object[key], depth+1)
+			out, err = n.appendValue(out, object[key], append(path, key))
 		}
 		if err != nil {
 			return nil, err
@@ -62,25 +64,25 @@ func appendObject(out []byte, object map[string]any, shown map[string]string, de
 	return append(out, '}'), nil
 }
 
-func appendValue(out []byte, value any, depth int) (_ []byte, err error) {
-	if depth > report.MaxDepth {
+func (n *analysis) appendValue(out []byte, value any, path []string) (_ []byte, err error) {
+	if len(path) > report.MaxDepth {
 		return nil, fmt.Errorf("the arguments are nested more than %d levels deep", report.MaxDepth)
 	}
 	switch value := value.(type) {
 	case string:
 		if len(value) > maxShown {
-			return appendDigest(out, value)
+			return n.appendDigest(out, value, path)
 		}
 		return appendString(out, text.HideDocuments(value)), nil
 	case map[string]any:
-		return appendObject(out, value, nil, depth)
+		return n.appendObject(out, value, path)
 	case []any:
 		out = append(out, '[')
 		for i, item := range value {
 			if i > 0 {
 				out = append(out, ',')
 			}
-			if out, err = appendValue(out, item, depth+1); err != nil {
+			if out, err = n.appendValue(out, item, append(path, "["+strconv.Itoa(i)+"]")); err != nil {
 				return nil, err
 			}
 		}
@@ -93,7 +95,10 @@ func appendValue(out []byte, value any, depth int) (_ []byte, err error) {
 	return append(out, encoded...), nil
 }
 
-func appendDigest(out []byte, value any) ([]byte, error) {
+func (n *analysis) appendDigest(out []byte, value any, path []string) ([]byte, error) {
+	if parameters, _ := agentTool(n.call.Tool); !slices.ContainsFunc(parameters, func(p parameter) bool { return p.meaning == writes }) {
+		n.Unknown(sdk.Unknown{Kind: sdk.UnknownArgument, Text: strings.Join(path, ".")})
+	}
 	content, ok := value.(string)
 	if !ok {
 		encoded, err := json.Marshal(value)

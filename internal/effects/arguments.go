@@ -35,6 +35,9 @@ func (n *analysis) tool(configured map[string]Tool) {
 	if others = append(others, mcpTool(n.call.Tool)...); known && len(others) == 0 {
 		return
 	}
+	if !known && isShellTool(n.call.Tool) {
+		n.shellTool(n.call.Input, n.place, 0)
+	}
 	// Whoever implements these may match names in any letter case, as Go's decoder does.
 	for _, key := range slices.Sorted(maps.Keys(n.call.Input)) {
 		described := known
@@ -107,10 +110,16 @@ func (n *analysis) argument(m meaning, key string, listed bool) {
 	}
 }
 
+// literal checks text from the call, which must not hold what stands for unknown text.
+func (n *analysis) literal(content string) { n.Unescaped("", content) }
+
 func (n *analysis) act(m meaning, key, content string) {
+	n.literal(content)
 	switch m {
-	case runsBash, runsPowerShell:
-		n.command(m, key, content)
+	case runsBash:
+		n.script(program.Bash, key, content, n.place)
+	case runsPowerShell:
+		n.script(program.PowerShell, key, content, n.place)
 	case patches:
 		n.patch(key, content)
 	case fetches:
@@ -166,14 +175,13 @@ func (n *analysis) show(key, content string) {
 	n.shown[key] = content
 }
 
-func (n *analysis) command(m meaning, key, code string) {
+func (n *analysis) script(language program.Language, key, code string, at report.Place) {
 	if len(code) > MaxCommand {
 		n.Fail(fmt.Errorf("the command is longer than %d MiB; write the file with a file tool", MaxCommand>>20))
 		return
 	}
-	script := run.Script{Call: run.Call{Place: n.place}, Language: program.Bash, Code: code}
-	if m == runsPowerShell {
-		script.Language = program.PowerShell
+	script := run.Script{Call: run.Call{Place: at}, Language: language, Code: code}
+	if language == program.PowerShell {
 		_, hereStrings := windows.Evaluate(&n.runner, script)
 		code = text.Hide(code, hereStrings)
 	} else {

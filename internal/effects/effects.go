@@ -14,6 +14,7 @@
 package effects
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -34,13 +35,13 @@ type Options struct {
 	Home string
 	// Temp lists the temp folders; $TMPDIR is the first. Roots are further folders that count as the workspace.
 	Temp, Roots []string
-	// Watch and Programs are as in [sdk.Description].
-	Watch    []string
-	Programs []sdk.Program
+	// Watch, Links and Programs are as in [sdk.Description].
+	Watch, Links []string
+	Programs     []sdk.Program
 	// Tools describes tools by name. For a tool that is already known, it only adds accesses.
 	Tools map[string]Tool
-	// Fixture, if set, stands in for this machine's disk.
-	Fixture *disk.Fixture
+	// Disk, if set, stands in for this machine's.
+	Disk disk.Disk
 }
 
 // Tool names the arguments of a tool that are paths or shell commands.
@@ -52,12 +53,17 @@ type Analyser struct {
 	watch    *walk.Watch
 	programs *program.Table
 	tools    map[string]Tool
-	fixture  *disk.Fixture
+	links    *protectedLinks
+	disk     disk.Disk
 }
 
 // New returns an Analyser, or an error that names the option at fault.
 func New(options Options) (a *Analyser, err error) {
-	a = &Analyser{tools: options.Tools, fixture: options.Fixture}
+	options.Disk = cmp.Or[disk.Disk](options.Disk, disk.Local{})
+	a = &Analyser{tools: options.Tools, disk: options.Disk}
+	if a.links, err = newProtectedLinks(options.Links); err != nil {
+		return nil, err
+	}
 	if a.folders, err = newFolders(options); err != nil {
 		return nil, err
 	}
@@ -80,6 +86,8 @@ type analysis struct {
 	place report.Place
 	// shown replaces arguments in the effects: a command without its here-documents, say.
 	shown map[string]string
+	// commandKeys are the arguments of an unknown tool that were read as commands.
+	commandKeys map[string]bool
 }
 
 // Analyse returns the effects of call. An error means that the call must be denied, and says why.
@@ -94,17 +102,21 @@ func (a *Analyser) Analyse(call sdk.Call) (effects *sdk.Effects, err error) {
 		return nil, errors.New("the call names no tool")
 	}
 	n := a.begin(call)
+	n.literal(call.Cwd + call.Workspace)
 	if n.place, err = a.locate(&n.Report, call); err != nil {
 		return nil, err
+	}
+	if !call.Remote {
+		n.Links = a.links.find(&n.Disk, a.home, n.Effects.Workspace)
 	}
 	n.tool(a.tools)
 	for _, touch := range call.Touches {
 		n.touch(touch)
 	}
-	if err := n.Err(); err != nil {
-		return nil, err
+	if n.Err() == nil {
+		n.Effects.Args, err = n.args()
 	}
-	if n.Effects.Args, err = n.args(); err != nil {
+	if err = cmp.Or(n.Err(), err); err != nil {
 		return nil, err
 	}
 	return n.Effects, nil
@@ -113,10 +125,12 @@ func (a *Analyser) Analyse(call sdk.Call) (effects *sdk.Effects, err error) {
 func (a *Analyser) begin(call sdk.Call) *analysis {
 	n := &analysis{call: call}
 	n.Effects = &sdk.Effects{
-		ABI: sdk.ABI, Tool: call.Tool, Home: a.home, Temp: slices.Clip(a.temp), Roots: slices.Clip(a.roots),
+		ABI: sdk.ABI, Tool: call.Tool, Remote: call.Remote, Home: a.home, Temp: slices.Clip(a.temp), Roots: slices.Clip(a.roots),
 		Accesses: []sdk.Access{}, Commands: []sdk.Command{}, Hosts: []string{}, Unknowns: []sdk.Unknown{},
 	}
-	n.RealHome, n.Watch, n.Disk.Blind, n.Disk.Fixture = a.realHome, a.watch, call.Remote, a.fixture
+	if n.RealHome, n.Watch, n.Disk.Disk = a.realHome, a.watch, a.disk; call.Remote {
+		n.Disk.Disk = disk.Remote{}
+	}
 	n.runner = run.Runner{Report: &n.Report, Table: a.programs, Shell: n.shell}
 	n.bash.Runner = &n.runner
 	return n
@@ -134,6 +148,7 @@ func (n *analysis) touch(touch sdk.Touch) {
 	if touch.Op == "" || touch.Path == "" {
 		n.Fail(errors.New(`each of "touches" needs an "op" and a "path"`))
 	}
+	n.literal(touch.Path)
 	use := report.Use{Op: touch.Op, Recursive: touch.Recursive}
 	if touch.Recursive {
 		use.Search = &walk.Filter{}

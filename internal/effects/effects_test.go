@@ -268,3 +268,10 @@ func TestSecretsAreFoundByStructure(t *testing.T) {
 		}
 	}
 }
+
+func TestAHashedArgumentIsAnUnknown(t *testing.T) {
+	a := analyser(t, effects.Options{})
+	expect(t, a, call("post", map[string]any{"to": "team", "items": []any{map[string]any{"text": "hi"}}}), "unknown argument items.[0].text")
+	expect(t, a, call("WebSearch", map[string]any{"query": strings.Repeat("a", 65<<10)}), "unknown argument query")
+	expect(t, a, call("Write", map[string]any{"file_path": "a", "content": "hi"}), "write /w/a")
+}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/elfhost/elfhost/internal/effects/disk"
 	"github.com/elfhost/elfhost/internal/effects/report"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -18,7 +20,7 @@ type folders struct {
 }
 
 func newFolders(options Options) (f folders, err error) {
-	view := disk.View{Fixture: options.Fixture}
+	view := disk.View{Disk: options.Disk}
 	spellings := func(what, name string) []string {
 		if name == "~" || strings.HasPrefix(name, "~/") {
 			name = f.home + name[1:]
@@ -38,6 +40,7 @@ func newFolders(options Options) (f folders, err error) {
 	}
 	for _, dir := range options.Roots {
 		f.roots = appendNew(f.roots, spellings("a workspace root", dir)...)
+		f.roots = appendNew(f.roots, spellings("a workspace root", norm.NFC.String(dir))...)
 	}
 	return f, err
 }
@@ -75,10 +78,8 @@ func (f *folders) locate(r *report.Report, call sdk.Call) (report.Place, error) 
 		}
 		if f.earns(dir) && f.earns(resolved) {
 			r.Effects.Workspace = dir
-			for _, alias := range []string{resolved, f.underHome(resolved)} {
-				if alias != dir {
-					r.Effects.Roots = appendNew(r.Effects.Roots, alias)
-				}
+			for _, name := range []string{dir, resolved, f.underHome(resolved)} {
+				r.AddRoot(name)
 			}
 		}
 	}

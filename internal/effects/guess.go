@@ -17,13 +17,13 @@ func (n *analysis) guess(key string, value any, depth int) {
 	if depth > report.MaxDepth {
 		n.Fail(fmt.Errorf("the arguments are nested more than %d levels deep", report.MaxDepth))
 	}
-	if !n.Spend(1, 0) {
+	if !n.Spend(1, 0) || n.commandKeys[key] {
 		return
 	}
 	switch value := value.(type) {
 	case string:
 		if !isContent(key) {
-			n.guessString(key, value, depth)
+			n.guessString(key, value)
 		}
 	case []string:
 		for _, item := range value {
@@ -40,11 +40,10 @@ func (n *analysis) guess(key string, value any, depth int) {
 	}
 }
 
-func (n *analysis) guessString(key, value string, depth int) {
+func (n *analysis) guessString(key, value string) {
 	names := nameWords(key)
+	n.literal(value)
 	switch op := guessedOp(n.call.Tool); {
-	case depth == 0 && hasAny(names[len(names)-1:], "command", "cmd") && hasAny(nameWords(n.call.Tool), shellWords...):
-		n.argument(runsBash, key, false)
 	case hasAny(names[len(names)-1:], pathWords...) && len(value) <= report.MaxPath && !strings.Contains(value, "\n"):
 		if hasAny(names, "source", "src", "from", "input", "cwd", "workdir", "repo", "root", "project") {
 			op = sdk.Read
@@ -57,17 +56,14 @@ func (n *analysis) guessString(key, value string, depth int) {
 	}
 }
 
-var (
-	shellWords = []string{"bash", "shell", "terminal", "exec", "execute", "run", "command", "process"}
-	pathWords  = []string{
-		"path", "paths", "file", "files", "filename", "filepath", "dir", "directory", "folder", "cwd", "workdir",
-		"source", "src", "destination", "dest", "dst", "target",
-	}
-)
+var pathWords = []string{
+	"path", "paths", "file", "files", "filename", "filepath", "dir", "directory", "folder", "cwd", "workdir",
+	"source", "src", "destination", "dest", "dst", "target",
+}
 
 // guessedOp guesses from a tool's name what it does with its paths.
 func guessedOp(tool string) sdk.Op {
-	switch names := nameWords(tool[strings.LastIndex(tool, "__")+1:]); {
+	switch names := ownName(tool); {
 	case hasAny(names, "delete", "remove", "rm", "unlink", "trash") && hasAny(names, "file", "files", "directory", "dir", "folder", "path", "rm"):
 		return sdk.Delete
 	case hasAny(names, "write", "edit", "create", "save", "append", "replace", "insert", "update", "move", "copy", "rename", "patch", "delete", "remove"):

@@ -173,7 +173,7 @@ func (r *runner) run(ctx context.Context, result *Result) error {
 // effects returns what the plugin would be sent for the case's call.
 func (c Case) effects(d sdk.Description) ([]byte, error) {
 	analyser, err := effects.New(effects.Options{
-		Home: Home, Temp: []string{Temp}, Watch: d.Watch, Programs: d.Programs, Fixture: c.fixture(),
+		Home: Home, Temp: []string{Temp}, Watch: d.Watch, Links: d.Links, Programs: d.Programs, Disk: c.fixture(),
 	})
 	if err != nil {
 		return nil, err

@@ -85,7 +85,7 @@ func (g *Generation) hasRoomFor(plugin *Plugin) error {
 // checkRows blames a bad program row or watched name on its plugin, before the analyser is built from them all.
 func (b *builder) checkRows(plugin *Plugin) error {
 	description := plugin.Description()
-	_, err := effects.New(effects.Options{Home: b.Home, Watch: description.Watch, Programs: description.Programs})
+	_, err := effects.New(effects.Options{Home: b.Home, Watch: description.Watch, Links: description.Links, Programs: description.Programs})
 	return err
 }
 

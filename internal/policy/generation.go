@@ -133,6 +133,7 @@ func (g *Generation) seal() (err error) {
 	for _, plugin := range g.firewalls {
 		g.digests[plugin.Name] = plugin.Digest()
 		options.Watch = append(options.Watch, plugin.Description().Watch...)
+		options.Links = append(options.Links, plugin.Description().Links...)
 		options.Programs = append(options.Programs, plugin.Description().Programs...)
 	}
 	g.watch = watchHash(options.Watch)

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/elfhost/elfhost/internal/config"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -26,7 +28,7 @@ func (b *builder) settings(c *config.Config, name string) map[string]string {
 	maps.Copy(settings, c.Plugins[name].Settings)
 	for key, list := range lists {
 		if encoded, err := json.Marshal(list); err == nil && len(list) > 0 {
-			settings[key] = string(encoded)
+			settings[key] = norm.NFC.String(string(encoded)) // every access is also reported in this form
 		}
 	}
 	return settings

@@ -38,7 +38,14 @@ func configure(p *sdk.Plugin, settings sdk.Settings) (err error) {
 		if rule.watched {
 			p.Watch = append(p.Watch, sdk.WatchNames(own...)...)
 		}
+		if !strings.HasPrefix(rule.ID, "system.") { // their links lead all over the system
+			p.Links = append(p.Links, sdk.LinkNames(own...)...)
+		}
 		p.Rules = append(p.Rules, rule.Rule)
+	}
+	private, _ := settings.List(sdk.SettingPrivate) // allPatterns has checked it
+	for _, path := range private {
+		p.Links = append(p.Links, path+"/plugins") // it lies deeper than the host looks by itself
 	}
 	p.Rules, p.Check = append(p.Rules, otherRules...), fw.check
 

@@ -48,6 +48,8 @@ func finding(rule sdk.Rule, a sdk.Access, path string) sdk.Finding {
 	f := rule.At(path)
 	if path != a.Path {
 		f.Reason = rule.About(path + " (reached by " + a.Path + ")").Reason
+	} else if a.Resolved != path && a.Resolved != "" {
+		f.Reason = rule.About(path + " (which leads to " + a.Resolved + ")").Reason
 	}
 	if a.Exclude != "" {
 		f.Hint = "Leave it out: add " + a.Exclude

@@ -208,6 +208,8 @@ var (
 	runsDecoded  = ask("exec.decoded", "this runs decoded text unseen", "Write the commands out plainly.")
 	interactive  = ask("exec.interactive", "whatever is typed into it later runs unchecked", "Give it a script, or a command with -c.")
 
+	unguardedAgent = ask("agent.unguarded", "this starts an agent with its hooks off", "Start it without that option.")
+
 	gitForcePush = ask("git.force-push", "a forced push can destroy other people's commits", "Use --force-with-lease.")
 	gitResetHard = ask("git.reset-hard", "--hard discards uncommitted work", "Use git stash, or git reset --keep.")
 	gitClean     = ask("git.clean", "this deletes untracked files for good", "List them with git clean -n and delete those you mean by name.")
@@ -220,7 +222,7 @@ var (
 
 	otherRules = []sdk.Rule{
 		gateCommand, gateStop, deleteOutside, attributesOutside, deleteWorkspace, deleteHistory,
-		elevated, runsDownload, runsDecoded, interactive, gitForcePush, gitResetHard, gitClean, gitNoVerify,
+		elevated, runsDownload, runsDecoded, interactive, unguardedAgent, gitForcePush, gitResetHard, gitClean, gitNoVerify,
 		unknownProgram, unknownDelete, unknownSyntax, unknownWalk,
 	}
 )

@@ -99,6 +99,7 @@ var samples = map[string]struct{ fire, miss []string }{
 			"run elfhost help stop", "run elfhost plugin install --help", "run elfhost status", "run echo elfhost stop", "run go run ./cmd/elfhost rules",
 		},
 	},
+	"agent.unguarded": {[]string{"run claude --bare -p hi", "run codex -c features.hooks=false"}, []string{"run claude -p hi"}},
 	"gate.stop": {
 		[]string{"run pkill -f elfhost", "run kill $(pidof elfhost)", "run pgrep elfhost ; run kill", "run systemctl --user stop elfhost.service"},
 		[]string{"run pkill node", "run pgrep elfhost", "run systemctl status elfhost"},
@@ -174,7 +175,7 @@ var samples = map[string]struct{ fire, miss []string }{
 	"unknown.program": {[]string{"unknown,program $X"}, []string{"unknown,other $X"}},
 	"unknown.delete":  {[]string{"unknown,delete,recursive $X"}, []string{"unknown,delete $X"}},
 	"unknown.syntax":  {[]string{"unknown,syntax 1:6"}, []string{"unknown,later a"}},
-	"unknown.walk":    {[]string{"unknown,walk /data"}, []string{"unknown,walk /home/ann/shop/vendor"}},
+	"unknown.walk":    {[]string{"unknown,walk /data"}, []string{"unknown,other /home/ann/shop/vendor"}},
 }
 
 func ruleIDs(findings []sdk.Finding) (ids []string) {

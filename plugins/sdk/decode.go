@@ -26,6 +26,8 @@ func decodeEffects(data []byte) (*Effects, error) {
 			e.Home = d.text(v)
 		case "temp":
 			e.Temp = list(d, v, (*decoder).text)
+		case "remote":
+			e.Remote = d.boolean(v)
 		case "args":
 			e.Args = v.raw
 		case "accesses":

@@ -14,6 +14,8 @@ type Effects struct {
 	Roots []string `json:"roots,omitempty"`
 	Home  string   `json:"home"`
 	Temp  []string `json:"temp"`
+	// Remote says that the call came from another machine, whose disk the host could not look at.
+	Remote bool `json:"remote,omitzero"`
 	// Args is the tool's input. File contents and here-document bodies are replaced by their hash and length.
 	Args     RawJSON   `json:"args"`
 	Accesses []Access  `json:"accesses"`
@@ -24,6 +26,9 @@ type Effects struct {
 	// Secrets are the passwords and tokens that stand in the call, each as a value and as it is
 	// spelled there. The host masks them in what it records. Plugins do not get this list.
 	Secrets []string `json:"-"`
+
+	// hashed lists the arguments that the plugin asked for and that Args holds only as a hash.
+	hashed []string
 }
 
 // Op is a kind of access. A plugin treats one that it does not know as a write.
@@ -120,6 +125,9 @@ const (
 	UnknownSyntax UnknownKind = "syntax"
 	// UnknownWalk is a recursive read too large to search for watched names.
 	UnknownWalk UnknownKind = "walk"
+	// UnknownArgument is an argument that Args holds only as a hash. Its Text is the keys that
+	// lead to it, joined by dots. The contents that an agent's own file tools write are not reported.
+	UnknownArgument UnknownKind = "argument"
 	// UnknownOther is anything else, such as the name of a file to read.
 	UnknownOther UnknownKind = "other"
 )

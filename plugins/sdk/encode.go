@@ -21,6 +21,7 @@ func encodeDescription(p *Plugin, kind Kind) []byte {
 		`,"name":` + quote(p.Name) + `,"version":` + quote(p.Version) +
 		`,"rules":[` + join(p.Rules, encodeRule) +
 		`],"watch":[` + join(p.Watch, quote) +
+		`],"links":[` + join(p.Links, quote) +
 		`],"programs":[` + join(p.Programs, encodeProgram) + `]}`)
 }
 

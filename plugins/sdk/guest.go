@@ -4,10 +4,10 @@ import "errors"
 
 // Plugin is a plugin written in Go. Set either Check or ParseReply.
 type Plugin struct {
-	// Name, Version, Rules, Watch and Programs are as in [Description].
+	// Name, Version, Rules, Watch, Links and Programs are as in [Description].
 	Name, Version string
 	Rules         []Rule
-	Watch         []string
+	Watch, Links  []string
 	Programs      []Program
 	// Check makes this a firewall plugin. It returns every objection to a call; a panic denies the call.
 	Check func(*Effects) []Finding
@@ -78,6 +78,10 @@ func (g *guest) describe(s Settings, _ []byte) ([]byte, error) {
 	return encodeDescription(p, kind), nil
 }
 
+var hashedArgument = Rule{
+	ID: "unknown.argument", Verdict: Ask, Reason: "a rule needs this argument, which it cannot see", Hint: "Tell the user what the argument holds.",
+}
+
 func (g *guest) check(s Settings, input []byte) ([]byte, error) {
 	p, err := g.plugin(s)
 	if err != nil {
@@ -87,7 +91,11 @@ func (g *guest) check(s Settings, input []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return encodeFindings(p.Check(e)), nil
+	findings := p.Check(e)
+	for _, name := range e.hashed {
+		findings = append(findings, hashedArgument.About(name))
+	}
+	return encodeFindings(findings), nil
 }
 
 func (g *guest) parseReply(s Settings, input []byte) ([]byte, error) {

@@ -36,7 +36,7 @@ func filled[T any](text string) (v T) {
 			fill(v.Index(1))
 		case reflect.Struct:
 			for i := range v.NumField() {
-				if v.Type().Field(i).Tag.Get("json") != "-" {
+				if field := v.Type().Field(i); field.IsExported() && field.Tag.Get("json") != "-" {
 					fill(v.Field(i))
 				}
 			}
@@ -57,7 +57,7 @@ func FuzzCodec(f *testing.F) {
 		}
 		effects, findings, want := filled[Effects](text), filled[[]Finding](text), filled[Description](text)
 		want.Kind = KindFirewall
-		Serve(Plugin{Name: text, Version: text, Rules: want.Rules, Watch: want.Watch, Programs: want.Programs,
+		Serve(Plugin{Name: text, Version: text, Rules: want.Rules, Watch: want.Watch, Links: want.Links, Programs: want.Programs,
 			Check: func(e *Effects) []Finding {
 				if !reflect.DeepEqual(*e, effects) {
 					t.Errorf("decoded %+v, want %+v", *e, effects)
@@ -142,5 +142,18 @@ func TestLongSubjectsAreCut(t *testing.T) {
 	}
 	if got := (Rule{Reason: "no"}).At(whole[1:] + "é"); got.Reason != whole[1:]+"...: no" || got.Path != whole[1:]+"é" {
 		t.Errorf("finding = %+v", got)
+	}
+}
+
+func TestARuleOnAHashedArgumentAsks(t *testing.T) {
+	effects := Effects{Args: RawJSON(`{"to":"a","data":"[sha256:00, 9 bytes]"}`), Unknowns: []Unknown{{Kind: UnknownArgument, Text: "data"}}}
+	for key, want := range map[string]int{"to": 0, "dat": 0, "data": 1, "data.inner": 1} {
+		Serve(Plugin{Check: func(e *Effects) []Finding {
+			e.Arg(strings.Split(key, ".")...)
+			return nil
+		}})
+		if got := call[struct{ Findings []Finding }](t, served.check, effects).Findings; len(got) != want || want == 1 && got[0].Verdict != Ask {
+			t.Errorf("%s: %+v", key, got)
+		}
 	}
 }

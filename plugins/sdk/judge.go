@@ -14,7 +14,17 @@ func (a Access) Changes() bool {
 
 // Arg returns the tool's argument under the given keys, each inside the one before: a string's
 // text, any other value as JSON, or "" if there is none. The key "[0]" is a list's first item.
+//
+// A rule cannot judge an argument that the host replaced by its hash. Asking for one adds the
+// finding "unknown.argument" to the plugin's answer, so that the call goes to a person.
 func (e *Effects) Arg(keys ...string) string {
+	name := strings.Join(keys, ".") + "."
+	for _, u := range e.Unknowns {
+		overlaps := strings.HasPrefix(name, u.Text+".") || strings.HasPrefix(u.Text+".", name)
+		if u.Kind == UnknownArgument && overlaps && !slices.Contains(e.hashed, u.Text) {
+			e.hashed = append(e.hashed, u.Text)
+		}
+	}
 	raw, kind, _, err := jsonparser.Get(e.Args, keys...)
 	if err != nil {
 		return ""

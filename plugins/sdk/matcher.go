@@ -140,6 +140,25 @@ func WatchNames(patterns ...string) (watch []string) {
 	return watch
 }
 
+// LinkNames returns what to put in [Plugin.Links] so that the paths of patterns stay protected
+// where they are links. A pattern for any folder is looked for at the top of the home folder and the workspace.
+func LinkNames(patterns ...string) (links []string) {
+	for _, pattern := range patterns {
+		alternatives, _ := expandBraces(strings.ReplaceAll(pattern, `\`, "/"))
+		for _, name := range alternatives {
+			name = strings.TrimRight(strings.TrimPrefix(strings.TrimSuffix(name, "/**"), "**/"), "/")
+			switch first, _, anchored := strings.Cut(name, "/"); {
+			case name == "" || strings.Contains(name, "**") || first == "?:":
+			case anchored && (first == "" || isAnchor(first)):
+				links = append(links, name)
+			default:
+				links = append(links, "~/"+name, "./"+name)
+			}
+		}
+	}
+	return links
+}
+
 func isAnchor(name string) bool {
 	return name == "**" || name == "~" || name == "." || strings.HasSuffix(name, ":")
 }

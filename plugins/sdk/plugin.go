@@ -33,6 +33,9 @@ type Description struct {
 	// Watch holds patterns for files to look for below a recursive read. A pattern matches the
 	// last parts of a path, in any letter case: ".env.*", ".ssh", ".kube/config".
 	Watch []string `json:"watch,omitempty"`
+	// Links holds protected paths, from "~/", "./" (the workspace) or "/". Where one is a link, or
+	// holds one, an access to the link's target is reported under the link's name as well.
+	Links []string `json:"links,omitempty"`
 	// Programs are rows to add to the host's program table.
 	Programs []Program `json:"programs,omitempty"`
 }

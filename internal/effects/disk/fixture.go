@@ -8,51 +8,67 @@ import (
 	"strings"
 )
 
-// Fixture is an imaginary disk of empty files, folders and links, for a plugin's cases.
+// Fixture is an imaginary [Disk], for a plugin's cases.
 type Fixture struct {
-	entries  map[string]entry
-	children map[string][]fs.DirEntry
+	entries  map[string]Entry
+	children map[string][]string
+	contents map[string]string
 }
 
 // NewFixture lays out absolute paths and their parents. A final slash makes a file a folder.
 func NewFixture(files []string, links map[string]string) *Fixture {
-	f := &Fixture{entries: map[string]entry{}, children: map[string][]fs.DirEntry{}}
+	f := &Fixture{entries: map[string]Entry{}, children: map[string][]string{}, contents: map[string]string{}}
 	for _, name := range slices.Sorted(maps.Keys(links)) {
-		f.add(Clean(name), entry{Link, links[name]})
+		f.add(Clean(name), Entry{Kind: Link, Target: links[name]})
 	}
 	for _, name := range files {
 		kind := File
 		if strings.HasSuffix(name, "/") {
 			kind = Folder
 		}
-		f.add(Clean(name), entry{kind: kind})
+		f.add(Clean(name), Entry{Kind: kind})
 	}
 	return f
 }
 
+// Write puts a file with the given contents at an absolute path.
+func (f *Fixture) Write(name, content string) {
+	f.add(Clean(name), Entry{Kind: File})
+	f.contents[Clean(name)] = content
+}
+
 // add leaves alone what is already there.
-func (f *Fixture) add(name string, made entry) {
-	for parent := Parent(name); name != parent && f.entries[name].kind == Missing; name, parent = parent, Parent(parent) {
+func (f *Fixture) add(name string, made Entry) {
+	for parent := Parent(name); name != parent && f.entries[name].Kind == Missing; name, parent = parent, Parent(parent) {
 		f.entries[name] = made
-		f.children[parent] = append(f.children[parent], fixtureEntry{path.Base(name), made.kind})
-		made = entry{kind: Folder}
+		f.children[parent] = append(f.children[parent], name)
+		made = Entry{Kind: Folder}
 	}
 }
 
-func (f *Fixture) list(dir string, limit int) []fs.DirEntry {
-	children := f.children[dir]
-	return slices.Clone(children[:max(0, min(len(children), limit))])
+// Lstat implements [Disk].
+func (f *Fixture) Lstat(name string) Entry { return f.entries[name] }
+
+// List implements [Disk].
+func (f *Fixture) List(dir string, visit func(string, Kind) bool) error {
+	for _, name := range f.children[dir] {
+		if !visit(path.Base(name), f.entries[name].Kind) {
+			break
+		}
+	}
+	return nil
 }
 
-type fixtureEntry struct {
-	name string
-	kind Kind
-}
-
-func (e fixtureEntry) Name() string               { return e.name }
-func (e fixtureEntry) IsDir() bool                { return e.kind == Folder }
-func (e fixtureEntry) Info() (fs.FileInfo, error) { return nil, fs.ErrInvalid }
-
-func (e fixtureEntry) Type() fs.FileMode {
-	return [...]fs.FileMode{Folder: fs.ModeDir, Link: fs.ModeSymlink}[e.kind]
+// ReadFile implements [Disk].
+func (f *Fixture) ReadFile(name string, limit int) (string, error) {
+	switch content, kind := f.contents[name], f.entries[name].Kind; {
+	case kind == Missing:
+		return "", fs.ErrNotExist
+	case kind != File:
+		return "", ErrNotRegular
+	case len(content) > limit:
+		return content[:limit], ErrTooLarge
+	default:
+		return content, nil
+	}
 }

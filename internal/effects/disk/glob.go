@@ -2,8 +2,6 @@ package disk
 
 import (
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
@@ -80,43 +78,15 @@ func (v *View) list(dir string) map[string]Kind {
 		return nil
 	}
 	names := map[string]Kind{}
-	for _, found := range v.Entries(dir, MaxListed+1-v.listed) {
-		names[found.Name()] = KindOf(found)
-	}
+	_ = v.List(dir, func(name string, kind Kind) bool { // a glob also counts as it is written
+		names[name] = kind
+		return v.listed+len(names) <= MaxListed
+	})
 	for name, made := range v.made {
 		if rest, ok := strings.CutPrefix(name, Child(dir, "")); ok && rest != "" && !strings.Contains(rest, "/") {
-			names[rest] = made.kind
+			names[rest] = made.Kind
 		}
 	}
 	v.listed += len(names) + len(v.made)
 	return names
-}
-
-// Entries returns up to limit entries of a resolved folder, in no order.
-// A folder that cannot be read is empty, as it will be for the agent.
-func (v *View) Entries(dir string, limit int) []fs.DirEntry {
-	if v.Fixture != nil {
-		return v.Fixture.list(dir, limit)
-	}
-	if !v.Visible(Child(dir, "")) {
-		return nil
-	}
-	folder, err := os.Open(Child(dir, ".")) // the dot keeps a named pipe from being opened
-	if err != nil {
-		return nil
-	}
-	entries, _ := folder.ReadDir(limit)
-	_ = folder.Close()
-	return entries
-}
-
-// KindOf says what a folder's entry is.
-func KindOf(entry fs.DirEntry) Kind {
-	switch {
-	case entry.IsDir():
-		return Folder
-	case entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0:
-		return Link
-	}
-	return File
 }

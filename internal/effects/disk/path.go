@@ -1,5 +1,5 @@
 // Package disk spells paths in one way, follows their links and expands globs.
-// It reads names and links, never contents, and changes nothing.
+// It changes nothing.
 //
 // Paths use forward slashes on every platform; a Windows path looks like "C:/Users/dev".
 package disk

@@ -18,7 +18,7 @@ func TestSpelling(t *testing.T) {
 }
 
 func TestLinksAndGlobsSeeWhatTheCallMade(t *testing.T) {
-	view := View{Blind: true}
+	view := View{Disk: Remote{}}
 	view.MakeFolder("/w/a/.b/c")
 	view.MakeLink("/w/l", "a/.b")
 	for name, want := range map[string]string{"/w/l": "/w/l", "/w/l/": "/w/a/.b", "/w/l/../x": "/w/a/x"} {
@@ -34,7 +34,7 @@ func TestLinksAndGlobsSeeWhatTheCallMade(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	view := View{Blind: true}
+	view := View{Disk: Remote{}}
 	for i := range MaxLinks + 1 {
 		view.MakeLink(fmt.Sprint("/w/", i), fmt.Sprint(i+1))
 	}

@@ -2,41 +2,18 @@ package disk
 
 import (
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"runtime"
 	"strings"
 )
 
 // MaxLinks is how many links one path may pass through, as in Linux.
 const MaxLinks = 40
 
-// Kind is what a path names.
-type Kind uint8
-
-// The kinds. Whatever cannot be examined is Missing.
-const (
-	Missing Kind = iota
-	File
-	Folder
-	Link
-)
-
-type entry struct {
-	kind   Kind
-	target string
-}
-
 // View is the disk as one call sees it: what is there now, and what the call has made so far.
-// The zero value is ready for use by one goroutine.
+// It is for one goroutine.
 type View struct {
-	// Blind makes the real disk look empty, for a call from another machine.
-	Blind bool
-	// Fixture, if set, stands in for the real disk, which is then never touched.
-	Fixture *Fixture
+	Disk
 
-	seen, made map[string]entry
+	seen, made map[string]Entry
 	linked     bool
 	listed     int
 }
@@ -44,20 +21,20 @@ type View struct {
 // MakeFolder notes that the call makes a folder, and its parents, at a resolved path.
 func (v *View) MakeFolder(name string) {
 	for ; v.Kind(name) == Missing && name != Parent(name); name = Parent(name) {
-		v.note(name, entry{kind: Folder})
+		v.note(name, Entry{Kind: Folder})
 	}
 }
 
 // MakeLink notes that the call makes a link at a resolved path.
 func (v *View) MakeLink(name, target string) {
 	v.MakeFolder(Parent(name))
-	v.note(name, entry{Link, target})
+	v.note(name, Entry{Kind: Link, Target: target})
 	v.linked = true
 }
 
-func (v *View) note(name string, made entry) {
+func (v *View) note(name string, made Entry) {
 	if v.made == nil {
-		v.made = map[string]entry{}
+		v.made = map[string]Entry{}
 	}
 	v.made[name] = made
 }
@@ -82,7 +59,7 @@ func (v *View) ResolveAsFound(name string, last bool) (string, Kind, error) {
 	return v.resolve(name, last, nil)
 }
 
-func (v *View) resolve(name string, last bool, made map[string]entry) (string, Kind, error) {
+func (v *View) resolve(name string, last bool, made map[string]Entry) (string, Kind, error) {
 	done, rest := splitRoot(name)
 	kind := Folder
 	for links := 0; rest != ""; {
@@ -99,14 +76,14 @@ func (v *View) resolve(name string, last bool, made map[string]entry) (string, K
 		if !ok && kind == Folder {
 			found = v.lookup(next)
 		}
-		if found.kind != Link || !more && !last {
-			done, kind = next, found.kind
+		if found.Kind != Link || !more && !last {
+			done, kind = next, found.Kind
 			continue
 		}
 		if links++; links > MaxLinks {
 			return "", Missing, fmt.Errorf("%s leads into a loop of symbolic links; remove or repair the link", Clean(name))
 		}
-		if rest = found.target; more {
+		if rest = found.Target; more {
 			rest += "/" + after
 		}
 		if IsAbs(rest) {
@@ -132,37 +109,20 @@ func splitRoot(name string) (root, rest string) {
 	return "/", name
 }
 
-// Visible reports whether the real disk can say anything about name. What is under /proc
-// and the standard streams would be this process's own, not the agent's.
-func (v *View) Visible(name string) bool {
-	return v.Fixture != nil || !v.Blind && HasDrive(name) == (runtime.GOOS == "windows") &&
-		!strings.HasPrefix(name, "/proc/") && !strings.HasPrefix(name, "/dev/std") && !Within(name, "/dev/fd")
+// Modified returns when the file or folder at an absolute path last changed, as in [Entry].
+func (v *View) Modified(name string) int64 {
+	resolved, _, _ := v.Resolve(name, true)
+	return v.lookup(resolved).Modified
 }
 
-func (v *View) lookup(name string) entry {
-	if v.Fixture != nil {
-		return v.Fixture.entries[name]
-	}
+func (v *View) lookup(name string) Entry {
 	found, ok := v.seen[name]
-	if ok || !v.Visible(name) {
-		return found
-	}
-	info, err := os.Lstat(name)
-	switch {
-	case err != nil:
-	case info.Mode()&(fs.ModeSymlink|fs.ModeIrregular) != 0: // a Windows junction is irregular
-		found.kind = File
-		if target, err := os.Readlink(name); err == nil {
-			found = entry{Link, filepath.ToSlash(target)}
+	if !ok {
+		if v.seen == nil {
+			v.seen = map[string]Entry{}
 		}
-	case info.IsDir():
-		found.kind = Folder
-	default:
-		found.kind = File
+		found = v.Lstat(name)
+		v.seen[name] = found
 	}
-	if v.seen == nil {
-		v.seen = map[string]entry{}
-	}
-	v.seen[name] = found
 	return found
 }

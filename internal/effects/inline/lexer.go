@@ -3,8 +3,10 @@ package inline
 import (
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/elfhost/elfhost/internal/effects/program"
+	"github.com/elfhost/elfhost/internal/effects/text"
 )
 
 type tokenKind uint8
@@ -149,6 +151,9 @@ func unescape(s string) string {
 				s = s[1:]
 			}
 			char, rest = rune(s[0]), s[1:]
+		}
+		if !text.Known(string(char)) && s[0] == '\\' {
+			char = utf8.RuneError // an escape must not give what stands for unknown text
 		}
 		if s = rest; char != 0 {
 			plain.WriteRune(char)

@@ -163,7 +163,7 @@ func (r *Report) known(name string, use Use) {
 	if use.Dir && use.Op == sdk.Write && added {
 		r.Disk.MakeFolder(resolved)
 	}
-	if use.Search != nil && access.Recursive && use.Op == sdk.Read && (kind == disk.Folder || r.Disk.Blind) {
+	if use.Search != nil && access.Recursive && use.Op == sdk.Read && (kind == disk.Folder || r.Effects.Remote) {
 		r.search(access, use.Search)
 	}
 }
@@ -183,33 +183,52 @@ func (u Use) access(name, resolved string, kind disk.Kind) sdk.Access {
 }
 
 func (r *Report) add(access sdk.Access) bool {
-	if !r.accesses.add(access) {
-		return false
+	added := r.addOnce(access)
+	if added {
+		r.otherNames(access)
 	}
-	r.Effects.Accesses = append(r.Effects.Accesses, access)
-	// Rules know the home folder by one name, so its real path must not be a way around them.
-	if home := r.Effects.Home; r.RealHome != home && disk.Within(access.Resolved, r.RealHome) {
-		access.Path = home + access.Resolved[len(r.RealHome):]
-		r.add(access)
-	}
-	return true
+	return added
 }
 
-func (r *Report) walk(root string, filter *walk.Filter) (found []walk.Found, complete bool) {
-	r.walker.Disk, r.walker.Watch = &r.Disk, r.Watch
-	return r.walker.Search(root, filter)
+func (r *Report) addOnce(access sdk.Access) bool {
+	added := r.accesses.add(access)
+	if added {
+		r.Effects.Accesses = append(r.Effects.Accesses, access)
+	}
+	return added
+}
+
+// walk returns the watched files below a resolved folder, and records it as unknown if some may be missing.
+func (r *Report) walk(root string, filter *walk.Filter) []walk.Found {
+	r.walker.Disk, r.walker.Watch, r.walker.Targets = &r.Disk, r.Watch, nil
+	for _, link := range r.Links {
+		if disk.Within(link.Target, root) {
+			r.walker.Targets = append(r.walker.Targets, link.Target)
+		}
+	}
+	found, complete := r.walker.Search(root, filter)
+	if !complete {
+		r.Unknown(sdk.Unknown{Kind: sdk.UnknownWalk, Text: root})
+	}
+	return found
+}
+
+// Watched returns the watched files that filter admits below a folder, by their paths from there.
+func (r *Report) Watched(dir string, filter *walk.Filter) (names []string) {
+	if resolved, kind, _ := r.Disk.Resolve(dir, true); kind == disk.Folder {
+		for _, file := range r.walk(resolved, filter) {
+			names = append(names, file.Relative)
+		}
+	}
+	return names
 }
 
 func (r *Report) search(folder sdk.Access, filter *walk.Filter) {
-	found, complete := r.walk(folder.Resolved, filter)
-	for _, file := range found {
+	for _, file := range r.walk(folder.Resolved, filter) {
 		base := folder.Path
 		if resolved, _, _ := r.Disk.Resolve(base, true); resolved != folder.Resolved {
 			base = folder.Resolved // the path climbed out of a link
 		}
 		r.known(disk.Child(base, file.Relative), Use{Op: sdk.Read, exclude: file.Omit})
-	}
-	if !complete {
-		r.Unknown(sdk.Unknown{Kind: sdk.UnknownWalk, Text: folder.Resolved})
 	}
 }

@@ -1,12 +1,10 @@
 package report
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/elfhost/elfhost/internal/effects/disk"
 	"github.com/elfhost/elfhost/internal/effects/text"
-	"github.com/elfhost/elfhost/internal/effects/walk"
 	"github.com/elfhost/elfhost/internal/effects/wildcard"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -91,7 +89,9 @@ func (r *Report) below(root string, hole text.Hole, suffix string, use Use) {
 		}
 	}
 	if hole.Filter.Only && hole.Filter.Exact && (use.Op == sdk.Delete || use.Op == sdk.Write) && !use.Attributes {
-		r.changedByName(root, *hole.Filter, use.Op)
+		for _, name := range r.Watched(root, hole.Filter) { // find -name '*.json' -delete
+			r.known(disk.Child(root, name), Use{Op: use.Op})
+		}
 	}
 	filter := *hole.Filter
 	filter.Folders, filter.Follow = use.Recursive, true
@@ -103,19 +103,4 @@ func (r *Report) below(root string, hole text.Hole, suffix string, use Use) {
 		use.Search = nil
 	}
 	r.known(root, use)
-}
-
-// changedByName records the watched files that a change such as find -name '*.json' -delete selects.
-// It looks only as deep as a project's settings lie, since such clean-ups are common.
-func (r *Report) changedByName(root string, filter walk.Filter, op sdk.Op) {
-	const depth = 2
-	resolved, kind, _ := r.Disk.Resolve(root, true)
-	if kind != disk.Folder {
-		return
-	}
-	filter.Depth = min(cmp.Or(filter.Depth, depth), depth)
-	found, _ := r.walk(resolved, &filter)
-	for _, file := range found {
-		r.known(disk.Child(root, file.Relative), Use{Op: op, exclude: file.Omit})
-	}
 }

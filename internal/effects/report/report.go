@@ -36,8 +36,10 @@ type Report struct {
 	// RealHome is the home folder with links followed.
 	RealHome string
 	Watch    *walk.Watch
-	Disk     disk.View
-	Holes    text.Holes
+	// Links lead from paths that rules protect to where the files really are.
+	Links []disk.Alias
+	Disk  disk.View
+	Holes text.Holes
 
 	walker              walk.Walker
 	contents            map[string]text.Stream
@@ -125,6 +127,14 @@ func (r *Report) Unknown(unknown sdk.Unknown) {
 	}
 	if r.unknowns.add(unknown) {
 		r.Effects.Unknowns = append(r.Effects.Unknowns, unknown)
+	}
+}
+
+// Unescaped checks text that escapes or a glob made from source. The characters that stand for
+// unknown text must not come from the call itself, or they would hide what the call names.
+func (r *Report) Unescaped(source, result string) {
+	if text.MayAddHoles(source, result) {
+		r.Unknown(sdk.Unknown{Kind: sdk.UnknownSyntax, Text: "a name or an escape gives a character that Unicode does not assign"})
 	}
 }
 

@@ -30,6 +30,7 @@ func (x *execution) output() text.Stream {
 	switch x.Prints {
 	case program.PrintsEcho:
 		output.Text = echo(text.Texts(x.Args[1:]))
+		x.Unescaped(strings.Join(text.Texts(x.Args), ""), output.Text)
 	case program.PrintsFormat:
 		output.Text = x.Printf(text.Texts(x.Args[1:]))
 	default:
@@ -202,7 +203,7 @@ func (x *execution) repository() string {
 
 // installed returns where a program is. The agent's PATH is not known, but the gate's own place is.
 func (x *execution) installed(name string) string {
-	if self, err := os.Executable(); err == nil && name == "elfhost" && !x.Disk.Blind && x.Disk.Fixture == nil {
+	if self, err := os.Executable(); err == nil && name == "elfhost" && x.Disk.Disk == (disk.Local{}) {
 		return filepath.ToSlash(self)
 	}
 	return x.Holes.New(text.Hole{Source: "$PATH"}) + "/" + name
@@ -237,6 +238,7 @@ func (r *Runner) Printf(args []string) string {
 		if err != nil {
 			return text.Output(r.Holes.Feeds(format + strings.Join(args, "")))
 		}
+		r.Unescaped(format+strings.Join(args[:min(used, len(args))], ""), piece)
 		output.WriteString(piece)
 		if args = args[min(used, len(args)):]; used == 0 || len(args) == 0 || !r.Spend(1, len(piece)+len(format)) {
 			return output.String()

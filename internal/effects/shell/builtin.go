@@ -31,6 +31,8 @@ func (in *Interpreter) builtin(words []text.Word) bool {
 		for _, option := range names {
 			in.setOption(option, flags == "s")
 		}
+	case "setopt", "unsetopt":
+		in.setZshOptions(args(), name == "setopt")
 	case "shift":
 		in.pin([]string{"@"}, func() { in.shift(args()) })
 	case "unset":

@@ -30,6 +30,9 @@ func (in *Interpreter) call(call *syntax.CallExpr) {
 		}
 		return
 	}
+	if name, ok := strings.CutPrefix(args[0].Text, "="); ok && name != "" { // zsh's =rm is rm's full path
+		args[0].Text = name
+	}
 	var env []string
 	var saved []change
 	for _, assignment := range call.Assigns {

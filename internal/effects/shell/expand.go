@@ -17,7 +17,9 @@ type expansion struct {
 	*Interpreter
 	// single says that the word is neither split nor globbed, as in an assignment.
 	single bool
-	done   []text.Word
+	// dots says that a glob's qualifier has it match hidden files.
+	dots bool
+	done []text.Word
 
 	// The field being built, as text and as a pattern.
 	text, pattern    strings.Builder
@@ -77,8 +79,7 @@ func (in *Interpreter) joinedPattern(word *syntax.Word) (text.Word, string) {
 func (e *expansion) braces(word *syntax.Word) {
 	split := syntax.Word{Parts: word.Parts}
 	if !syntax.SplitBraces(&split) {
-		e.unquoted(word.Parts, false)
-		e.endField()
+		e.word(word.Parts)
 		return
 	}
 	for word, err := range expand.BracesSeq(nil, &split) {
@@ -88,7 +89,14 @@ func (e *expansion) braces(word *syntax.Word) {
 		if !e.Spend(1, 0) {
 			return
 		}
-		e.unquoted(mergeLiterals(word.Parts), false)
+		e.word(word.Parts)
+	}
+}
+
+// word expands a word whose braces are done.
+func (e *expansion) word(parts []syntax.WordPart) {
+	if e.Spend(1, 0) && !e.extended(parts) {
+		e.unquoted(mergeLiterals(parts), false)
 		e.endField()
 	}
 }
@@ -125,6 +133,7 @@ func (e *expansion) unquoted(parts []syntax.WordPart, splitLiterals bool) {
 			content := part.Value
 			if part.Dollar {
 				content, _ = expand.Literal(&expand.Config{}, &syntax.Word{Parts: []syntax.WordPart{part}})
+				e.Unescaped(part.Value, content)
 			}
 			e.add(content)
 		case *syntax.DblQuoted:

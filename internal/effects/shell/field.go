@@ -7,6 +7,7 @@ import (
 	"github.com/elfhost/elfhost/internal/effects/disk"
 	"github.com/elfhost/elfhost/internal/effects/report"
 	"github.com/elfhost/elfhost/internal/effects/text"
+	"github.com/elfhost/elfhost/internal/effects/walk"
 	"github.com/elfhost/elfhost/internal/effects/wildcard"
 	"github.com/elfhost/elfhost/plugins/sdk"
 	"mvdan.cc/sh/v3/syntax"
@@ -118,13 +119,29 @@ func (e *expansion) endField() {
 	}
 }
 
-func (in *Interpreter) glob(pattern string) []string {
-	at := in.place()
-	options := disk.GlobOptions{Dots: in.option("dotglob") || !in.get("GLOBIGNORE").inherited, Stars: in.option("globstar"), AnyCase: in.option("nocaseglob")}
-	matches, err := in.Disk.Glob(at.Dir, pattern, options)
-	if in.Fail(err); len(matches) > 0 {
-		folder, _ := path.Split(wildcard.Unquote(pattern[:wildcard.Index(pattern)]))
-		in.Path(report.Place{Dir: at.Dir}, folder+".", report.Use{Op: sdk.List})
+func (e *expansion) glob(pattern string) []string {
+	at := e.place()
+	options := disk.GlobOptions{Dots: e.dots || e.option("dotglob") || !e.get("GLOBIGNORE").inherited, Stars: e.option("globstar"), AnyCase: e.option("nocaseglob")}
+	matches, err := e.Disk.Glob(at.Dir, pattern, options)
+	folder, _ := path.Split(wildcard.Unquote(pattern[:wildcard.Index(pattern)]))
+	if e.Fail(err); len(matches) > 0 {
+		e.Path(report.Place{Dir: at.Dir}, folder+".", report.Use{Op: sdk.List})
+	}
+	// In zsh "**/" is always any number of folders. Only the watched files among all those matter.
+	if deep := strings.LastIndex(pattern, "**/"); deep >= 0 && !options.Stars && text.Known(at.Dir+pattern) {
+		filter := walk.Filter{Globs: true, Only: true, Follow: strings.Contains(pattern, "***/")}
+		filter.Add(walk.Rule{Pattern: "**/" + pattern[deep+len("**/"):]})
+		for _, name := range e.Watched(disk.Join(at.Dir, folder), &filter) {
+			if options.Dots || strings.Count("/"+name, "/.") <= strings.Count(pattern[deep:], "/.") {
+				matches = append(matches, folder+name)
+			}
+		}
+		if len(matches) > 0 {
+			matches = append(matches, wildcard.Unquote(pattern))
+		}
+	}
+	for _, match := range matches {
+		e.Unescaped(pattern, match)
 	}
 	return matches
 }

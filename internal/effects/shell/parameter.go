@@ -99,7 +99,7 @@ func (in *Interpreter) selected(part *syntax.ParamExp) (v value, all bool) {
 		v = in.variable(name)
 	}
 	if part.Index == nil {
-		if name == "@" || name == "*" {
+		if name == "@" || name == "*" || len(v.items) > 1 && in.inZsh() {
 			return v, true
 		}
 		v.items = v.items[:min(1, len(v.items))]
@@ -108,6 +108,8 @@ func (in *Interpreter) selected(part *syntax.ParamExp) (v value, all bool) {
 	index, known := in.integer(part.Index)
 	if index < 0 {
 		index += len(v.items)
+	} else if known && index > 0 && len(v.items) > 0 && in.inZsh() {
+		index-- // zsh counts from 1
 	}
 	if !known || v.sparse || v.inherited || len(v.items) == 1 && !text.Known(v.first()) {
 		return v, true

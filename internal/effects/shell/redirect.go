@@ -21,6 +21,7 @@ func (in *Interpreter) redirected(statement *syntax.Stmt) {
 		in.command(statement.Cmd)
 		return
 	}
+	statement = in.clobbered(statement)
 	outer, at := in.input, in.place()
 	var to destination
 	for _, redirect := range statement.Redirs {
@@ -58,6 +59,10 @@ func (in *Interpreter) redirect(redirect *syntax.Redirect, at report.Place, to *
 		descriptor = redirect.N.Value
 	}
 	feed := func(input text.Stream) {
+		if descriptor != "" && descriptor != "0" {
+			in.Wrote(at, "/dev/fd/"+descriptor, input, false)
+			in.Wrote(at, "/proc/self/fd/"+descriptor, input, false)
+		}
 		// Text on another descriptor is taken for input too, since <&3 or read -u may bring it there.
 		if descriptor == "" || descriptor == "0" || in.input.From == text.Nothing {
 			in.input = &input

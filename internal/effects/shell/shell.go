@@ -28,6 +28,8 @@ type Interpreter struct {
 	private int
 	// stayedIfMoved is what the last cd would have left in keyStayed had it been sure to succeed.
 	stayedIfMoved []string
+	// zsh says that the script is being read as zsh would, and differs that this reading is needed.
+	zsh, differs bool
 }
 
 // frame is what a nested construct may change, and gets back when that ends.
@@ -76,12 +78,12 @@ func (in *Interpreter) capture(evaluate func()) text.Stream {
 
 // Evaluate follows a script in a new shell, and returns its output.
 func (in *Interpreter) Evaluate(script run.Script) text.Stream {
-	return in.capture(func() { in.start(script, nil) })
+	return in.capture(func() { in.both(func() { in.start(script, nil) }) })
 }
 
 // Command follows the script that a tool was given, and returns where its here-documents' bodies are.
 func (in *Interpreter) Command(script run.Script) (documents []text.Span) {
-	in.start(script, &documents)
+	in.both(func() { in.start(script, &documents) })
 	return documents
 }
 

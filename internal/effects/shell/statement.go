@@ -112,7 +112,11 @@ func (in *Interpreter) pipeline(stages []*syntax.Stmt) {
 		output := in.capture(func() { in.subshell(func() { in.statement(stage) }) })
 		in.input = &output
 	}
-	in.subshell(func() { in.statement(stages[len(stages)-1]) })
+	if last := stages[len(stages)-1]; (nameOf(last) == "read" || isCd(last)) && in.inZsh() {
+		in.statement(last) // zsh runs the last stage in the shell itself
+	} else {
+		in.subshell(func() { in.statement(last) })
+	}
 	in.input = outer
 }
 

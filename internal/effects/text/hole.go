@@ -85,6 +85,22 @@ func Index(s string) int {
 // Known reports whether s has no holes.
 func Known(s string) bool { return Index(s) < 0 }
 
+// MayAddHoles reports whether result has more holes than source, or a byte that could start one.
+func MayAddHoles(source, result string) bool {
+	if strings.IndexByte(result, leadByte) < 0 {
+		return false
+	}
+	count := func(s string) (n int) {
+		for i, char := range s {
+			if isHole(char) || char == utf8.RuneError && s[i] == leadByte {
+				n++
+			}
+		}
+		return n
+	}
+	return count(result) > count(source)
+}
+
 // HoleSize is the length of a hole in bytes.
 const HoleSize = 4
 

@@ -4,7 +4,6 @@ import (
 	"path"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/elfhost/elfhost/internal/effects/wildcard"
 )
 
@@ -105,5 +104,5 @@ func (r Rule) matches(relative string, globs bool) bool {
 	case strings.Count(r.Pattern, "{") > maxBraces:
 		return !r.Exclude
 	}
-	return doublestar.MatchUnvalidated(strings.TrimPrefix(r.Pattern, "/"), relative)
+	return wildcard.MatchPath(strings.TrimPrefix(r.Pattern, "/"), relative)
 }

@@ -3,7 +3,6 @@ package walk
 
 import (
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -12,10 +11,14 @@ import (
 )
 
 // MaxEntries is how many names all the walks of one call look at.
-const MaxEntries = 20_000
+const MaxEntries = 5_000_000
 
-// samples is how many files stand for a watched folder such as .ssh.
-const samples = 4
+const (
+	// samples is how many files stand for a watched folder such as .ssh.
+	samples = 4
+	// rulesPerEntry is how many tries of a filter's or ignore file's rule count as one name.
+	rulesPerEntry = 20
+)
 
 // Found is a watched file.
 type Found struct {
@@ -29,7 +32,9 @@ type Found struct {
 type Walker struct {
 	Disk  *disk.View
 	Watch *Watch
-	spent int
+	// Targets are real paths that count as watched, since a watched link leads there.
+	Targets []string
+	spent   int
 }
 
 type folder struct {
@@ -38,6 +43,8 @@ type folder struct {
 	included       bool
 	ignores        *ignores
 	watched        *watchedFolder
+	// untested lists the folders on the way here on which the ignore files have not been tried.
+	untested *untestedFolder
 }
 
 type watchedFolder struct {
@@ -45,74 +52,94 @@ type watchedFolder struct {
 	reported int
 }
 
+// untestedFolder puts off asking costly ignore files about a folder until something is found in it.
+type untestedFolder struct {
+	real            string
+	ignores         *ignores
+	parent          *untestedFolder
+	tested, ignored bool
+}
+
+type entry struct {
+	name    string
+	kind    disk.Kind
+	watched bool
+}
+
 type search struct {
 	*Walker
-	filter *Filter
-	// Bulky folders wait until the others are done, so that they do not use up the budget.
-	queue, bulky []folder
-	followed     map[string]bool
-	found        []Found
+	filter     *Filter
+	queue      []folder
+	followed   map[string]bool
+	found      []Found
+	incomplete bool
 }
 
 // Search walks the resolved folder root breadth first, and reports whether it saw everything.
 func (w *Walker) Search(root string, filter *Filter) (found []Found, complete bool) {
-	if !w.Disk.Visible(disk.Child(root, "")) {
-		return nil, false
-	}
 	s := search{Walker: w, filter: filter, queue: []folder{{real: root}}}
-	if filter.Ignores && w.Disk.Fixture == nil { // a fixture's ignore files are empty
-		s.queue[0].ignores = ignoresAbove(root)
+	if filter.Ignores {
+		s.queue[0].ignores = ignoresAbove(w.Disk, root)
 	}
-	for len(s.queue)+len(s.bulky) > 0 && w.spent <= MaxEntries {
-		if len(s.queue) == 0 {
-			s.queue, s.bulky = s.bulky, nil
-		}
+	for len(s.queue) > 0 && w.spent <= MaxEntries {
 		next := s.queue[0]
 		s.queue = s.queue[1:]
 		s.read(next)
 	}
-	return s.found, w.spent <= MaxEntries
+	return s.found, w.spent <= MaxEntries && !s.incomplete
 }
 
 func (s *search) read(dir folder) {
-	entries := s.Disk.Entries(dir.real, MaxEntries+1-s.spent)
-	s.spent += len(entries)
-	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
-	if dir.ignores != nil && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name()[0] == '.' }) {
-		dir.ignores = dir.ignores.enter(dir.real)
+	var entries []entry
+	dotted, prefix := false, disk.Child(dir.real, "")
+	err := s.Disk.List(dir.real, func(name string, kind disk.Kind) bool {
+		dotted = dotted || name[0] == '.'
+		watched := s.Watch.Matches(dir.real, name) || slices.ContainsFunc(s.Targets, func(target string) bool {
+			return len(target) == len(prefix)+len(name) && strings.HasSuffix(target, name) && strings.HasPrefix(target, prefix)
+		})
+		if kind == disk.Folder || kind == disk.Link && s.filter.Follow || kind == disk.File && (watched || dir.watched != nil) {
+			entries = append(entries, entry{name, kind, watched})
+		}
+		s.spent++
+		return s.spent <= MaxEntries
+	})
+	s.incomplete = s.incomplete || err != nil
+	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.name, b.name) })
+	if dir.ignores != nil && dotted {
+		dir.ignores = dir.ignores.enter(s.Disk, dir.real)
 	}
-	for _, entry := range entries {
-		s.visit(dir, entry.Name(), disk.KindOf(entry))
+	for i := 0; i < len(entries) && s.spent <= MaxEntries; i++ {
+		s.visit(dir, entries[i])
 	}
 }
 
-func (s *search) visit(dir folder, name string, kind disk.Kind) {
-	watched := s.Watch.Matches(dir.real, name)
-	if kind == disk.File && !watched && dir.watched == nil || kind == disk.Link && !s.filter.Follow {
-		return
-	}
+func (s *search) visit(dir folder, e entry) {
 	child := dir
-	child.real, child.relative, child.depth = disk.Child(dir.real, name), path.Join(dir.relative, name), dir.depth+1
-	if kind == disk.Link {
-		if kind = s.follow(&child); kind == disk.Missing {
+	child.real, child.relative, child.depth = disk.Child(dir.real, e.name), path.Join(dir.relative, e.name), dir.depth+1
+	if e.kind == disk.Link {
+		if e.kind = s.follow(&child); e.kind == disk.Missing {
 			return
 		}
-		watched = watched || s.belowWatched(child.real)
+		e.watched = e.watched || s.belowWatched(child.real)
 	}
-	if !s.admits(dir, &child, name, kind == disk.Folder) {
+	wanted := e.kind == disk.Folder || e.watched || dir.watched != nil && dir.watched.reported < samples
+	if !wanted || !s.admits(dir, &child, e) {
 		return
 	}
 	switch {
-	case kind == disk.Folder:
-		if watched {
-			child.watched = &watchedFolder{name: name}
+	case e.kind == disk.Folder:
+		if e.watched {
+			child.watched = &watchedFolder{name: e.name}
 		}
-		s.enqueue(child, name)
-	case dir.watched != nil && (watched || dir.watched.reported < samples):
+		if child.depth != s.filter.Depth {
+			s.queue = append(s.queue, child)
+		}
+	case s.inIgnored(dir.untested):
+	case dir.watched != nil:
 		dir.watched.reported++
 		s.found = append(s.found, Found{child.relative, omit(s.filter.OmitFolder, dir.watched.name)})
-	case watched:
-		s.found = append(s.found, Found{child.relative, omit(s.filter.OmitFile, name)})
+	default:
+		s.found = append(s.found, Found{child.relative, omit(s.filter.OmitFile, e.name)})
 	}
 }
 
@@ -131,7 +158,7 @@ func (s *search) follow(child *folder) disk.Kind {
 
 func (s *search) belowWatched(name string) bool {
 	for ; name != disk.Parent(name); name = disk.Parent(name) {
-		if s.Watch.Matches(path.Split(name)) {
+		if s.Watch.Matches(path.Split(name)) || slices.Contains(s.Targets, name) {
 			return true
 		}
 	}
@@ -139,7 +166,9 @@ func (s *search) belowWatched(name string) bool {
 }
 
 // admits reports whether the program would read child. As in ripgrep, an include outweighs hiding and ignore files.
-func (s *search) admits(dir folder, child *folder, name string, isFolder bool) bool {
+func (s *search) admits(dir folder, child *folder, e entry) bool {
+	isFolder, name := e.kind == disk.Folder, disk.Child(dir.real, e.name)
+	s.spent += len(s.filter.Rules) / rulesPerEntry
 	switch decide(s.filter.Rules, s.filter.Globs, child.relative, isFolder) {
 	case excluded:
 		return false
@@ -147,20 +176,27 @@ func (s *search) admits(dir folder, child *folder, name string, isFolder bool) b
 		child.included = s.filter.Folders
 		return true
 	}
-	if s.filter.SkipHidden && name[0] == '.' || dir.ignores.ignored(disk.Child(dir.real, name), isFolder) {
+	switch {
+	case s.filter.SkipHidden && e.name[0] == '.', !isFolder && s.filter.Only && !dir.included:
 		return false
+	case isFolder && dir.ignores != nil && dir.ignores.cost > fewWildcards && dir.ignores.byName[e.name] == nil:
+		child.untested = &untestedFolder{real: name, ignores: dir.ignores, parent: dir.untested}
+		return true
 	}
-	return isFolder || !s.filter.Only || dir.included
+	return !s.ignored(dir.ignores, name, isFolder)
 }
 
-func (s *search) enqueue(child folder, name string) {
-	switch {
-	case child.depth == s.filter.Depth:
-	case name == ".git" || name == "node_modules" || name == ".venv" || name == ".cache":
-		s.bulky = append(s.bulky, child)
-	default:
-		s.queue = append(s.queue, child)
+func (s *search) ignored(rules *ignores, name string, isFolder bool) bool {
+	ignored, tried := rules.ignored(name, isFolder)
+	s.spent += tried / rulesPerEntry
+	return ignored
+}
+
+func (s *search) inIgnored(dir *untestedFolder) bool {
+	if dir != nil && !dir.tested {
+		dir.tested, dir.ignored = true, s.inIgnored(dir.parent) || s.ignored(dir.ignores, dir.real, true)
 	}
+	return dir != nil && dir.ignored
 }
 
 func omit(format, name string) string {

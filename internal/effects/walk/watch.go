@@ -5,50 +5,74 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/elfhost/elfhost/internal/effects/wildcard"
 )
 
 // Watch is a set of patterns for the last parts of a path, in any letter case.
 type Watch struct {
-	// Each pattern is split into its parts, last first. Most end in a plain name, so a look-up finds them.
-	byName map[string][][]string
-	others [][]string
+	// A search asks about every name that it meets, so the patterns are indexed by their last part:
+	// by all of it if it is plain, or else by the byte that it starts or ends with.
+	byName          map[string][]pattern
+	byFirst, byLast [256][]pattern
+	others          []pattern
 }
+
+// pattern holds the parts of a path, last first.
+type pattern []wildcard.Pattern
 
 // NewWatch compiles patterns such as ".env.*" and ".kube/config".
 func NewWatch(patterns []string) (*Watch, error) {
-	watch := &Watch{byName: map[string][][]string{}}
-	for _, pattern := range patterns {
-		parts := strings.Split(strings.ToLower(strings.Trim(pattern, "/")), "/")
-		if slices.Contains(parts, "") {
-			return nil, fmt.Errorf("the watched name %q has an empty part", pattern)
+	watch := &Watch{byName: map[string][]pattern{}}
+	for _, source := range patterns {
+		var parts pattern
+		for _, part := range slices.Backward(strings.Split(fold(strings.Trim(source, "/")), "/")) {
+			if parts = append(parts, wildcard.Compile(part)); part == "" {
+				return nil, fmt.Errorf("the watched name %q has an empty part", source)
+			}
 		}
-		slices.Reverse(parts)
-		if wildcard.Index(parts[0]) < 0 {
-			watch.byName[parts[0]] = append(watch.byName[parts[0]], parts)
-		} else {
+		switch name := parts[0]; {
+		case name.Plain():
+			watch.byName[name.Prefix] = append(watch.byName[name.Prefix], parts)
+		case name.Prefix != "":
+			watch.byFirst[name.Prefix[0]] = append(watch.byFirst[name.Prefix[0]], parts)
+		case name.Suffix != "":
+			last := name.Suffix[len(name.Suffix)-1]
+			watch.byLast[last] = append(watch.byLast[last], parts)
+		default:
 			watch.others = append(watch.others, parts)
 		}
 	}
 	return watch, nil
 }
 
+// fold gives one spelling to the names that a file system may take for the same.
+func fold(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+
 // Matches reports whether the entry name of the folder dir is watched.
 func (w *Watch) Matches(dir, name string) bool {
-	name = strings.ToLower(name)
-	matches := func(parts []string) bool {
-		if !wildcard.Match(parts[0], name) {
+	if name = fold(name); name == "" {
+		return false
+	}
+	for _, patterns := range [...][]pattern{w.byName[name], w.byFirst[name[0]], w.byLast[name[len(name)-1]], w.others} {
+		for _, parts := range patterns {
+			if parts[0].Match(name) && parts[1:].matchesEnd(dir) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (p pattern) matchesEnd(dir string) bool {
+	dir = strings.TrimSuffix(dir, "/")
+	for _, part := range p {
+		slash := strings.LastIndexByte(dir, '/')
+		if !part.Match(fold(dir[slash+1:])) {
 			return false
 		}
-		rest := strings.TrimSuffix(dir, "/")
-		for _, part := range parts[1:] {
-			slash := strings.LastIndexByte(rest, '/')
-			if !wildcard.Match(part, strings.ToLower(rest[slash+1:])) {
-				return false
-			}
-			rest = rest[:max(slash, 0)]
-		}
-		return true
+		dir = dir[:max(slash, 0)]
 	}
-	return slices.ContainsFunc(w.byName[name], matches) || slices.ContainsFunc(w.others, matches)
+	return true
 }

@@ -2,6 +2,7 @@
 package wildcard
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -148,4 +149,58 @@ func Unquote(pattern string) string {
 		literal = append(literal, pattern[i])
 	}
 	return string(literal)
+}
+
+// Pattern is a pattern with its literal ends, which rule out most names at once.
+type Pattern struct {
+	Prefix, Suffix string
+	source         string
+}
+
+// Compile prepares a pattern for matching many names.
+func Compile(pattern string) Pattern {
+	first := Index(pattern)
+	if first < 0 {
+		return Pattern{Prefix: Unquote(pattern)}
+	}
+	return Pattern{Unquote(pattern[:first]), pattern[strings.LastIndexAny(pattern, `*?]\`)+1:], pattern}
+}
+
+// Plain reports whether the pattern has no wildcards, so that it matches its Prefix alone.
+func (p Pattern) Plain() bool { return p.source == "" }
+
+// Match reports whether the pattern matches all of name.
+func (p Pattern) Match(name string) bool {
+	if p.Plain() {
+		return name == p.Prefix
+	}
+	return strings.HasPrefix(name, p.Prefix) && strings.HasSuffix(name, p.Suffix) && Match(p.source, name)
+}
+
+// MatchPath is Match for the patterns of ignore files and ripgrep, in which only "**" crosses a
+// slash and {a,b} lists alternatives. Its time doubles with each pair of braces.
+func MatchPath(pattern, name string) bool {
+	if open := strings.LastIndexByte(pattern, '{'); open >= 0 {
+		if list, rest, closed := strings.Cut(pattern[open+1:], "}"); closed {
+			return slices.ContainsFunc(strings.Split(list, ","), func(choice string) bool { return MatchPath(pattern[:open]+choice+rest, name) })
+		}
+	}
+	parts, names := strings.Split(pattern, "/"), strings.Split(name, "/")
+	// As in Match, with parts for characters and "**" for the star.
+	for p, n, afterStars, retry := 0, 0, -1, 0; ; {
+		switch {
+		case n == len(names):
+			return p == len(parts)
+		case p < len(parts) && parts[p] == "**":
+			p++
+			afterStars, retry = p, n
+		case p < len(parts) && Match(parts[p], names[n]):
+			p, n = p+1, n+1
+		case afterStars < 0:
+			return false
+		default:
+			retry++
+			p, n = afterStars, retry
+		}
+	}
 }

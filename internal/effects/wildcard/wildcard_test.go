@@ -28,3 +28,14 @@ func TestIndex(t *testing.T) {
 		}
 	}
 }
+
+func TestMatchPath(t *testing.T) {
+	for pair, want := range map[string]bool{
+		"a/* a/b": true, "a/* a/b/c": false, "a/** a/b/c": true, "a/** a": false, "**/c c": true, "a/**/c a/b/b/c": true, "a/**/c a/c": true,
+		"*.{ts,{j,t}sx} a.jsx": true, "*.{ts,tsx} a.js": false, "{a a": false,
+	} {
+		if pattern, name, _ := strings.Cut(pair, " "); MatchPath(pattern, name) != want {
+			t.Errorf("MatchPath(%q, %q) is not %v", pattern, name, want)
+		}
+	}
+}
