@@ -84,6 +84,9 @@ func TestSameArgvAsBash(t *testing.T) {
 				runs = append(runs, "<"+strings.Join(c.Argv[2:], "><")+">")
 			}
 		}
+		if strings.Contains(command, "${l[1]}") {
+			runs = runs[:(len(runs)+1)/2] // the rest are zsh's, which counts from 1
+		}
 		if got := strings.Join(runs, ""); output != got && output != got+got { // a repeated command is listed once
 			t.Errorf("%s\n got %q\nBash %q", command, got, output)
 		}
