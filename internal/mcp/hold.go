@@ -117,6 +117,6 @@ func (c *conversation) deny(ctx context.Context, r *request, reason string) {
 	delete(c.waiting, idKey(r.ID))
 	c.mu.Unlock()
 	if !errors.Is(context.Cause(ctx), errCancelled) {
-		c.client.send(denial(r.message, reason))
+		c.client.send(denial(r, reason))
 	}
 }

@@ -12,9 +12,11 @@ import (
 )
 
 const (
-	methodCall   = "tools/call"
-	methodRead   = "resources/read"
-	methodCancel = "notifications/cancelled"
+	methodCall        = "tools/call"
+	methodRead        = "resources/read"
+	methodList        = "resources/directory/read"
+	methodUnsubscribe = "resources/unsubscribe"
+	methodCancel      = "notifications/cancelled"
 )
 
 // JSON-RPC error codes.
@@ -22,6 +24,8 @@ const (
 	codeParse          = -32700
 	codeInvalidRequest = -32600
 	codeInvalidParams  = -32602
+	// codeDenied is our own, and so outside the range that JSON-RPC reserves.
+	codeDenied = 403
 )
 
 // message is one line from the client. What the server gets is always line itself.
@@ -76,11 +80,25 @@ func refusal(line []byte, cause error) object {
 type object = map[string]any
 
 func failure(id jsontext.Value, code int, cause error) object {
-	return object{"id": id, "error": object{"code": code, "message": "elfhost refused the message: " + cause.Error()}}
+	return errorAnswer(id, code, "elfhost refused the message: "+cause.Error())
+}
+
+// errorAnswer leaves out an ID that is not known. MCP, unlike JSON-RPC, forbids a null one.
+func errorAnswer(id jsontext.Value, code int, text string) object {
+	answer := object{"error": object{"code": code, "message": text}}
+	if id != nil {
+		answer["id"] = id
+	}
+	return answer
 }
 
 // denial answers a request that may not run, in a shape that both protocol generations read.
-func denial(m *message, reason string) object {
+func denial(m *request, reason string) object {
+	// Other results have no place for a reason: clients drop that of a failed task, and an empty
+	// listing would pass for the folder's.
+	if m.task || !m.is(methodCall) && !m.is(methodRead) {
+		return errorAnswer(m.ID, codeDenied, reason)
+	}
 	result := object{"resultType": "complete", "isError": true, "content": []object{{"type": "text", "text": reason}}}
 	if m.is(methodRead) {
 		// A strict client needs contents and knows no isError here. The text has an address of its

@@ -1,5 +1,5 @@
-// Package mcp is a proxy for MCP servers on standard input and output. It has tools/call and
-// resources/read checked, and passes everything else on as it came. It follows no handshake, so
+// Package mcp is a proxy for MCP servers on standard input and output. It has tool calls and
+// requests for resources checked, and passes everything else on as it came. It follows no handshake, so
 // both generations of the protocol are alike to it.
 package mcp
 
@@ -127,7 +127,7 @@ func (c *conversation) receive(ctx context.Context, line []byte, err error) {
 	case err != nil:
 		c.Logger.Warn("refused a message", "cause", err)
 		c.client.send(refusal(line, err))
-	case !m.is(methodCall) && !m.is(methodRead):
+	case !m.needsDecision():
 		c.pass(m)
 	case m.ID == nil:
 		c.Logger.Warn("dropped a request that has no id", "method", m.Method)

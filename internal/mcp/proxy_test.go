@@ -131,6 +131,8 @@ func TestMessagesPassUntouchedAndInOrder(t *testing.T) {
 			`{ "jsonrpc": "2.0", "id": 0, "method": "initialize", "future": "\u00e9<" }`,
 			call("12345678901234567890", "first"), `{"jsonrpc":"2.0","id":0,"result":{}}`, call(2, "second"),
 			`{"id":3,"method":"resources/read","params":{"uri":"db://secret"}}`,
+			`{"id":5,"method":"resources/unsubscribe","params":{"uri":"file:///secret"}}`,
+			`{"id":6,"method":"skills/get","params":{"uri":"skill://secret/SKILL.md"}}`,
 			`{"id":4,"method":"vendor/thing","params":[1]}`, cancellation("2"),
 		}
 		r.send(lines...)
@@ -152,17 +154,37 @@ func TestDenials(t *testing.T) {
 	})
 }
 
+func TestDenialIsAnErrorWhereNoResultCanHoldIt(t *testing.T) {
+	for _, request := range []string{
+		`"tools/call","params":{"name":"secret","task":{"ttl":60000}}`,
+		`"tools/call","params":{"name":"secret","task":{}}`,
+		`"resources/directory/read","params":{"uri":"file:///home/dev/secret","cursor":"2"}`,
+		`"resources/subscribe","params":{"uri":"file:///home/dev/secret"}`,
+		`"vendor/fetch","params":{"uri":"/home/dev/secret"}`,
+	} {
+		run(t, func(r *rig) {
+			line := `{"id":1,"method":` + request + `}`
+			r.send(line)
+			r.clientGot(`{"error":{"code":403,"message":"it is a secret"},"id":1,"jsonrpc":"2.0"}`)
+			r.serverGot()
+			line = strings.ReplaceAll(line, "secret", "public")
+			r.send(line)
+			r.serverGot(line)
+		})
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	const head = `{"id":1,"method":"tools/call","params":`
 	for _, test := range []struct{ line, cause, id string }{
-		{"[" + call(1, "ok") + "]", "batches", "null"},
-		{"hello", "malformed JSON", "null"},
-		{ping + call(1, "secret"), "malformed JSON", "null"},
-		{`{"x":` + "\r" + call(1, "secret") + "\r}", "carriage return", "null"},
+		{"[" + call(1, "ok") + "]", "batches", ""},
+		{"hello", "malformed JSON", ""},
+		{ping + call(1, "secret"), "malformed JSON", ""},
+		{`{"x":` + "\r" + call(1, "secret") + "\r}", "carriage return", ""},
 		{`{"id":1,"method":"ping","method":"tools/call"}`, "duplicate key", "1"},
 		{`{"id":1,"method":"ping","Method":"tools/call"}`, "must be spelled", "1"},
-		{`{"id":1,"method":["tools/call"]}`, "must be a string", "null"},
-		{`{"id":1,"result":{"a":1,"a":2}}`, "duplicate key", "null"},
+		{`{"id":1,"method":["tools/call"]}`, "must be a string", ""},
+		{`{"id":1,"result":{"a":1,"a":2}}`, "duplicate key", ""},
 		{head + `{"name":"ok","arguments":{"path":"a","p\u0061th":"b"}}}`, "duplicate key", "1"},
 		{head + `{"name":"ok","arguments":{"path":"a","Path":"b"}}}`, "letter case", "1"},
 		{head + `{"name":"ok","Name":"secret"}}`, "must be spelled", "1"},
@@ -171,13 +193,18 @@ func TestRefusals(t *testing.T) {
 		{head + "{\"name\":\"\xff\"}}", "UTF-8", "1"},
 		{head + `{}}`, "tool's name", "1"},
 		{`{"id":1,"method":"tools/call"}`, "params", "1"},
-		{call("null", "ok"), "string or a number", "null"},
+		{`{"id":1,"method":"skills/get","params":{"URI":"file:///secret"}}`, "must be spelled", "1"},
+		{call("null", "ok"), "string or a number", ""},
 	} {
 		run(t, func(r *rig) {
 			r.send(test.line, ping)
 			r.serverGot(ping)
 			got := strings.Join(r.toClient.take(), "\n")
-			if !strings.Contains(got, test.cause) || !strings.HasSuffix(got, `"id":`+test.id+`,"jsonrpc":"2.0"}`) {
+			end := `"},"jsonrpc":"2.0"}`
+			if test.id != "" {
+				end = `"},"id":` + test.id + `,"jsonrpc":"2.0"}`
+			}
+			if !strings.Contains(got, test.cause) || !strings.HasSuffix(got, end) {
 				t.Errorf("%q: got %s, want %q for the id %s", test.line, got, test.cause, test.id)
 			}
 		})

@@ -8,18 +8,40 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/elfhost/elfhost/internal/strictjson"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
-// request is a tools/call or resources/read.
+// needsDecision covers tool calls, reads of resources, and any other request whose uri is a file,
+// since extensions keep adding methods.
+func (m *message) needsDecision() bool {
+	if m.is(methodCall) || m.is(methodRead) || m.is(methodList) {
+		return true
+	}
+	var params map[string]jsontext.Value
+	if m.ID == nil || m.Method == "" || m.is(methodUnsubscribe) || json.Unmarshal(m.Params, &params) != nil {
+		return false
+	}
+	for key, value := range params {
+		var uri string
+		if strings.EqualFold(key, "uri") && json.Unmarshal(value, &uri) == nil && uri != "" && len(uriPaths(uri)) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// request is a message that needs a decision.
 type request struct {
 	*message
 	call          sdk.Call
 	progressToken jsontext.Value
-	ticks         int // of progress, so far
+	// task says that the client expects a task, and not the tool's result.
+	task  bool
+	ticks int // of progress, so far
 }
 
 func parseRequest(m *message, server string) (*request, error) {
@@ -27,20 +49,25 @@ func parseRequest(m *message, server string) (*request, error) {
 		Name      string                    `json:"name"`
 		Arguments map[string]any            `json:"arguments"`
 		URI       string                    `json:"uri"`
+		Task      any                       `json:"task"`
 		Meta      map[string]jsontext.Value `json:"_meta"`
 	}
 	if err := strictjson.Decode(m.Params, &params); err != nil {
 		return nil, fmt.Errorf("params: %w", err)
 	}
-	r := &request{message: m, progressToken: params.Meta["progressToken"]}
+	r := &request{message: m, progressToken: params.Meta["progressToken"], task: params.Task != nil}
 	prefix := "mcp__" + server + "__"
 	switch {
 	case m.is(methodCall) && params.Name != "":
 		r.call = sdk.Call{Tool: prefix + params.Name, Input: params.Arguments}
-	case m.is(methodRead) && params.URI != "":
-		r.call = sdk.Call{Tool: prefix + methodRead, Input: object{"uri": params.URI}}
+	case !m.is(methodCall) && params.URI != "":
+		op := sdk.Read
+		if m.is(methodList) {
+			op = sdk.List
+		}
+		r.call = sdk.Call{Tool: prefix + strings.ToLower(m.Method), Input: object{"uri": params.URI}}
 		for _, path := range uriPaths(params.URI) {
-			r.call.Touches = append(r.call.Touches, sdk.Touch{Op: sdk.Read, Path: path})
+			r.call.Touches = append(r.call.Touches, sdk.Touch{Op: op, Path: path})
 		}
 	default:
 		return nil, errors.New("params must have a tool's name or a resource's uri")
