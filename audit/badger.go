@@ -2,81 +2,66 @@ package audit
 
 import (
 	"encoding/binary"
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
-	"strings"
+	"sync"
 
 	"github.com/dgraph-io/badger/v4"
-	"github.com/dgraph-io/ristretto/v2/z"
+	"github.com/dgraph-io/badger/v4/options"
 )
 
-// Badger writes through mapped files, where a full disk is a signal and not an error. On one of
-// Badger's own goroutines, that ends the process. So a database is given nothing to write there but
-// its journal, whose room is claimed in advance: it is sealed before its memtable fills, and holds
-// even the longest record inline.
-const (
-	memTableBytes = 4 << 20
-	// maxSegmentBytes leaves room in the memtable for Badger's overhead on the shortest records.
-	maxSegmentBytes = 3 << 20
-	// batchBytes is within the 15% of a memtable that a transaction may hold.
-	batchBytes = MaxRecordBytes
+// database is a small Badger database that holds the newest records, by number. One large database
+// would keep all its tables mapped in memory, and free the room of deleted records only when it
+// chose to compact them.
+type database struct {
+	journal journal
 
-	journalSuffix  = ".mem"
-	valueLogSuffix = ".vlog"
-)
-
-// lineSource is a database or a table.
-type lineSource interface {
-	// each visits the lines from number from, until visit returns false. A line is valid only during its visit.
-	each(from uint64, reverse bool, visit func(seq uint64, line []byte) bool) error
+	// mu keeps the database open while it is read.
+	mu sync.RWMutex
+	db *badger.DB
 }
 
-// database holds the newest records, by number.
-type database struct{ db *badger.DB }
-
-func createDatabase(path string) (database, error) {
+// createDatabase makes an empty database in a new folder.
+func createDatabase(path string) (_ *database, err error) {
+	defer catchFault(&err)()
 	if err := os.Mkdir(path, 0o700); err != nil {
-		return database{}, err
+		return nil, err
 	}
 	syncFolder(filepath.Dir(path))
-	return openDatabase(path)
+	// Keys are written once and in order, so they need no versions. The log's own lock stands in for Badger's.
+	db, err := badger.OpenManaged(badger.DefaultOptions(path).
+		WithLogger(nil).WithMetricsEnabled(false).WithBypassLockGuard(true).
+		WithDetectConflicts(false).WithNumCompactors(0).WithCompression(options.None).WithBlockCacheSize(0).
+		WithMemTableSize(journalBytes).WithValueThreshold(MaxRecordBytes + 1).WithValueLogFileSize(1 << 20))
+	if err != nil {
+		return nil, err
+	}
+	d := &database{db: db}
+	if d.journal, err = findJournal(path); err == nil {
+		err = d.journal.allocate()
+	}
+	if err != nil {
+		d.discard()
+		return nil, err
+	}
+	return d, nil
 }
 
-// openDatabase also recovers one from a crash.
-func openDatabase(path string) (d database, err error) {
-	defer catchFault(&err)()
-	// A kill between creating a file and sizing it leaves an empty one, which fails the next open.
-	for _, file := range filesEnding(path, journalSuffix, valueLogSuffix) {
-		if info, err := os.Stat(file); err == nil && info.Size() == 0 {
-			_ = os.Remove(file)
+// write stores lines, numbered from first. They then outlive the process, and after sync a power cut.
+func (d *database) write(first uint64, lines [][]byte) error {
+	txn := d.db.NewTransactionAt(1, true)
+	defer txn.Discard()
+	for i, line := range lines {
+		if err := txn.Set(keyOf(first+uint64(i)), line); err != nil {
+			return err
 		}
 	}
-	// Keys are written once and in order. The log's own lock stands in for Badger's.
-	d.db, err = badger.Open(badger.DefaultOptions(path).
-		WithLogger(nil).WithMetricsEnabled(false).WithBypassLockGuard(true).
-		WithSyncWrites(true).WithDetectConflicts(false).WithNumCompactors(0).
-		WithMemTableSize(memTableBytes).WithBlockCacheSize(1 << 20).
-		WithValueThreshold(MaxRecordBytes + 1).WithValueLogFileSize(1 << 20))
-	return d, err
+	return txn.CommitAt(1, nil)
 }
 
-// write stores lines, numbered from first, in one synced transaction.
-func (d database) write(first uint64, lines [][]byte) error {
-	return d.db.Update(func(txn *badger.Txn) error {
-		for i, line := range lines {
-			if err := txn.Set(keyOf(first+uint64(i)), line); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-func (d database) each(from uint64, reverse bool, visit func(uint64, []byte) bool) (err error) {
-	defer catchFault(&err)()
+func (d *database) each(from uint64, reverse bool, visit func(uint64, []byte) bool) (err error) {
+	d.mu.RLock()
+	defer d.mu.RUnlock()
 	return d.db.View(func(txn *badger.Txn) (err error) {
 		it := txn.NewIterator(badger.IteratorOptions{Reverse: reverse})
 		defer it.Close()
@@ -91,44 +76,17 @@ func (d database) each(from uint64, reverse bool, visit func(uint64, []byte) boo
 	})
 }
 
-// discard empties the database before closing it, which would otherwise write a table.
-func (d database) discard() (err error) {
-	defer catchFault(&err)()
-	if err := d.db.DropAll(); err != nil {
-		return err
+// discard empties the database and closes it; closing alone would write a table. A database whose
+// journal was removed or moved stays open, since Badger would empty the moved file and delete
+// whatever has its name now.
+func (d *database) discard() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	var ignored error // The folder is removed in any case.
+	defer catchFault(&ignored)()
+	if d.journal.check() == nil && d.db.DropAll() == nil {
+		_ = d.db.Close()
 	}
-	return d.db.Close()
 }
 
 func keyOf(seq uint64) []byte { return binary.BigEndian.AppendUint64(make([]byte, 0, 8), seq) }
-
-// catchFault, deferred as catchFault(&err)(), makes an error of Badger's panic over damaged data,
-// or of a fault in a mapped file.
-func catchFault(err *error) func() {
-	previous := debug.SetPanicOnFault(true)
-	return func() {
-		debug.SetPanicOnFault(previous)
-		switch cause := recover(); cause.(type) {
-		case nil:
-		case interface{ Addr() uintptr }:
-			*err = errors.New("the disk is full or failing")
-		default:
-			*err = fmt.Errorf("the data is damaged (%.80v)", cause)
-		}
-	}
-}
-
-func filesEnding(dir string, suffixes ...string) (paths []string) {
-	entries, _ := os.ReadDir(dir) // whatever uses the folder next reports the error
-	for _, entry := range entries {
-		for _, suffix := range suffixes {
-			if strings.HasSuffix(entry.Name(), suffix) {
-				paths = append(paths, filepath.Join(dir, entry.Name()))
-			}
-		}
-	}
-	return paths
-}
-
-// syncFolder makes a new name in dir durable, on the systems that can.
-func syncFolder(dir string) { _ = z.SyncDir(dir) }

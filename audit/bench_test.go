@@ -15,12 +15,12 @@ func timed(f func()) float64 {
 	return float64(time.Since(start))
 }
 
-// BenchmarkWrite compares storing an event, synced, with only encoding it.
+// BenchmarkWrite compares recording events one at a time with only encoding them.
 func BenchmarkWrite(b *testing.B) {
 	const batch = 500
 	l, _ := openLog(b, b.TempDir(), Options{})
 	event := call(0)
-	var encoding, recording, storing float64
+	var encoding, recording float64
 	for b.Loop() {
 		encoding += timed(func() {
 			for range batch {
@@ -32,11 +32,9 @@ func BenchmarkWrite(b *testing.B) {
 				l.Record(event)
 			}
 		})
-		storing += timed(func() { must(b, l.Flush(b.Context())) })
 	}
 	b.ReportMetric(recording/encoding, "record/encode")
-	b.ReportMetric(storing/encoding, "store/encode")
-	b.ReportMetric(storing/float64(b.N*batch), "ns/record")
+	b.ReportMetric(recording/float64(b.N*batch), "ns/record")
 }
 
 // BenchmarkGrowth compares a log of a million records with one of a tenth of that.
@@ -56,7 +54,7 @@ func BenchmarkGrowth(b *testing.B) {
 			b.ReportMetric(peakMegabytes(), "peak-MB")
 		}
 
-		small, _ = openLog(b, small.store.dir, Options{})
+		small, _ = openLog(b, small.writer.folder.dir, Options{})
 		recordCalls(b, small, 100)
 		recordCalls(b, large, 100)
 		var verifySmall, recentSmall, recentLarge float64

@@ -24,7 +24,7 @@ func TestARealFullDisk(t *testing.T) {
 	}
 	dir, filler := filepath.Join(mount, "audit"), filepath.Join(mount, "filler")
 	fill := func() {
-		if err := os.WriteFile(filler, make([]byte, 16<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {
+		if err := writeSynced(filler, os.O_APPEND, make([]byte, 16<<20)); !errors.Is(err, syscall.ENOSPC) {
 			t.Fatal("the disk did not fill:", err)
 		}
 	}
@@ -42,23 +42,29 @@ func TestARealFullDisk(t *testing.T) {
 	recordCalls(t, l, 10)
 	expectGap(t, l, 2001, 2000)
 
-	// A restart on the full disk.
-	fill()
-	must(t, l.Close())
-	fill()
-	l, _ = openLog(t, dir, Options{})
-	if verify(t, l).Records != 2011 {
-		t.Fatalf("after a restart: %+v", l.Stats())
+	// Restarts on the full disk, where the newest records cannot be sealed, keep the count.
+	for range 3 {
+		fill()
+		for n := range 1001 {
+			l.Record(call(n))
+		}
+		_ = l.Close()
+		l, _ = openLog(t, dir, Options{})
+		if verify(t, l).Records != 2011 {
+			t.Fatalf("after a restart: %+v", l.Stats())
+		}
 	}
 	must(t, os.Remove(filler))
+	if gap := list(t, l, Query{Tail: 1})[0]; gap.Details["dropped"] != "3003" {
+		t.Errorf("after 3003 were lost: %s", gap.Raw)
+	}
 
 	// The disk fills while the log is busy writing and sealing.
 	l.SetRetention(0, 1<<20)
 	for range 10 {
 		for n := range 500 {
-			l.Record(call(n))
+			enqueue(l, call(n))
 		}
-		signal(l.queue.crowded)
 		fill()
 		_ = l.Flush(t.Context())
 		must(t, os.Remove(filler))

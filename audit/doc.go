@@ -1,6 +1,6 @@
 // Package audit keeps a tamper-evident log of what the gate decided.
 //
-// A [Log] takes an [Event] without blocking, masks the credentials in it, and stores it as a
-// [Record]: one line of JSON that holds the hash of the record before it. Those lines are the whole
-// format, so a [Verifier] can check them wherever they have been copied to.
+// A [Log] takes an [Event], masks the credentials in it, and stores it as a [Record]: one line of
+// JSON that holds the hash of the record before it. Those lines are the whole format, so a
+// [Verifier] can check them wherever they have been copied to.
 package audit

@@ -25,6 +25,9 @@ const (
 // as for most calls that pass.
 const CallDecided Type = "decision"
 
+// HookDenied is the type of a call that an agent's hook denied by itself, for want of a verdict.
+const HookDenied Type = "hook_denied"
+
 // Changes to the rules in force.
 const (
 	PluginLoaded   Type = "plugin_loaded"
@@ -94,7 +97,8 @@ type Finding struct {
 
 // Sink receives events.
 type Sink interface {
-	// Record never blocks. It may keep the event, so the caller must not change what that points to.
+	// Record is on the path of every call, so it must be quick. It may keep the event, so the
+	// caller must not change what that points to.
 	Record(Event)
 }
 

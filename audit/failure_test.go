@@ -9,7 +9,10 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -35,28 +38,42 @@ func expectGap(t *testing.T, l *Log, seq uint64, dropped int) {
 	}
 }
 
-func TestAFullQueueDropsEventsAndLeavesAGap(t *testing.T) {
-	stalled, resume := make(chan struct{}, 1), make(chan struct{})
-	l, err := open(t.TempDir(), Options{}, machine{time.Now, func(dir string) (uint64, error) {
-		signal(stalled)
-		<-resume
-		return freeSpace(dir)
-	}})
-	must(t, err)
-	defer func() { must(t, l.Close()) }()
-	l.Record(call(0))
-	<-stalled
+func TestAStalledDisk(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var stalled atomic.Bool
+		resume := make(chan struct{})
+		l, err := open(t.TempDir(), Options{}, machine{time.Now, func(dir string) (uint64, error) {
+			if stalled.Load() {
+				<-resume
+			}
+			return freeSpace(dir)
+		}})
+		must(t, err)
+		defer func() { must(t, l.Close()) }()
+		stalled.Store(true)
+		start := time.Now()
+		l.Record(Event{Type: GuardianReview})
+		l.Record(call(0))
+		if delay := time.Since(start); delay == 0 || delay > 50*time.Millisecond || l.Stats().Error != "" {
+			t.Errorf("a call was delayed by %v: %+v", delay, l.Stats())
+		}
 
-	const fit = 64
-	large := Event{Type: "large", Message: strings.Repeat(" ", maxQueueBytes/fit-eventOverhead)}
-	for range fit + 5 {
-		l.Record(large)
-	}
-	if stats := l.Stats(); stats.Queued != 1+fit || stats.Dropped != 5 {
-		t.Errorf("%+v", stats)
-	}
-	close(resume)
-	expectGap(t, l, 1+fit+1, 5)
+		const fit = 64
+		large := Event{Type: "large", Message: strings.Repeat(" ", maxQueueBytes/fit-eventOverhead)}
+		for range fit + 5 {
+			l.Record(large)
+		}
+		if stats := l.Stats(); stats.Queued != 2+fit || stats.Dropped != 5 || !strings.Contains(stats.Error, "not answering") {
+			t.Errorf("%+v", stats)
+		}
+		close(resume)
+		if gaps := list(t, l, Query{Types: []Type{Gap}}); len(gaps) != 1 || gaps[0].Details["dropped"] != "5" {
+			t.Errorf("gaps: %v", numbers(gaps))
+		}
+		if stats := l.Stats(); verify(t, l).Records != 2+fit+1 || stats.Dropped != 5 || stats.Error != "" {
+			t.Errorf("afterwards: %+v", stats)
+		}
+	})
 }
 
 func TestAFullDiskLeavesAGap(t *testing.T) {
@@ -82,140 +99,54 @@ func TestAFullDiskLeavesAGap(t *testing.T) {
 	}
 }
 
-func TestAFailedSealLosesNothingStored(t *testing.T) {
+func TestLossesAreCountedAcrossRuns(t *testing.T) {
+	dir, machine := closedLog(t, 2), &fakeMachine{}
+	machine.full.Store(true)
+	for _, killed := range []bool{false, true, false} {
+		l, err := open(dir, Options{}, machine.machine())
+		must(t, err)
+		for n := range 7 {
+			l.Record(call(n))
+		}
+		if _ = l.Flush(t.Context()); killed {
+			dir = copyFolder(t, dir)
+		}
+		if l.Close() == nil {
+			t.Error("Close hid the loss")
+		}
+	}
+	l, _ := openLog(t, dir, Options{})
+	expectGap(t, l, 3, 21)
+	must(t, l.Close())
+	if l, _ = openLog(t, dir, Options{}); verify(t, l).Gaps != 1 || l.Stats().Dropped != 0 {
+		t.Errorf("the loss was reported again: %+v", l.Stats())
+	}
+}
+
+func TestAFailedSealLosesNothing(t *testing.T) {
 	dir := t.TempDir()
 	l, machine := openLog(t, dir, Options{})
 	recordCalls(t, l, 2)
-	obstacle := filepath.Join(dir, activeFolder, "sealing")
+	obstacle := filepath.Join(dir, fmt.Sprintf(segmentName, 1, 2, epoch.Add(time.Second).Format(segmentTimeLayout)))
 	must(t, os.Mkdir(obstacle, 0o700))
 	machine.advance(2 * maxSegmentAge)
-	l.Record(call(2))
-	if l.Flush(t.Context()) == nil || verify(t, l).Records != 2 {
-		t.Errorf("%+v", l.Stats())
+	if l.Flush(t.Context()) == nil {
+		t.Errorf("the failure does not show: %+v", l.Stats())
+	}
+	if l.Record(call(2)); verify(t, l).Records != 3 {
+		t.Errorf("meanwhile: %+v", l.Stats())
 	}
 	must(t, os.Remove(obstacle))
 	recordCalls(t, l, 1)
-	expectGap(t, l, 3, 1)
-}
-
-// A full memtable would have Badger write a table itself, which a full disk turns into a crash.
-func TestTheShortestRecordsNeverFillTheMemtable(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it writes a whole segment")
-	}
-	dir := t.TempDir()
-	l, _ := openLog(t, dir, Options{})
-	for len(segmentsOf(t, dir)) == 0 {
-		for range 20 {
-			l.Record(Event{})
-		}
-		must(t, l.Flush(t.Context()))
-		if journals := filesEnding(filepath.Join(dir, activeFolder), journalSuffix); len(journals) > 0 && !strings.HasSuffix(journals[len(journals)-1], "00001.mem") {
-			t.Fatalf("Badger began another journal: %v", journals)
-		}
-	}
-}
-
-func TestALossAtShutdownIsRecordedByTheNextRun(t *testing.T) {
-	dir := closedLog(t, 2)
-	l, machine := openLog(t, dir, Options{})
-	machine.full.Store(true)
-	l.Record(call(2))
-	if err := l.Close(); err == nil {
-		t.Error("Close hid the loss")
-	}
-	l, _ = openLog(t, dir, Options{})
-	if report := verify(t, l); report.Records != 3 || report.Gaps != 1 {
+	if report := verify(t, l); report.Records != 4 || report.Gaps != 0 {
 		t.Errorf("%+v", report)
 	}
 }
 
-func TestCloseReturnsWhenTheFolderIsGone(t *testing.T) {
-	dir := t.TempDir()
-	l, _ := openLog(t, dir, Options{})
-	recordCalls(t, l, 1)
-	if err := os.RemoveAll(dir); err != nil {
-		t.Skip("open files cannot be removed here:", err)
-	}
-	l.Record(call(1))
-	if l.Flush(t.Context()) == nil || l.Close() == nil {
-		t.Error("writing to nowhere succeeded")
-	}
-}
-
-func TestALogLeavesItsSuccessorInTheSameFolderAlone(t *testing.T) {
-	dir := t.TempDir()
-	old, _ := openLog(t, dir, Options{})
-	recordCalls(t, old, 5)
-	if err := os.RemoveAll(dir); err != nil {
-		t.Skip("open files cannot be removed here:", err)
-	}
-	successor, _ := openLog(t, dir, Options{})
-	recordCalls(t, successor, 2)
-	if old.Close() == nil {
-		t.Error("Close hid the loss")
-	}
-	recordCalls(t, successor, 1)
-	must(t, successor.Close())
-	if l, _ := openLog(t, dir, Options{}); verify(t, l).Records != 3 {
-		t.Errorf("%+v", l.Stats())
-	}
-}
-
-// crashed returns the folder that a kill would leave after three records.
-func crashed(t *testing.T) string {
-	t.Helper()
-	dir := t.TempDir()
-	l, _ := openLog(t, dir, Options{})
-	recordCalls(t, l, 3)
-	return copyFolder(t, dir)
-}
-
-func TestRecoveryWaitsForRoom(t *testing.T) {
-	dir, machine := crashed(t), &fakeMachine{}
-	machine.full.Store(true)
-	l, err := open(dir, Options{}, machine.machine())
-	must(t, err)
-	defer func() { must(t, l.Close()) }()
-	if _, err := collect(l.List(t.Context(), Query{})); err == nil {
-		t.Error("a list without the newest records succeeded")
-	}
-	machine.full.Store(false)
-	if report := verify(t, l); report.Records != 4 || report.Gaps != 1 {
-		t.Errorf("%+v", report)
-	}
-}
-
-func TestEmptyFilesFromAKillDuringStartUp(t *testing.T) {
-	dir := crashed(t)
-	for _, name := range []string{"00002" + journalSuffix, "000002" + valueLogSuffix, "000001.sst"} {
-		must(t, os.WriteFile(filepath.Join(dir, activeFolder, name), nil, 0o600))
-	}
-	if l, _ := openLog(t, dir, Options{}); l.Stats().Error != "" || verify(t, l).Records != 4 {
-		t.Errorf("%+v", l.Stats())
-	}
-}
-
-func TestACrashJustAfterSealingDoublesNothing(t *testing.T) {
-	dir := crashed(t)
-	before := copyFolder(t, filepath.Join(dir, activeFolder))
-	l, _ := openLog(t, dir, Options{})
-	must(t, l.Close())
-	must(t, os.Rename(before, filepath.Join(dir, activeFolder)))
-	if l, _ = openLog(t, dir, Options{}); verify(t, l).Records != 4 || len(segmentsOf(t, dir)) != 2 {
-		t.Errorf("%+v", segmentsOf(t, dir))
-	}
-}
-
-func TestKill(t *testing.T) {
+// Each child records from several goroutines, and prints each event's name once Record has returned.
+func TestAKillLosesNoRecordedEvent(t *testing.T) {
 	if dir := os.Getenv(childDir); dir != "" {
-		fmt.Println("stored 0")
-		l, err := Open(dir, Options{MaxBytes: 1 << 20})
-		must(t, err)
-		for range 1000 {
-			recordCalls(t, l, 100)
-			fmt.Println("stored", l.Stats().Last)
-		}
+		recordUntilKilled(t, dir)
 		return
 	}
 	rounds := 20
@@ -223,30 +154,59 @@ func TestKill(t *testing.T) {
 		rounds = 5
 	}
 	dir := closedLog(t, 1)
-	var stored uint64
 	for round := range rounds {
-		// Kills fall during start-up, recovery, writing, sealing and pruning.
-		stored = max(stored, killAfter(t, dir, 1+round%4*4, time.Duration(round)*time.Millisecond))
-		if report, err := openCopy(t, dir).Verify(t.Context(), ""); err != nil || report.Last < stored {
-			t.Fatalf("round %d, after %d records were stored: %+v, %v", round, stored, report, err)
+		// Kills fall during start-up, recovery, writing and sealing.
+		recorded := killAfter(t, dir, 1+round%4*200, time.Duration(round)*time.Millisecond)
+		log := openCopy(t, dir)
+		for record, err := range log.List(t.Context(), Query{Brief: true}) {
+			must(t, err)
+			delete(recorded, record.Session)
+		}
+		if _, err := log.Verify(t.Context(), ""); err != nil || len(recorded) > 0 {
+			t.Fatalf("round %d lost %d events: %v", round, len(recorded), err)
 		}
 	}
 	l, _ := openLog(t, dir, Options{})
-	if report := verify(t, l); report.Last <= stored || list(t, l, Query{Tail: 1})[0].Type != Gap {
-		t.Errorf("%+v", report)
+	if verify(t, l); list(t, l, Query{Tail: 1})[0].Type != Gap || l.Stats().Dropped != 0 {
+		t.Errorf("%+v", l.Stats())
 	}
 }
 
-// killAfter kills a child some time after so many reports, and returns the last record that it reported.
-func killAfter(t *testing.T, dir string, reports int, pause time.Duration) (stored uint64) {
+func recordUntilKilled(t *testing.T, dir string) {
+	fmt.Println("recorded")
+	l, machine := openLog(t, dir, Options{})
+	var group sync.WaitGroup
+	for caller := range 4 {
+		group.Go(func() {
+			for n := range 50_000 {
+				e, start := call(n), time.Now()
+				e.Session = fmt.Sprint(os.Getpid(), "-", caller, "-", n)
+				// On a busy machine Record may give up waiting, and then promises nothing.
+				if l.Record(e); time.Since(start) < maxRecordWait {
+					fmt.Println("recorded", e.Session)
+				}
+				if n%50 == 49 {
+					machine.advance(maxSegmentAge)
+				}
+			}
+		})
+	}
+	group.Wait()
+}
+
+// killAfter kills a child some time after so many reports, and returns the events that it reported.
+func killAfter(t *testing.T, dir string, reports int, pause time.Duration) map[string]bool {
 	child := childOf(t, dir)
 	out, err := child.StdoutPipe()
 	must(t, err)
 	must(t, child.Start())
+	recorded := map[string]bool{}
 	for lines := bufio.NewScanner(out); lines.Scan(); {
-		if _, err := fmt.Sscanf(lines.Text(), "stored %d", &stored); err != nil {
+		name, isReport := strings.CutPrefix(lines.Text(), "recorded")
+		if !isReport {
 			continue
 		}
+		recorded[strings.TrimSpace(name)] = true
 		if reports--; reports == 0 {
 			time.Sleep(pause)
 			must(t, child.Process.Kill())
@@ -255,7 +215,8 @@ func killAfter(t *testing.T, dir string, reports int, pause time.Duration) (stor
 	if _ = child.Wait(); reports > 0 {
 		t.Fatal("the child ended by itself")
 	}
-	return stored
+	delete(recorded, "")
+	return recorded
 }
 
 func TestACopyOfARunningLog(t *testing.T) {
@@ -264,7 +225,7 @@ func TestACopyOfARunningLog(t *testing.T) {
 	for range 3 {
 		stored := l.Stats().Last
 		for n := range 1000 {
-			l.Record(call(n))
+			enqueue(l, call(n))
 		}
 		if report, err := openCopy(t, dir).Verify(t.Context(), ""); err != nil || report.Last < stored {
 			t.Fatalf("after %d records: %+v, %v", stored, report, err)

@@ -55,7 +55,6 @@ func openCopy(t testing.TB, dir string) *Copy {
 	t.Helper()
 	c, err := OpenCopy(dir)
 	must(t, err)
-	t.Cleanup(func() { must(t, c.Close()) })
 	return c
 }
 
@@ -79,11 +78,14 @@ func call(n int) Event {
 	}
 }
 
+// enqueue records an event without waiting for it.
+func enqueue(l *Log, e Event) { l.writer.queue.put(stamped{e, l.writer.now()}) }
+
 // recordCalls flushes often enough that the queue never drops one.
 func recordCalls(t testing.TB, l *Log, count int) {
 	t.Helper()
 	for n := range count {
-		l.Record(call(n))
+		enqueue(l, call(n))
 		if n%1000 == 999 || n == count-1 {
 			must(t, l.Flush(t.Context()))
 		}
@@ -107,6 +109,13 @@ func segmentsOf(t testing.TB, dir string) []segment {
 	segments, err := findSegments(dir)
 	must(t, err)
 	return segments
+}
+
+func glob(t testing.TB, dir, pattern string) []string {
+	t.Helper()
+	paths, err := filepath.Glob(filepath.Join(dir, pattern))
+	must(t, err)
+	return paths
 }
 
 func collect(records iter.Seq2[Record, error]) (list []Record, err error) {

@@ -5,18 +5,18 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"os"
-	"path/filepath"
 	"sync"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/hashicorp/go-hclog"
-
-	"github.com/elfhost/elfhost/internal/state"
 )
 
-const lockFile = "lock"
+const (
+	// maxRecordWait leaves a late timer room within the 50 ms that [Log.Record] promises.
+	maxRecordWait = 45 * time.Millisecond
+	// stalledAfter is how long an event may wait before [Stats] calls that an error.
+	stalledAfter = 2 * time.Second
+)
 
 // ErrClosed is returned by a [Log] that has been closed.
 var ErrClosed = errors.New("the audit log is closed")
@@ -44,6 +44,7 @@ type Stats struct {
 	// Queued events wait to be written, or are being written.
 	Queued int `json:"queued"`
 	// Dropped counts the events lost since the log was opened, and Failures the writes that failed.
+	// Stored records that are found missing count as lost, as do those that the last run could not report.
 	Dropped  uint64 `json:"dropped"`
 	Failures uint64 `json:"failures"`
 	// Error says why the log cannot be written. It is empty while all is well.
@@ -52,14 +53,12 @@ type Stats struct {
 
 // Log is a [Sink] that stores events in a folder. It is safe for concurrent use.
 type Log struct {
-	queue  *queue
-	store  *store
 	writer *writer
 	close  func() error
 }
 
-// Open opens or begins the log in dir, which only one process may do at a time. A full disk is no
-// error: the log counts what it loses, and writes again once there is room.
+// Open opens or begins the log in dir, which only one process may do at a time. A full disk or a
+// damaged file is no error: the log counts what it loses, and goes on as soon as it can.
 func Open(dir string, options Options) (*Log, error) {
 	return open(dir, options, machine{now: time.Now, freeSpace: freeSpace})
 }
@@ -71,29 +70,26 @@ type machine struct {
 }
 
 func open(dir string, options Options, m machine) (*Log, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	w, err := startWriter(dir, options, m)
+	if err != nil {
 		return nil, fmt.Errorf("open the audit log: %w", err)
 	}
-	lock := flock.New(filepath.Join(dir, lockFile))
-	if locked, err := lock.TryLock(); err != nil {
-		return nil, fmt.Errorf("lock the audit log: %w", err)
-	} else if !locked {
-		return nil, fmt.Errorf("the audit log in %s is in use by another process; stop that one first", dir)
-	}
-	s, err := openStore(disk{dir, m.freeSpace, state.Remember(lock.Path())})
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("open the audit log: %w", err), lock.Unlock())
-	}
-	l := &Log{queue: newQueue(), store: s}
-	l.writer = startWriter(l.queue, s, options, m.now)
-	l.close = sync.OnceValue(func() error { return errors.Join(l.writer.stop(), lock.Unlock()) })
-	return l, nil
+	return &Log{w, sync.OnceValue(w.stop)}, nil
 }
 
-// Record queues e and returns. If the queue is full, e is counted in a [Gap] record instead.
+// Record returns once the operating system has e, so that e outlives the process. On a stalled disk
+// it returns within 50 ms, and leaves e queued. An event that is lost is counted in a [Gap] record.
 func (l *Log) Record(e Event) {
-	if !l.queue.put(stamped{e, l.writer.now()}) {
+	done, open := l.writer.queue.put(stamped{e, l.writer.now()})
+	if !open {
 		l.writer.logger.Warn("an event came after the audit log was closed", "type", e.Type)
+	}
+	// A review is followed by its call's own record, and a call waits only once.
+	if done != nil && e.Type != GuardianReview {
+		select {
+		case <-done:
+		case <-time.After(maxRecordWait):
+		}
 	}
 }
 
@@ -103,7 +99,7 @@ func (l *Log) Flush(ctx context.Context) error {
 	if err := l.writer.catchUp(ctx); err != nil {
 		return err
 	}
-	return l.writer.state.Load().err
+	return l.writer.published.Load().failure()
 }
 
 // List streams the records that q selects, including those of events recorded before the call.
@@ -114,8 +110,12 @@ func (l *Log) List(ctx context.Context, q Query) iter.Seq2[Record, error] {
 			yield(Record{}, err)
 			return
 		}
-		l.store.list(ctx, q)(yield)
+		l.reader().list(ctx, q)(yield)
 	}
+}
+
+func (l *Log) reader() reader {
+	return func() *snapshot { return &l.writer.published.Load().snapshot }
 }
 
 // Follow is [Log.List], oldest first, and then waits for further records. Unless q.Limit is
@@ -133,14 +133,14 @@ func (l *Log) follow(ctx context.Context, q Query, yield func(Record) bool) erro
 		return err
 	}
 	for sent := 0; ; {
-		state := l.writer.state.Load()
-		q.Newest, q.Before = false, state.stats.Last+1
-		for record, err := range l.store.list(ctx, q) {
+		state := l.writer.published.Load()
+		q.Newest, q.Before = false, state.head.seq+1
+		for record, err := range l.reader().list(ctx, q) {
 			if sent++; err != nil || !yield(record) || sent == q.Limit {
 				return err
 			}
 		}
-		q.After, q.Tail = max(q.After, state.stats.Last), 0
+		q.After, q.Tail = max(q.After, state.head.seq), 0
 		select {
 		case <-state.outdated:
 		case <-l.writer.done:
@@ -157,21 +157,27 @@ func (l *Log) Verify(ctx context.Context, head string) (Report, error) {
 	if err := l.writer.catchUp(ctx); err != nil {
 		return Report{}, err
 	}
-	return l.store.verify(ctx, head)
+	return l.reader().verify(ctx, head)
 }
 
 // Stats never waits for the disk.
 func (l *Log) Stats() Stats {
-	waiting, dropped := l.queue.counts() // First, so that an event written meanwhile shows in one of the two.
-	stats := l.writer.state.Load().stats
-	stats.Queued, stats.Dropped = waiting, stats.Dropped+dropped
+	waiting, dropped := l.writer.queue.peek() // First, so that an event written meanwhile shows in one of the two.
+	now := l.writer.published.Load()
+	stats := now.stats()
+	stats.Queued, stats.Dropped, stats.Failures = len(waiting), now.lost+dropped, now.failures
+	if now.err != nil {
+		stats.Error = now.err.Error()
+	} else if len(waiting) > 0 && l.writer.now().Sub(waiting[0].at) > stalledAfter {
+		stats.Error = "the disk that holds " + l.writer.folder.dir + " is not answering; events are waiting in memory"
+	}
 	return stats
 }
 
 // SetRetention replaces the MaxAge and MaxBytes of [Options].
 func (l *Log) SetRetention(maxAge time.Duration, maxBytes int64) {
 	l.writer.retention.Store(&retention{maxAge, maxBytes})
-	signal(l.queue.filled)
+	signal(l.writer.queue.filled)
 }
 
 // Close writes what is queued and releases the folder.

@@ -117,8 +117,8 @@ func TestQuery(t *testing.T) {
 		{Type: "custom", Session: `<"é">`},
 	} {
 		l.Record(e)
-		must(t, l.Flush(t.Context()))
 		machine.advance(13 * time.Hour) // two records a segment
+		must(t, l.Flush(t.Context()))
 	}
 	for name, c := range map[string]struct {
 		query Query
@@ -178,7 +178,7 @@ func TestReopeningContinuesTheChain(t *testing.T) {
 func TestAnEventIsAlwaysEitherQueuedOrStored(t *testing.T) {
 	l, _ := openLog(t, t.TempDir(), Options{})
 	for seq := uint64(1); seq <= 5; seq++ {
-		l.Record(call(1))
+		enqueue(l, call(1))
 		for stats := l.Stats(); stats.Last < seq; stats = l.Stats() {
 			if stats.Queued == 0 {
 				t.Fatalf("event %d is unaccounted for: %+v", seq, stats)
@@ -191,7 +191,7 @@ func TestCloseWritesWhatIsQueued(t *testing.T) {
 	dir := t.TempDir()
 	l, _ := openLog(t, dir, Options{})
 	for n := range 500 {
-		l.Record(call(n))
+		enqueue(l, call(n))
 	}
 	must(t, l.Close())
 	l.Record(call(0))

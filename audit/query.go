@@ -56,8 +56,8 @@ func (q *Query) covers(at time.Time) bool {
 	return !at.Before(q.Since) && (q.Until.IsZero() || at.Before(q.Until))
 }
 
-// sieve returns a test that rules out most lines that do not match, without decoding them.
-func (q *Query) sieve() func(line []byte) bool {
+// prefilter returns a test that rules out most lines that do not match, without decoding them.
+func (q *Query) prefilter() func(line []byte) bool {
 	wanted := [][][]byte{
 		members("type", q.Types...), members("severity", q.Severities...),
 		members("session", q.Session), members("tool", q.Tool), members("verdict", q.Verdict),
@@ -83,12 +83,12 @@ func members[S ~string](name string, values ...S) (spelled [][]byte) {
 	return spelled
 }
 
-func (s *store) list(ctx context.Context, q Query) iter.Seq2[Record, error] {
+func (latest reader) list(ctx context.Context, q Query) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		q, err := s.resolveTail(ctx, q)
+		q, err := latest.resolveTail(ctx, q)
 		wanted := true
 		if err == nil || isBroken(err) {
-			err = cmp.Or(err, s.each(ctx, q, func(r Record) bool {
+			err = cmp.Or(err, latest.each(ctx, q, func(r Record) bool {
 				wanted = yield(r, nil)
 				return wanted
 			}))
@@ -100,14 +100,14 @@ func (s *store) list(ctx context.Context, q Query) iter.Seq2[Record, error] {
 }
 
 // resolveTail turns q.Tail into a range of numbers, so that no records need be held.
-func (s *store) resolveTail(ctx context.Context, q Query) (Query, error) {
+func (latest reader) resolveTail(ctx context.Context, q Query) (Query, error) {
 	if q.Tail <= 0 {
 		return q, nil
 	}
 	search := q
 	search.Newest, search.Brief, search.Limit = true, true, q.Tail
 	var newest, oldest uint64
-	err := s.each(ctx, search, func(r Record) bool {
+	err := latest.each(ctx, search, func(r Record) bool {
 		newest, oldest = cmp.Or(newest, r.Seq), r.Seq
 		return true
 	})
@@ -120,9 +120,9 @@ func (s *store) resolveTail(ctx context.Context, q Query) (Query, error) {
 }
 
 // each visits the records that q selects, until visit returns false, and returns the first error met.
-func (s *store) each(ctx context.Context, q Query, visit func(Record) bool) (firstErr error) {
-	mayMatch, count := q.sieve(), 0
-	for found, err := range s.scan(ctx, q.span()) {
+func (latest reader) each(ctx context.Context, q Query, visit func(Record) bool) (firstErr error) {
+	mayMatch, count := q.prefilter(), 0
+	for found, err := range latest.scan(ctx, q.span()) {
 		if err != nil || !mayMatch(found.line) {
 			firstErr = cmp.Or(firstErr, err)
 			continue

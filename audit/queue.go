@@ -18,88 +18,69 @@ type stamped struct {
 	at time.Time
 }
 
-// loss counts events that were not stored.
-type loss struct {
-	count uint64
-	until time.Time // when the last of them happened
-	cause string
+// queued is an event that waits for the writer.
+type queued struct {
+	stamped
+	size int
+	// done is closed once the event is written, or counted as lost.
+	done chan struct{}
 }
 
-func (l *loss) add(other loss) {
-	switch {
-	case l.cause == "":
-		l.cause = other.cause
-	case l.count == 0: // an uncounted loss is not explained by the counted one
-		l.cause = other.cause + "; before that, " + l.cause
-	}
-	l.count, l.until = l.count+other.count, other.until
-}
-
-// queue passes events to the writer, and drops them rather than wait for it.
+// queue passes events to the writer, and drops them rather than grow without bound.
 type queue struct {
-	// filled is signalled when the queue stops being empty, and crowded when it should be emptied at once.
-	filled, crowded chan struct{}
+	// filled is signalled for each event.
+	filled chan struct{}
 
 	mu      sync.Mutex
-	events  []stamped
+	events  []queued
 	bytes   int
-	taken   int // events that the writer has, and has not yet accounted for
-	dropped loss
+	dropped uint64 // since the queue was made
 	closed  bool
 }
 
-func newQueue() *queue {
-	return &queue{filled: make(chan struct{}, 1), crowded: make(chan struct{}, 1)}
-}
-
-// put reports whether the queue is still open. It takes an event of any size while there is any
-// room, so that a call cannot stay out of the log by being large.
-func (q *queue) put(e stamped) bool {
+// put returns the event's done channel, or nil if it was dropped. It takes an event of any size
+// while there is any room, so that a call cannot stay out of the log by being large.
+func (q *queue) put(e stamped) (done chan struct{}, open bool) {
 	size := e.size()
+	defer signal(q.filled)
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	switch {
 	case q.closed:
-		return false
+		return nil, false
 	case q.bytes >= maxQueueBytes:
-		q.dropped.add(loss{1, e.at, "events came faster than they could be written"})
-		return true
-	case q.bytes == 0:
-		signal(q.filled)
+		q.dropped++
+		return nil, true
 	}
-	q.events, q.bytes = append(q.events, e), q.bytes+size
-	if q.bytes >= maxQueueBytes/8 {
-		signal(q.crowded)
-	}
-	return true
+	done = make(chan struct{})
+	q.events, q.bytes = append(q.events, queued{e, size, done}), q.bytes+size
+	return done, true
 }
 
-// take empties the queue. What was dropped came after the events.
-func (q *queue) take() ([]stamped, loss) {
+// peek returns the events that wait, and the count of those dropped so far.
+func (q *queue) peek() (events []queued, dropped uint64) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	events, dropped := q.events, q.dropped
-	q.events, q.bytes, q.taken, q.dropped = make([]stamped, 0, len(events)), 0, len(events), loss{}
-	return events, dropped
+	return q.events, q.dropped
 }
 
-// settle says that the writer's state now shows what became of the events taken.
-func (q *queue) settle() {
+// remove takes out the oldest events, and lets their callers go on.
+func (q *queue) remove(count int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.taken = 0
+	for _, e := range q.events[:count] {
+		q.bytes -= e.size
+		close(e.done)
+	}
+	if q.events = q.events[count:]; len(q.events) == 0 {
+		q.events = nil
+	}
 }
 
 func (q *queue) close() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.closed = true
-}
-
-func (q *queue) counts() (waiting int, dropped uint64) {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return len(q.events) + q.taken, q.dropped.count
 }
 
 func signal(c chan<- struct{}) {

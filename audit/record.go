@@ -77,6 +77,12 @@ func hashOf(hashed []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
+// hashMatches reports whether a line ends with the hash of all that comes before.
+func hashMatches(line []byte) bool {
+	at := len(line) - hashedEnd
+	return at > 0 && string(line[at:]) == hashMember+hashOf(line[:at])+`"}`
+}
+
 // timeOf reads a line's time without decoding the rest. It is zero if the line is damaged.
 func timeOf(line []byte) time.Time {
 	_, rest, _ := bytes.Cut(line, []byte(`"time":"`))

@@ -1,13 +1,18 @@
 package audit
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"strconv"
 	"time"
 )
 
-// Further limits of a segment. Retention removes whole segments, so a tight one makes them smaller.
+// The limits at which the active segment is sealed. Retention removes whole segments, so a tight
+// one makes them smaller.
 const (
+	// maxSegmentBytes leaves half of the journal for what comes while the next database is made.
+	maxSegmentBytes = journalBytes / 2
 	minSegmentBytes = 64 << 10
 	maxSegmentAge   = 24 * time.Hour
 )
@@ -20,8 +25,8 @@ type retention struct {
 	maxBytes int64
 }
 
-// isDue reports whether the active segment, which may be nil, should be sealed.
-func (r *retention) isDue(active *activeSegment, now time.Time) bool {
+// isDue reports whether the active segment should be sealed.
+func (r *retention) isDue(activeBytes int64, activeAge time.Duration) bool {
 	bytes, age := int64(maxSegmentBytes), maxSegmentAge
 	if r.maxBytes > 0 {
 		bytes = min(bytes, max(r.maxBytes/4, minSegmentBytes))
@@ -29,45 +34,55 @@ func (r *retention) isDue(active *activeSegment, now time.Time) bool {
 	if r.maxAge > 0 {
 		age = min(age, r.maxAge/8)
 	}
-	return active != nil && (active.bytes >= bytes || now.Sub(active.begun) > age)
+	return activeBytes >= bytes || activeBytes > 0 && activeAge > age
 }
 
-// expired counts the oldest segments that must go, from a log of the given size.
-func (r *retention) expired(sealed []segment, bytes int64, now time.Time) int {
-	for i, s := range sealed {
+// expired returns the oldest segments, which must go.
+func (r *retention) expired(log *snapshot, now time.Time) []segment {
+	// What the active segment holds beyond its share is about to be compressed, and displaces nothing.
+	bytes := log.stats().Bytes - max(log.active.bytes-r.maxBytes/4, 0)
+	for i, s := range log.segments {
 		tooOld := r.maxAge > 0 && now.Sub(s.newest) > r.maxAge
 		tooMuch := r.maxBytes > 0 && bytes > max(r.maxBytes, 4*minSegmentBytes)
 		if !tooOld && !tooMuch {
-			return i
+			return log.segments[:i]
 		}
 		bytes -= s.bytes
 	}
-	return len(sealed)
+	return log.segments
 }
 
 // prune removes expired segments. It says so in the chain first, which is how a verifier tells
 // retention from a beginning that somebody cut off.
 func (w *writer) prune() error {
-	r, now := w.retention.Load(), w.now()
-	if r.isDue(w.store.active, now) {
-		if err := w.store.seal(); err != nil {
-			return err
-		}
-	}
-	count := r.expired(w.store.sealed, w.store.stats().Bytes, now)
-	if count == 0 {
+	expired := w.retention.Load().expired(&w.log, w.now())
+	if len(expired) == 0 {
 		return nil
 	}
-	first, last := w.store.sealed[0].first, w.store.sealed[count-1].last
+	first, last := expired[0].first, expired[len(expired)-1].last
 	if last > w.prunedThrough { // else an earlier removal failed, and is on record
-		if _, err := w.store.append([]stamped{{Event{
+		if err := w.appendOwn(Event{
 			Type:    Pruned,
 			Message: fmt.Sprintf("retention removed records %d to %d", first, last),
 			Details: map[string]string{throughDetail: strconv.FormatUint(last, 10)},
-		}, now}}); err != nil {
+		}); errors.Is(err, errNoRoom) {
+			return nil // The next step makes room.
+		} else if err != nil {
 			return err
 		}
 		w.prunedThrough = last
 	}
-	return w.store.removeOldest(count)
+	w.log.segments = w.log.segments[len(expired):]
+	w.log.explained = w.log.absent()
+	w.listed = time.Time{} // The next listing brings back any file that is not removed.
+	w.publish()
+	if err := w.sync(); err != nil {
+		return err
+	}
+	return w.inBackground(func() (err error) {
+		for i := 0; i < len(expired) && err == nil; i++ {
+			err = os.RemoveAll(expired[i].path)
+		}
+		return err
+	})
 }

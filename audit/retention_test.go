@@ -12,14 +12,17 @@ func TestRetentionBySizeFreesTheDisk(t *testing.T) {
 	const limit = 256 << 10
 	dir := t.TempDir()
 	l, _ := openLog(t, dir, Options{MaxBytes: limit})
-	recordCalls(t, l, 3000)
+	for range 12 {
+		recordCalls(t, l, 250)
+	}
+	must(t, l.Flush(t.Context()))
 	if report, stats := verify(t, l), l.Stats(); report.First == 1 || report.Records < 300 || stats.Bytes > limit || stats.First != report.First {
 		t.Errorf("%+v, %+v", report, stats)
 	}
 	must(t, l.Close())
 
 	var used int64
-	for _, path := range filesEnding(dir, "") {
+	for _, path := range glob(t, dir, "*") {
 		info, err := os.Stat(path)
 		must(t, err)
 		used += info.Size()
@@ -41,6 +44,7 @@ func TestRetentionByAge(t *testing.T) {
 	for range 3 {
 		recordCalls(t, l, 2)
 		machine.advance(10 * day)
+		must(t, l.Flush(t.Context()))
 	}
 	for _, c := range []struct {
 		maxAge      time.Duration

@@ -5,12 +5,10 @@ import (
 	"context"
 	"errors"
 	"iter"
-	"math"
-	"sort"
 	"time"
 )
 
-// A scan reads in chunks, so that a slow reader holds neither much memory nor the store's lock.
+// A scan reads in chunks, so that a slow reader holds neither much memory nor a database.
 // They start small, for the many scans that want only a few records.
 const (
 	firstChunkBytes = 32 << 10
@@ -19,6 +17,9 @@ const (
 
 var errOvertaken = errors.New("retention removed records before they were read; try again")
 
+// reader reads a log through its latest snapshot.
+type reader func() *snapshot
+
 // span is the part of a log to scan.
 type span struct {
 	low, high uint64 // the numbers of the first and last record
@@ -26,27 +27,12 @@ type span struct {
 	reverse   bool
 }
 
-func wholeLog() span { return span{high: math.MaxUint64} }
-
-// stored is a line and the number that it is stored under.
-type stored struct {
-	seq  uint64
-	line []byte
-}
-
 // scan streams the lines in a span. After a [BrokenError] it goes on with the next that it can read.
-func (s *store) scan(ctx context.Context, part span) iter.Seq2[stored, error] {
+func (latest reader) scan(ctx context.Context, part span) iter.Seq2[stored, error] {
 	return func(yield func(stored, error) bool) {
-		s.mu.RLock()
-		_, last := s.bounds()
-		unsealed := s.unsealed
-		s.mu.RUnlock()
-		if unsealed != nil {
-			yield(stored{}, unsealed)
-			return
-		}
-		c := cursor{store: s, span: part, chunkBytes: firstChunkBytes}
-		c.low, c.high = max(c.low, 1), min(c.high, last)
+		s := latest()
+		c := cursor{latest: latest, span: part, chunkBytes: firstChunkBytes}
+		c.high = min(c.high, s.head.seq)
 		for c.low <= c.high {
 			if err := ctx.Err(); err != nil {
 				yield(stored{}, err)
@@ -62,17 +48,21 @@ func (s *store) scan(ctx context.Context, part span) iter.Seq2[stored, error] {
 				return
 			}
 		}
+		if s.unreadable != nil {
+			yield(stored{}, &BrokenError{s.head.seq + 1, "it may be missing: " + s.unreadable.Error()})
+		}
 	}
 }
 
 // cursor is a scan under way. Its span is what remains.
 type cursor struct {
-	store *store
+	latest reader
 	span
 	chunkBytes int
 	begun      bool
-	path       string // of the sealed segment in table
-	table      sealedTable
+	// lines are those of the segment read last, and path is its path.
+	lines lineSource
+	path  string
 }
 
 // position is the number of the record to read next.
@@ -83,8 +73,8 @@ func (c *cursor) position() uint64 {
 	return c.low
 }
 
-// pass moves the cursor beyond the records from first to last.
-func (c *cursor) pass(first, last uint64) {
+// skip moves the cursor beyond the records from first to last.
+func (c *cursor) skip(first, last uint64) {
 	if c.reverse {
 		c.high = first - 1
 	} else {
@@ -92,70 +82,48 @@ func (c *cursor) pass(first, last uint64) {
 	}
 }
 
-// next reads a chunk, which may be empty. It always advances, unless its error is final.
+// next reads a chunk, which may be empty.
 func (c *cursor) next() ([]stored, error) {
-	s, at := c.store, c.position()
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	if s.active != nil && at >= s.active.first {
-		return c.read(s.active, s.active.segment)
-	}
-	first, _ := s.bounds()
-	i := sort.Search(len(s.sealed), func(i int) bool { return s.sealed[i].last >= at })
+	log, before := c.latest(), *c
+	s, found := log.find(c.position())
+	beforeOldest := !found && s.first == 1 && s.last < log.head.seq
 	switch {
-	case i == len(s.sealed) && s.unsealed != nil:
-		return nil, s.unsealed
-	case at < first && c.begun && !c.reverse:
+	case beforeOldest && c.begun && !c.reverse:
 		return nil, errOvertaken
-	case at < first:
-		c.pass(1, first-1)
-	case i == len(s.sealed) || at < s.sealed[i].first:
-		return nil, c.passHole(i)
-	case s.sealed[i].newest.Before(c.since):
-		c.pass(s.sealed[i].first, s.sealed[i].last)
-	default:
-		return c.readSealed(s.sealed[i])
+	case beforeOldest || s.newest.Before(c.since):
+		c.skip(s.first, s.last)
+		return nil, nil
+	case !found:
+		c.skip(s.first, s.last)
+		return nil, &BrokenError{s.first, "it is missing"}
 	}
-	return nil, nil
+	chunk, err := c.read(s)
+	if now, _ := c.latest().find(before.position()); err != nil && now.path != s.path {
+		*c = before // The segment was sealed or removed meanwhile, so look again.
+		return nil, nil
+	}
+	return chunk, err
 }
 
-// passHole moves over the records that are missing before the sealed segment with index i.
-func (c *cursor) passHole(i int) error {
-	s, at := c.store, c.position()
-	first, last := at, at
-	if i > 0 {
-		first = s.sealed[i-1].last + 1
-	}
-	if i < len(s.sealed) {
-		last = s.sealed[i].first - 1
-	}
-	c.pass(first, last)
-	return &BrokenError{first, "it is missing"}
-}
-
-func (c *cursor) readSealed(s segment) ([]stored, error) {
-	if c.path != s.path {
-		table, err := s.open()
+// read takes consecutive records from a segment.
+func (c *cursor) read(s segment) (chunk []stored, err error) {
+	if !s.isSealed() || s.path != c.path {
+		lines, err := s.open()
 		if err != nil {
-			c.pass(s.first, s.last)
+			c.skip(s.first, s.last)
 			return nil, &BrokenError{s.first, "cannot read " + s.path + ": " + err.Error()}
 		}
-		c.path, c.table = s.path, table
+		c.lines, c.path = lines, s.path
 	}
-	return c.read(c.table, s)
-}
-
-// read takes consecutive records from the lines of segment s.
-func (c *cursor) read(lines lineSource, s segment) (chunk []stored, err error) {
 	size, from := 0, c.position()
-	resumeFirst, resumeLast := s.first, s.last // what to pass if the record at the cursor is not there
-	err = lines.each(from, c.reverse, func(seq uint64, line []byte) bool {
+	resumeFirst, resumeLast := s.first, s.last // what to skip if the record at the cursor is not there
+	err = c.lines.each(from, c.reverse, func(seq uint64, line []byte) bool {
 		if seq != c.position() {
 			resumeFirst, resumeLast = max(s.first, seq+1), min(s.last, seq-1)
 			return false
 		}
 		chunk, size = append(chunk, stored{seq, bytes.Clone(line)}), size+len(line)
-		c.pass(seq, seq)
+		c.skip(seq, seq)
 		return size < c.chunkBytes && c.low <= c.high
 	})
 	c.begun, c.chunkBytes = true, min(2*c.chunkBytes, maxChunkBytes)
@@ -163,9 +131,9 @@ func (c *cursor) read(lines lineSource, s segment) (chunk []stored, err error) {
 		return chunk, nil // if something is wrong beyond it, the next read says so
 	}
 	if err != nil {
-		c.pass(from, from)
+		c.skip(from, from)
 		return nil, &BrokenError{from, "it cannot be read: " + err.Error()}
 	}
-	c.pass(min(resumeFirst, from), max(resumeLast, from))
+	c.skip(min(resumeFirst, from), max(resumeLast, from))
 	return nil, &BrokenError{from, "it is missing or damaged"}
 }

@@ -1,19 +1,12 @@
 package audit
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/binary"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
-
-	"github.com/dgraph-io/badger/v4/options"
-	"github.com/dgraph-io/badger/v4/table"
-	"github.com/dgraph-io/badger/v4/y"
 )
 
 // A sealed segment is named for its first and last record and its latest time, so that queries and
@@ -22,15 +15,62 @@ const (
 	segmentName       = "%012d-%012d-%s"
 	segmentNameScan   = "%d-%d-%s"
 	segmentTimeLayout = "20060102T150405Z" + tableSuffix
-	tableSuffix       = ".sst"
 )
 
-// segment is a run of consecutive records. A sealed one is a file that holds one Badger table.
+// segment is a run of consecutive records. A sealed one is a file that never changes.
 type segment struct {
-	path        string
 	first, last uint64
 	newest      time.Time // no record is later
 	bytes       int64
+	// A segment has a path once it is sealed, and until then has its lines in memory.
+	path  string
+	lines lineSource
+}
+
+func (s segment) isSealed() bool { return s.path != "" }
+
+// add counts a line in an unsealed segment.
+func (s *segment) add(seq uint64, line []byte) {
+	s.first, s.last, s.bytes = cmp.Or(s.first, seq), seq, s.bytes+int64(len(line))+recordOverhead
+	if at := timeOf(line); at.After(s.newest) {
+		s.newest = at
+	}
+}
+
+// open returns the lines of any segment.
+func (s segment) open() (lineSource, error) {
+	if s.isSealed() {
+		return readTable(s.path)
+	}
+	return s.lines, nil
+}
+
+// lastRecord is the zero Record if the segment is damaged.
+func (s segment) lastRecord() (record Record) {
+	if lines, err := s.open(); err == nil {
+		_ = lines.each(s.last, true, func(_ uint64, line []byte) bool {
+			record, _ = parse(slices.Clone(line), true)
+			return false
+		})
+	}
+	return record
+}
+
+// seal writes an unsealed segment to a file in dir.
+func (s segment) seal(dir string) (segment, error) {
+	data, err := buildTable(s.lines)
+	if err != nil {
+		return s, err
+	}
+	s.newest, s.bytes, s.lines = s.newest.Truncate(time.Second).Add(time.Second), int64(len(data)), nil
+	s.path = filepath.Join(dir, fmt.Sprintf(segmentName, s.first, s.last, s.newest.UTC().Format(segmentTimeLayout)))
+	staged := filepath.Join(dir, stagedFile)
+	defer syncFolder(dir)
+	defer func() { _ = os.RemoveAll(staged) }()
+	if err := writeSynced(staged, os.O_TRUNC, data); err != nil {
+		return s, err
+	}
+	return s, os.Rename(staged, s.path)
 }
 
 // findSegments lists the sealed segments in dir, oldest first.
@@ -48,84 +88,39 @@ func findSegments(dir string) ([]segment, error) {
 			found = append(found, s)
 		}
 	}
-	slices.SortFunc(found, func(a, b segment) int { return cmp.Compare(a.first, b.first) })
-	return found, err
+	return inOrder(found), err
 }
 
-func tableOptions() table.Options {
-	return table.Options{TableSize: 256 << 10, BlockSize: 16 << 10, Compression: options.Snappy, ChkMode: options.OnBlockRead}
+func inOrder(lists ...[]segment) []segment {
+	segments := slices.Concat(lists...)
+	slices.SortFunc(segments, func(a, b segment) int { return cmp.Compare(a.first, b.first) })
+	return segments
 }
 
-// writeSegment seals the lines from number from in dir. It returns the zero segment if there are none.
-func writeSegment(dir string, lines lineSource, from uint64) (s segment, err error) {
-	builder := table.NewTableBuilder(tableOptions())
-	defer builder.Close()
-	err = lines.each(from, false, func(seq uint64, line []byte) bool {
-		builder.Add(y.KeyWithTs(keyOf(seq), 0), y.ValueStruct{Value: line}, 0)
-		s.first, s.last = cmp.Or(s.first, seq), seq
-		if at := timeOf(line); at.After(s.newest) {
-			s.newest = at
-		}
-		return true
-	})
-	data := builder.Finish()
-	if err != nil || s.last == 0 {
-		return segment{}, err
-	}
-	s.newest, s.bytes = s.newest.Truncate(time.Second).Add(time.Second), int64(len(data))
-	s.path = filepath.Join(dir, fmt.Sprintf(segmentName, s.first, s.last, s.newest.UTC().Format(segmentTimeLayout)))
-	// The temporary file lies in the active folder, so that what a crash leaves of it goes with that.
-	staged := filepath.Join(dir, activeFolder, "sealing")
-	if err := writeSynced(staged, data); err != nil {
-		return segment{}, err
-	}
-	defer syncFolder(dir)
-	return s, os.Rename(staged, s.path)
+// lineSource holds the lines of one segment.
+type lineSource interface {
+	// each visits the lines from number from, until visit returns false. A line is valid only during its visit.
+	each(from uint64, reverse bool, visit func(seq uint64, line []byte) bool) error
 }
 
-func writeSynced(path string, data []byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	return errors.Join(err, file.Sync(), file.Close())
+// stored is a line and the number that it is stored under.
+type stored struct {
+	seq  uint64
+	line []byte
 }
 
-// sealedTable is a sealed segment, read into memory. It is too small to be worth mapping.
-type sealedTable struct{ table *table.Table }
+// lineList is a lineSource for recovered lines, oldest first.
+type lineList []stored
 
-func (s segment) open() (t sealedTable, err error) {
-	defer catchFault(&err)()
-	data, err := os.ReadFile(s.path)
-	if err == nil {
-		opts := tableOptions()
-		t.table, err = table.OpenInMemoryTable(data, 0, &opts)
-	}
-	return t, err
-}
-
-// each ends early, with no error, at a block whose checksum is wrong.
-func (t sealedTable) each(from uint64, reverse bool, visit func(uint64, []byte) bool) (err error) {
-	defer catchFault(&err)()
-	mode := table.NOCACHE
+func (l lineList) each(from uint64, reverse bool, visit func(uint64, []byte) bool) error {
+	lines, begun := slices.All(l), func(seq uint64) bool { return seq >= from }
 	if reverse {
-		mode |= table.REVERSED
+		lines, begun = slices.Backward(l), func(seq uint64) bool { return seq <= from }
 	}
-	it := t.table.NewIterator(mode)
-	for it.Seek(y.KeyWithTs(keyOf(from), 0)); it.Valid() && visit(binary.BigEndian.Uint64(it.Key()), it.Value().Value); {
-		it.Next()
+	for _, s := range lines {
+		if begun(s.seq) && !visit(s.seq, s.line) {
+			break
+		}
 	}
-	return it.Close()
-}
-
-// lastRecord is the zero Record if the segment is damaged.
-func (s segment) lastRecord() (record Record) {
-	if t, err := s.open(); err == nil {
-		_ = t.each(s.last, true, func(_ uint64, line []byte) bool {
-			record, _ = parse(bytes.Clone(line), true)
-			return false
-		})
-	}
-	return record
+	return nil
 }

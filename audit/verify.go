@@ -62,7 +62,7 @@ func (v *Verifier) Add(line []byte) error {
 	switch {
 	case err != nil:
 		return &BrokenError{want, err.Error()}
-	case hashOf(line[:len(line)-hashedEnd]) != r.Hash || string(line[len(line)-hashedEnd:]) != hashMember+r.Hash+`"}`:
+	case !hashMatches(line):
 		return &BrokenError{want, "it was edited: its hash does not match its contents"}
 	case begun && r.Log != v.report.Log:
 		return &BrokenError{want, "it belongs to another log, " + strconv.Quote(r.Log)}
@@ -109,9 +109,9 @@ func (v *Verifier) Finish() (Report, error) {
 	return v.report, nil
 }
 
-func (s *store) verify(ctx context.Context, head string) (Report, error) {
+func (latest reader) verify(ctx context.Context, head string) (Report, error) {
 	v := Verifier{Head: head}
-	for found, err := range s.scan(ctx, wholeLog()) {
+	for found, err := range latest.scan(ctx, new(Query).span()) {
 		if err != nil {
 			return v.report, err
 		}

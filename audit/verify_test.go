@@ -5,32 +5,24 @@ import (
 	"errors"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 )
-
-// lineMap is a lineSource that reads forwards only.
-type lineMap map[uint64][]byte
-
-func (m lineMap) each(_ uint64, _ bool, visit func(uint64, []byte) bool) error {
-	for _, seq := range slices.Sorted(maps.Keys(m)) {
-		visit(seq, m[seq])
-	}
-	return nil
-}
 
 // rewrite changes a closed log as somebody with Badger at hand would. A nil line is deleted.
 func rewrite(t *testing.T, dir string, changes map[uint64][]byte) {
 	t.Helper()
 	lines, scratch := linesOf(t, dir), t.TempDir()
 	maps.Copy(lines, changes)
-	must(t, os.Mkdir(filepath.Join(scratch, activeFolder), 0o700))
 	for _, s := range segmentsOf(t, dir) {
-		kept := lineMap(maps.Clone(lines))
-		maps.DeleteFunc(kept, func(seq uint64, line []byte) bool { return line == nil || seq < s.first || seq > s.last })
-		forged, err := writeSegment(scratch, kept, 0)
+		var kept lineList
+		for seq := s.first; seq <= s.last; seq++ {
+			if lines[seq] != nil {
+				kept = append(kept, stored{seq, lines[seq]})
+			}
+		}
+		forged, err := segment{lines: kept}.seal(scratch)
 		must(t, err)
 		must(t, os.Rename(forged.path, s.path))
 	}
@@ -96,13 +88,14 @@ func TestVerifyNamesTheFirstBadRecord(t *testing.T) {
 	}
 }
 
+// Whoever removes the checkpoint too leaves only a head that was kept elsewhere to show a cut end.
 func TestRemovedSegmentsShow(t *testing.T) {
 	original := closedLog(t, 3, 3, 3)
 	whole, err := openCopy(t, original).Verify(t.Context(), "")
 	must(t, err)
 	for i, reason := range []string{"retention did not remove", "missing", "cut short"} {
 		dir := copyFolder(t, original)
-		must(t, os.RemoveAll(segmentsOf(t, dir)[i].path))
+		must(t, errors.Join(os.Remove(segmentsOf(t, dir)[i].path), os.Remove(glob(t, dir, checkpointFile)[0])))
 		_, err := openCopy(t, dir).Verify(t.Context(), whole.Head)
 		expectBroken(t, err, uint64(3*i+1), reason)
 	}
@@ -124,12 +117,12 @@ func TestListPassesOverDamageAndThenFails(t *testing.T) {
 
 	records, err := collect(l.List(t.Context(), Query{}))
 	expectBroken(t, err, 2, "missing")
-	if got := numbers(records); !slices.Equal(got, []uint64{1, 4, 7, 8, 11}) {
+	if got := numbers(records); !slices.Equal(got, []uint64{1, 4, 7, 8, 11, 12}) {
 		t.Errorf("oldest first: %v", got)
 	}
 	records, err = collect(l.List(t.Context(), Query{Newest: true}))
 	expectBroken(t, err, 9, "cannot read")
-	if got := numbers(records); !slices.Equal(got, []uint64{11, 8, 7, 4, 1}) {
+	if got := numbers(records); !slices.Equal(got, []uint64{12, 11, 8, 7, 4, 1}) {
 		t.Errorf("newest first: %v", got)
 	}
 }
@@ -173,26 +166,5 @@ func TestAForwardedChainMayBeginLate(t *testing.T) {
 		if report, err := v.Finish(); (err == nil) != v.Partial || report.First != 3 || report.Records != 2 {
 			t.Errorf("partial %v: %+v, %v", v.Partial, report, err)
 		}
-	}
-}
-
-func TestVersion1StillOpens(t *testing.T) {
-	want, err := os.ReadFile("testdata/v1.jsonl")
-	must(t, err)
-	l, _ := openLog(t, copyFolder(t, "testdata/v1"), Options{})
-	var got []byte
-	records := list(t, l, Query{})
-	for _, r := range records {
-		got = append(append(got, r.Raw...), '\n')
-	}
-	if !bytes.Equal(got, want) {
-		t.Errorf("got\n%s", got)
-	}
-	if r := records[1]; r.Type != FirewallBlock || r.Decision.Findings[0].Rule != "secret.dotenv" || r.Effects.Accesses[0].Path != "/home/dev/project/.env" {
-		t.Errorf("decoded as %+v", r)
-	}
-	recordCalls(t, l, 1)
-	if report := verify(t, l); report.Log != records[0].Log || report.Records != uint64(len(records))+1 {
-		t.Errorf("%+v", report)
 	}
 }

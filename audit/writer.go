@@ -1,95 +1,116 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
+
+	"github.com/elfhost/elfhost/internal/state"
 )
 
 const (
-	// batchInterval is the pause after a write, in which events gather to share the next sync.
-	batchInterval = 50 * time.Millisecond
-	// idleInterval is how often an idle writer retries after a failure and applies retention.
+	// syncInterval is the pause after a write, in which further records gather to share its sync.
+	syncInterval = 50 * time.Millisecond
+	// idleInterval is how often an idle writer checks its folder, retries and applies retention.
 	idleInterval = time.Second
-	// runningFile exists from Open until a Close that lost nothing. Being empty, it fits on a full disk.
-	runningFile = "running"
 )
 
-// writer is the one goroutine that changes the store.
-type writer struct {
-	queue     *queue
-	store     *store
-	logger    hclog.Logger
-	now       func() time.Time
-	retention atomic.Pointer[retention]
-	state     atomic.Pointer[writerState]
+var errNoRoom = errors.New("no database has room for the record")
 
+// writer is the one goroutine that changes a log. It hands each event to the operating system at
+// once, and leaves all that waits for the disk to [writer.inBackground].
+type writer struct {
+	queue      queue
+	logger     hclog.Logger
+	now        func() time.Time
+	retention  atomic.Pointer[retention]
+	published  atomic.Pointer[published]
 	requests   chan chan struct{}
 	quit, done chan struct{}
 
-	unreported        loss // not yet in a gap record
-	dropped, failures uint64
-	prunedThrough     uint64
+	// The rest belongs to the writer's goroutine.
+	folder folder
+	log    snapshot
+	health
+	database      *database  // of the active segment; nil if there is none
+	begun         time.Time  // when the active segment got its first record
+	saved         checkpoint // what the checkpoint file holds
+	listed        time.Time  // the folder's modification time when its segments were listed
+	keepDatabases bool       // those of the last run could not be read, and are set aside instead of removed
+	unreported    loss
+	overflowed    uint64 // how many of the events that the queue dropped are accounted for
+	prunedThrough uint64
 }
 
-// writerState is what others may know of the writer.
-type writerState struct {
-	stats    Stats
+type health struct {
+	lost     uint64 // apart from what the queue dropped
+	failures uint64
 	err      error
-	outdated chan struct{} // closed when there is a newer state
 }
 
-func startWriter(q *queue, s *store, options Options, now func() time.Time) *writer {
-	w := &writer{
-		queue: q, store: s, logger: options.Logger, now: now,
-		requests: make(chan chan struct{}), quit: make(chan struct{}), done: make(chan struct{}),
+func (h health) failure() error {
+	if h.err != nil {
+		return fmt.Errorf("write the audit log: %w", h.err)
 	}
-	if w.logger == nil {
-		w.logger = hclog.NewNullLogger()
+	return nil
+}
+
+// published is what other goroutines may know of the writer.
+type published struct {
+	snapshot
+	health
+	outdated chan struct{} // closed when there is a newer one
+}
+
+func startWriter(dir string, options Options, m machine) (*writer, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	w := &writer{
+		queue: queue{filled: make(chan struct{}, 1)}, logger: cmp.Or(options.Logger, hclog.NewNullLogger()), now: m.now,
+		requests: make(chan chan struct{}), quit: make(chan struct{}), done: make(chan struct{}),
+		folder: folder{dir: dir, freeSpace: m.freeSpace, parent: state.Remember(filepath.Dir(filepath.Clean(dir)))},
 	}
 	w.retention.Store(&retention{options.MaxAge, options.MaxBytes})
-	w.state.Store(&writerState{outdated: make(chan struct{})})
-	if _, err := os.Stat(w.runningPath()); err == nil {
-		w.unreported.cause = "the last run ended before all its events were known to be written"
+	w.published.Store(&published{outdated: make(chan struct{})})
+	if err := w.load(); err != nil {
+		return nil, err
 	}
-	_ = os.WriteFile(w.runningPath(), nil, 0o600) // if this fails, so will the first write, which is reported
 	w.step()
 	go w.run()
-	return w
+	return w, nil
 }
-
-func (w *writer) runningPath() string { return filepath.Join(w.store.dir, runningFile) }
 
 func (w *writer) run() {
 	defer close(w.done)
 	timer := time.NewTimer(idleInterval)
 	defer timer.Stop()
-	for filled := w.queue.filled; ; {
-		var waiter chan struct{}
+	for syncDue := false; ; {
 		select {
-		case <-filled:
-		case <-w.queue.crowded:
+		case <-w.queue.filled:
+			if w.writeQueued() != nil {
+				w.step()
+			}
 		case <-timer.C:
-		case waiter = <-w.requests:
+			w.step()
+			timer.Reset(idleInterval)
+			syncDue = false
+		case waiter := <-w.requests:
+			w.step()
+			close(waiter)
 		case <-w.quit:
 			return
 		}
-		if busy := w.step(); busy {
-			filled = nil
-			timer.Reset(batchInterval)
-		} else {
-			filled = w.queue.filled
-			timer.Reset(idleInterval)
-		}
-		if waiter != nil {
-			close(waiter)
+		if !syncDue && w.err == nil && w.saved.Seq != w.log.head.seq {
+			timer.Reset(syncInterval)
+			syncDue = true
 		}
 	}
 }
@@ -117,96 +138,151 @@ func (w *writer) stop() error {
 	close(w.quit)
 	<-w.done
 	w.step()
-	err := errors.Join(w.state.Load().err, w.store.close())
-	if w.unreported.cause == "" && w.store.owned() == nil {
-		err = errors.Join(err, os.Remove(w.runningPath()))
+	err := w.failure()
+	if w.folder.isLocked() {
+		// What cannot be sealed stays in its database, for the next run to recover.
+		w.replaceDatabase(nil)
+		err = cmp.Or(err, w.sealAll())
+		if w.unreported.isEmpty() {
+			err = cmp.Or(err, os.RemoveAll(w.folder.marker))
+		}
 	}
-	return err
+	return cmp.Or(err, w.folder.unlock())
 }
 
-// step writes what is queued and applies retention. It reports whether there were any events.
-func (w *writer) step() bool {
-	events, dropped := w.queue.take()
-	err := w.write(events)
-	if dropped.count > 0 {
-		w.logger.Warn("audit events were dropped", "count", dropped.count, "cause", dropped.cause)
-		w.lose(dropped)
+// step repairs the folder, writes or gives up what is queued, syncs, and applies retention.
+func (w *writer) step() {
+	err, writeErr := w.prepare(), w.writeQueued()
+	for err == nil && (errors.Is(writeErr, errNoRoom) || errors.Is(writeErr, errJournalChanged)) {
+		err, writeErr = w.prepare(), w.writeQueued()
 	}
-	if err == nil {
-		err = w.write(nil)
+	err = cmp.Or(err, writeErr)
+	var unwritten []queued
+	if writeErr != nil {
+		if unwritten, _ = w.queue.peek(); len(unwritten) > 0 {
+			w.lose(uint64(len(unwritten)), err.Error())
+		}
+	}
+	if w.folder.isLocked() && len(unwritten) == 0 {
+		err = cmp.Or(err, w.sync())
 	}
 	if err == nil {
 		err = w.prune()
 	}
-	w.publish(err)
-	w.queue.settle()
-	return len(events) > 0
+	w.report(err)
+	w.queue.remove(len(unwritten))
 }
 
-// write stores a gap record, if one is due, and then events. What it cannot store is lost.
-func (w *writer) write(events []stamped) error {
-	err := w.store.recover()
-	if err == nil && w.unreported.cause != "" {
-		if _, err = w.append([]stamped{{w.unreported.event(), w.now()}}); err == nil {
-			w.unreported = loss{}
+// inBackground runs work that waits for the disk, and goes on writing events until it ends. The
+// work must leave the writer's own fields alone. Events that cannot be written stay queued.
+func (w *writer) inBackground(work func() error) error {
+	done := make(chan error)
+	go func() { done <- work() }()
+	for filled := w.queue.filled; ; {
+		select {
+		case err := <-done:
+			if filled == nil {
+				signal(w.queue.filled)
+			}
+			return err
+		case <-filled:
+			if w.writeQueued() != nil {
+				filled = nil
+			}
 		}
 	}
+}
+
+// writeQueued writes the events that wait, with a gap record wherever one is due.
+func (w *writer) writeQueued() error {
+	events, dropped := w.queue.peek()
+	err := w.writeGap()
 	for err == nil && len(events) > 0 {
-		var stored int
-		stored, err = w.append(events)
-		events = events[stored:]
+		var count int
+		count, err = w.append(events)
+		w.queue.remove(count)
+		events = events[count:]
 	}
-	if len(events) > 0 {
-		w.lose(loss{uint64(len(events)), events[len(events)-1].at, err.Error()})
+	if count := dropped - w.overflowed; count > 0 {
+		w.logger.Warn("audit events came faster than they could be written", "dropped", count)
+		w.overflowed = dropped
+		w.unreported.add(count, w.now(), "events came faster than they could be written")
+		w.folder.setMarker(w.unreported.count)
+	}
+	if err != nil {
+		return err
+	}
+	return w.writeGap()
+}
+
+func (w *writer) writeGap() error {
+	if w.unreported.isEmpty() {
+		return nil
+	}
+	err := w.appendOwn(w.unreported.event())
+	if err == nil {
+		w.unreported = loss{}
+		w.folder.setMarker(0)
 	}
 	return err
 }
 
-// append stores one batch from the front of events, and returns its length.
-func (w *writer) append(events []stamped) (int, error) {
-	if w.retention.Load().isDue(w.store.active, w.now()) {
-		if err := w.store.seal(); err != nil {
-			return 0, err
-		}
+// appendOwn stores an event of the log's own.
+func (w *writer) appendOwn(e Event) error {
+	_, err := w.append([]queued{{stamped: stamped{e, w.now()}}})
+	return err
+}
+
+// append stores as many of events as one transaction holds, and returns their number.
+func (w *writer) append(events []queued) (int, error) {
+	if w.database == nil || w.log.active.bytes+batchBytes >= journalBytes {
+		return 0, errNoRoom
 	}
-	return w.store.append(events)
+	if err := cmp.Or(w.database.journal.check(), w.folder.needRoom(spareBytes)); err != nil {
+		return 0, err
+	}
+	var lines [][]byte
+	head, active := w.log.head, w.log.active
+	for _, e := range events {
+		line, next := head.next(e.stamped)
+		if active.bytes-w.log.active.bytes+int64(len(line))+recordOverhead > batchBytes {
+			break
+		}
+		lines, head = append(lines, line), next
+		active.add(head.seq, line)
+	}
+	if err := w.database.write(w.log.head.seq+1, lines); err != nil {
+		return 0, err
+	}
+	if w.log.active.bytes == 0 {
+		w.begun = events[0].at
+	}
+	w.log.head, w.log.active = head, active
+	w.publish()
+	return len(lines), nil
 }
 
-func (w *writer) lose(l loss) {
-	w.unreported.add(l)
-	w.dropped += l.count
+// lose counts events that are not in the log. A count of zero means that some may not be.
+func (w *writer) lose(count uint64, cause string) {
+	w.lost += count
+	w.unreported.add(count, w.now(), cause)
+	w.folder.setMarker(w.unreported.count)
 }
 
-func (w *writer) publish(err error) {
-	old := w.state.Load()
-	stats := w.store.stats()
+// report publishes the outcome of a step, and logs it if it has changed.
+func (w *writer) report(err error) {
 	if err != nil {
 		w.failures++
-		stats.Error, err = err.Error(), fmt.Errorf("write the audit log: %w", err)
 	}
-	stats.Dropped, stats.Failures = w.dropped, w.failures
-	if stats == old.stats {
-		return
+	if err != nil && (w.err == nil || w.err.Error() != err.Error()) {
+		w.logger.Error("cannot write the audit log", "error", err)
+	} else if err == nil && w.err != nil {
+		w.logger.Info("the audit log is being written again", "dropped", w.lost)
 	}
-	if err != nil && stats.Error != old.stats.Error {
-		w.logger.Error("cannot write the audit log; events are being lost", "error", stats.Error)
-	} else if err == nil && old.err != nil {
-		w.logger.Info("the audit log is being written again", "dropped", w.dropped)
-	}
-	w.state.Store(&writerState{stats, err, make(chan struct{})})
-	close(old.outdated)
+	w.err = err
+	w.publish()
 }
 
-func (l loss) event() Event {
-	if l.count == 0 {
-		return Event{Type: Gap, Severity: Warn, Message: "events may be missing: " + l.cause}
-	}
-	return Event{
-		Type: Gap, Severity: Critical,
-		Message: fmt.Sprintf("events are missing (%d counted): %s", l.count, l.cause),
-		Details: map[string]string{
-			"dropped": strconv.FormatUint(l.count, 10),
-			"until":   l.until.UTC().Format(timeLayout),
-		},
-	}
+func (w *writer) publish() {
+	close(w.published.Swap(&published{w.log, w.health, make(chan struct{})}).outdated)
 }

@@ -3,13 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"iter"
 	"net/url"
-	"os"
-	"os/signal"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -73,18 +69,11 @@ func readAudit(c *cli.Context, folder string, read func(auditSource) error) erro
 	if !c.Bool("offline") {
 		return read(client.Client{Place: place, Start: true, Admin: true}.Audit())
 	}
-	// The copy is removed even after Ctrl-C or a closed pipe.
-	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM, syscall.SIGPIPE)
-	defer stop()
-	c.Context = ctx
 	log, err := audit.OpenCopy(cmp.Or(folder, place.Dir.Audit()))
 	if err != nil {
 		return err
 	}
-	if err = errors.Join(read(log), log.Close()); errors.Is(err, context.Canceled) || errors.Is(err, syscall.EPIPE) {
-		return exitCode(1)
-	}
-	return err
+	return read(log)
 }
 
 // offlineFolder returns the one argument that --offline allows.
