@@ -40,13 +40,16 @@ func runHook(c *cli.Context) error {
 
 // refuseCall looks for the agent's name itself, as the arguments may not have been parsed.
 func refuseCall(c *cli.Context, cause error) error {
-	name := ""
+	var h hook.Hook
+	if place, err := placeOf(c); err == nil {
+		h.Dir = place.Dir
+	}
 	for _, agent := range agents.All() {
 		if slices.Contains(os.Args, agent.Name()) {
-			name = agent.Name()
+			h.Agent = agent.Name()
 		}
 	}
-	return printAnswer(c, hook.Refuse(name, cause))
+	return printAnswer(c, h.Refuse(cause))
 }
 
 func printAnswer(c *cli.Context, answer []byte) error {

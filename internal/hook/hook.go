@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/elfhost/elfhost/internal/agents"
+	"github.com/elfhost/elfhost/internal/denials"
 	"github.com/elfhost/elfhost/internal/state"
 	"github.com/elfhost/elfhost/internal/strictjson"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -25,6 +26,8 @@ const (
 	// startTimeout and endTimeout end before those that install sets, and before Codex's default second for an end.
 	startTimeout = 20 * time.Second
 	endTimeout   = 700 * time.Millisecond
+	// saveTimeout keeps a stalled disk from holding a denial back until the agent runs the call.
+	saveTimeout = time.Second
 	// maxDrained bounds how much of an oversized payload is read only to be dropped.
 	maxDrained = 256 << 20
 )
@@ -40,14 +43,14 @@ type Hook struct {
 }
 
 // Run reads one payload and returns what to print, which for a pass is nothing. It returns within
-// the time-out whatever it is waiting for; the process is expected to exit then.
+// a second of the time-out whatever it is waiting for; the process is expected to exit then.
 func (h Hook) Run(ctx context.Context, stdin io.Reader) []byte {
 	deadline := time.Now().Add(h.Timeout)
 	in, err := guarded(ctx, min(inputTimeout, h.Timeout), func(context.Context) (input, error) { return h.read(stdin) })
 	if in.dialect == nil {
-		return Refuse(h.Agent, fmt.Errorf("the hook's input did not arrive: %w", err))
+		return h.Refuse(fmt.Errorf("the hook's input did not arrive: %w", err))
 	} else if err != nil {
-		return refusal(in.dialect, err)
+		return h.deny(in, err)
 	}
 	dialect, payload := in.dialect, in.payload
 	// A session's start and end cannot be denied, and a failure there shows at the next call.
@@ -60,7 +63,7 @@ func (h Hook) Run(ctx context.Context, stdin io.Reader) []byte {
 	case agents.ToolCall:
 		answer, err := guarded(ctx, time.Until(deadline), func(ctx context.Context) ([]byte, error) { return h.judge(ctx, dialect, payload) })
 		if err != nil {
-			return refusal(dialect, err)
+			return h.deny(in, err)
 		}
 		return answer
 	}
@@ -68,6 +71,7 @@ func (h Hook) Run(ctx context.Context, stdin io.Reader) []byte {
 }
 
 type input struct {
+	data    []byte
 	dialect agents.Dialect
 	payload *agents.Payload
 }
@@ -81,6 +85,7 @@ func (h Hook) read(stdin io.Reader) (in input, err error) {
 		// An agent that cannot finish writing may take the hook for failed, and ignore its answer.
 		_, _ = io.CopyN(io.Discard, stdin, maxDrained)
 	}
+	in.data = data
 	in.dialect, in.payload, err = agents.Read(h.Agent, data)
 	return in, err
 }
@@ -153,10 +158,11 @@ func guarded[T any](ctx context.Context, limit time.Duration, work func(context.
 	return result.value, result.err
 }
 
-// Refuse returns the denial for a hook that failed before it read its payload.
-func Refuse(agent string, cause error) []byte {
-	dialect, _, _ := agents.Read(agent, nil)
-	return refusal(dialect, cause)
+// Refuse returns the denial for a hook that failed before it read its payload. It needs only
+// Agent, and Dir if that is known.
+func (h Hook) Refuse(cause error) []byte {
+	dialect, _, _ := agents.Read(h.Agent, nil)
+	return h.deny(input{dialect: dialect}, cause)
 }
 
 // The words around the cause, in a denial that is no verdict on the call.
@@ -165,6 +171,12 @@ const (
 	FailureClosing = ". If this persists, ask the user to run `elfhost doctor` in a terminal of their own."
 )
 
-func refusal(dialect agents.Dialect, cause error) []byte {
-	return dialect.Answer(agents.Deny, FailureOpening+strings.TrimSuffix(cause.Error(), ".")+FailureClosing)
+// deny leaves the denial for the daemon to record, and returns it whether or not that worked.
+func (h Hook) deny(in input, cause error) []byte {
+	if h.Dir != "" {
+		_, _ = guarded(context.Background(), saveTimeout, func(context.Context) (any, error) {
+			return nil, denials.In(string(h.Dir)).Save(denials.Denial{Agent: h.Agent, Cause: cause.Error(), Input: in.data})
+		})
+	}
+	return in.dialect.Answer(agents.Deny, FailureOpening+strings.TrimSuffix(cause.Error(), ".")+FailureClosing)
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/elfhost/elfhost"
 	"github.com/elfhost/elfhost/internal/agents"
+	"github.com/elfhost/elfhost/internal/denials"
 	"github.com/elfhost/elfhost/internal/state"
 	"github.com/elfhost/elfhost/internal/strictjson"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -61,6 +62,17 @@ func (h Hook) send(payload string) string {
 	return string(h.Run(context.Background(), strings.NewReader(payload)))
 }
 
+func savedDenials(t *testing.T, h Hook) (saved []denials.Denial) {
+	entries, err := denials.In(string(h.Dir)).List()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, entry := range entries {
+		saved = append(saved, entry.Take())
+	}
+	return saved
+}
+
 const call = `{"hook_event_name":"PreToolUse","session_id":"s","cwd":"/chosen","tool_name":"Bash","tool_input":{"command":"ls"}}`
 
 func event(name, source, cwd string) string {
@@ -85,6 +97,9 @@ func TestRulings(t *testing.T) {
 		if got := h.send(call); !strings.Contains(got, c.want) || c.want == "" && got != "" {
 			t.Errorf("%s, %+v: got %q, want %q", c.agent, c.ruling, got, c.want)
 		}
+		if saved := savedDenials(t, h); len(saved) > 0 {
+			t.Errorf("the daemon records its own verdicts, yet the hook saved %q", saved)
+		}
 	}
 }
 
@@ -108,6 +123,9 @@ func TestEveryFailureDenies(t *testing.T) {
 			h, _ := newHook(t, c.agent, c.judge)
 			if got := h.send(c.payload); !strings.Contains(got, `"deny"`) || !strings.Contains(got, want) || !strings.Contains(got, "elfhost doctor") {
 				t.Errorf("got %q, want a denial that says %q", got, want)
+			}
+			if saved := savedDenials(t, h); len(saved) != 1 || !strings.Contains(saved[0].Cause, want) || !strings.HasPrefix(string(saved[0].Input), call[:40]) {
+				t.Errorf("%s: saved %.200q", want, saved)
 			}
 		})
 	}
