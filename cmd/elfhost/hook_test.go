@@ -90,6 +90,12 @@ func TestHookMisuseDenies(t *testing.T) {
 	s.expect(s.begin(call, "gemini-cli", "extra")(), `{"decision":"deny"`)
 	s.expect(s.begin(call, "gemini")(), `{"decision":"block"`, "gemini-cli")
 	s.expect(s.begin(call)(), `{"decision":"block"`)
+
+	s.Put(t, "config.toml", nil)
+	listed, err := clitest.Command(t, s.Scratch, append(s.Flags(), "audit", "list", "--verdict", "deny")...).Output()
+	if err != nil || bytes.Count(listed, []byte("hook_denied")) != 6 {
+		t.Errorf("once the daemon can start, the log holds (%v):\n%s", err, listed)
+	}
 }
 
 func TestRacingHooksShareOneDaemon(t *testing.T) {

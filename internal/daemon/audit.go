@@ -21,7 +21,7 @@ func (s *Server) auditRoutes() []route {
 	}
 }
 
-// withLog gives a handler the request's parameters, and a context that ends when the daemon stops.
+// withLog gives a handler the request's parameters, a log that is up to date, and a context that ends when the daemon stops.
 func (s *Server) withLog(handle func(context.Context, http.ResponseWriter, url.Values) error) func(http.ResponseWriter, *http.Request) error {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		if s.engine.Log() == nil {
@@ -33,6 +33,7 @@ func (s *Server) withLog(handle func(context.Context, http.ResponseWriter, url.V
 		}
 		ctx, cancel := s.streamContext(r)
 		defer cancel()
+		_ = s.recordDenials(ctx) // watchDenials logs a failure, and tries again.
 		return handle(ctx, w, params)
 	}
 }

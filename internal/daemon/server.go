@@ -54,6 +54,8 @@ type Server struct {
 	services services
 	// consoleAsks takes requests for a login link to the console's service.
 	consoleAsks chan consoleAsk
+	// denials is held while hooks' own denials are moved into the audit log.
+	denials sync.Mutex
 }
 
 // Run serves until ctx ends or a client stops it. Each value on reloads rereads the state folder.
@@ -89,6 +91,7 @@ func (s *Server) serve(reloads <-chan os.Signal) error {
 	serving, stopServing := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(s.returnMemory)
+	running.Go(s.watchDenials)
 	stopServices := s.startServices()
 	running.Go(func() {
 		defer s.stop()
