@@ -22,7 +22,7 @@ func (p *parser) isFlag(arg string) bool {
 		_, listed := p.spec.flags["/"+strings.ToLower(name)]
 		return listed || len(arg) == 2 && 'a' <= arg[1]|0x20 && arg[1]|0x20 <= 'z'
 	}
-	return arg[0] == '-' || arg[0] == '+' && p.spec.language == Bash
+	return arg[0] == '-' || arg[0] == '+' && (p.spec.language == Bash || p.spec.flags["+"].role != "")
 }
 
 // flag reads the flag in word, taking a value from p.args if it needs one.
@@ -36,7 +36,10 @@ func (p *parser) flag(word text.Word) {
 		p.flagsEnded = true
 	case p.spec.traits.Has(Windows):
 		p.windowsFlag(arg)
-	case listed && (len(name) > 2 || !attached || p.spec.traits.Has(Keyed|Long)):
+	case arg[0] == '+' && p.spec.flags["+"].role != "":
+		word.Text = arg[1:]
+		p.take("+", p.spec.flags["+"], word, true)
+	case listed && known.traits != Either && (len(name) > 2 || !attached || p.spec.traits.Has(Keyed|Long)):
 		p.take(name, known, word, attached)
 	case strings.HasPrefix(name, "--") || p.spec.traits.Has(Long|Keyed) || p.spec.flags == nil:
 		p.unlistedFlag(name, word, attached)
@@ -52,7 +55,14 @@ func (p *parser) letters(letters string, word text.Word) {
 		known, listed := p.spec.flags[name]
 		word.Text = letters[i+1:]
 		switch {
+		case known.traits == Either:
+			if word.Text == "" {
+				p.mayTakeValue(name, Guess)
+			}
 		case listed:
+			if value, ok := strings.CutPrefix(word.Text, "="); ok && known.role != "" && !narrows(known.role) && known.role != Secret {
+				p.guess(name, text.Word{Text: value, Private: word.Private}) // not every program takes the = for part of the value
+			}
 			if p.take(name, known, word, known.role != "" && word.Text != ""); known.role != "" {
 				return
 			}
@@ -69,9 +79,14 @@ func (p *parser) unlistedFlag(name string, value text.Word, attached bool) {
 	}
 	full, known, abbreviates := p.abbreviated(name)
 	switch {
-	case abbreviates && (known.role == "" || known.attached):
+	case abbreviates && known.role == "":
 		p.take(full, known, value, attached)
-	case abbreviates && attached && !narrows(known.role):
+		if attached { // it may as well be another flag, which has a value
+			p.guess(name, value)
+		} else {
+			p.mayTakeValue(name, Guess)
+		}
+	case abbreviates && (known.attached || attached && !narrows(known.role)):
 		p.take(full, known, value, attached)
 	case abbreviates && !narrows(known.role):
 		p.mayTakeValue(full, known.role)
@@ -102,7 +117,7 @@ func (p *parser) mayTakeValue(name string, role Role) {
 	if len(p.args) == 0 || p.isFlag(p.args[0].Text) {
 		return
 	}
-	matters := role != Guess || p.spec.positional || p.operands == 0 && p.spec.commands[p.args[0].Text] != nil
+	matters := role != Guess || p.spec.positional || p.operands == 0 && p.spec.commands != nil && (p.spec.commands[p.args[0].Text] != nil || !p.spec.passive())
 	if matters {
 		p.choices++
 	}
@@ -128,7 +143,7 @@ func (p *parser) abbreviated(name string) (full string, known flag, ok bool) {
 		}
 	}
 	// Only a flag's full name is trusted to make a command harmless.
-	return full, known, ok && !known.traits.Has(Dry|Info)
+	return full, known, ok && !known.traits.Has(Dry|Info|Keeps)
 }
 
 func (p *parser) windowsFlag(arg string) {
@@ -154,8 +169,11 @@ func (p *parser) windowsFlag(arg string) {
 // take applies a listed flag.
 func (p *parser) take(name string, known flag, value text.Word, attached bool) {
 	p.Traits, p.modes = p.Traits|known.traits, p.modes|known.mode
-	if known.named && len(p.args) > 0 {
-		p.args = p.args[1:]
+	for _, role := range known.before {
+		if !attached && len(p.args) > 0 {
+			value, p.args = p.args[0], p.args[1:]
+		}
+		p.Values, attached = append(p.Values, Value{Role: role, Word: value, Flag: name}), false
 	}
 	switch {
 	case known.role == "" || known.attached && !attached:

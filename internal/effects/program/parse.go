@@ -36,6 +36,12 @@ func (inv *Invocation) Has(roles ...Role) bool {
 	return slices.ContainsFunc(inv.Values, func(value Value) bool { return slices.Contains(roles, value.Role) })
 }
 
+// Destroys reports whether the command deletes, or runs code that stands in it.
+func (inv *Invocation) Destroys() bool {
+	return inv.Has(Delete, Prune, Clear) || inv.Traits.Has(Mirrors) ||
+		inv.Traits.Has(Clears) && inv.Has(Unpack, Mkdir) || inv.Traits.Has(Interpreter) && inv.Has(Code)
+}
+
 type parser struct {
 	Invocation
 	spec       *Spec
@@ -80,7 +86,7 @@ func (p *parser) plausible() bool {
 		return true
 	case len(p.Rest) > 0:
 		return text.Known(p.Rest[0].Text)
-	case slots[len(slots)-1].role == Target:
+	case slots[len(slots)-1].role == Target, slots[len(slots)-1].role == Into:
 		return p.Has(Target, Into) && p.Has(Source)
 	}
 	needs := slots[0].role == Pattern || slots[0].role == Code || slots[0].role == Script
@@ -129,7 +135,7 @@ func (p *parser) operand(word text.Word, previous string) {
 		p.spec, p.modes = command, 0
 		return
 	}
-	if len(p.spec.commands) > 0 && previous != "" && p.operands == 0 && len(p.spec.slots) <= 1 {
+	if len(p.spec.commands) > 0 && previous != "" && p.operands == 0 && p.spec.passive() {
 		p.guess(previous, word) // probably the value of a flag before the subcommand
 		return
 	}
@@ -161,6 +167,11 @@ func (p *parser) operand(word text.Word, previous string) {
 	p.flagsEnded = p.flagsEnded || spec.traits.Has(Ordered)
 }
 
+// passive reports whether the row makes no more of an operand than a guess would.
+func (s *Spec) passive() bool {
+	return len(s.slots) == 0 || len(s.slots) == 1 && (s.slots[0].role == Guess || s.slots[0].role == Text)
+}
+
 func isAssignment(word string) bool {
 	name, _, ok := strings.Cut(word, "=")
 	return ok && !strings.ContainsAny(name, "/ ")
@@ -176,7 +187,7 @@ func (p *parser) rest(role Role, words []text.Word) {
 func (p *parser) withModes() Spec {
 	spec := *p.spec
 	for i, mode := range spec.modes {
-		if p.modes&(1<<i) == 0 {
+		if earlier := uint(1)<<i - 1; p.modes&(1<<i) == 0 && (!mode.joint || p.modes&earlier != earlier) {
 			continue
 		}
 		if len(mode.slots) > 0 {
@@ -185,7 +196,7 @@ func (p *parser) withModes() Spec {
 		spec.traits |= mode.traits
 		spec.fallback, spec.also, spec.prints = cmp.Or(mode.fallback, spec.fallback), cmp.Or(mode.also, spec.also), cmp.Or(mode.prints, spec.prints)
 		for j, value := range p.Values {
-			if changed, ok := mode.flags[value.Flag]; ok && !value.Operand {
+			if changed, ok := mode.flags[value.Flag]; ok && !value.Operand && changed.role != "" {
 				p.Values[j].Role, p.Values[j].Text = changed.role, cmp.Or(changed.fixed, value.Text)
 			}
 		}

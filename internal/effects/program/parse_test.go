@@ -24,7 +24,7 @@ func TestParse(t *testing.T) {
 		"timeout -s 9 5 rm -f a":       "text:9 text:5 command:rm command:-f command:a",
 		"python3.12 -uc code -m":       "code:code argument:-m",
 		"dd if=a bs=1 of=b":            "read:a write:b",
-		"jq --arg a b . f":             "text:b pattern:. read:f",
+		"jq --arg a b . f":             "text:a text:b pattern:. read:f",
 		"DEL.EXE /S/Q a":               "delete:a",
 		"Copy-Item -Dest b a":          "target:b source:a",
 		"unlisted -v --in=a b":         "guess:a guess:b",

@@ -13,9 +13,11 @@ type Row struct {
 	Operands string
 	// Flags holds groups, separated by semicolons, of a label and the flags that it applies to.
 	// If the label is a role, those flags take a value; if it is a trait, they turn that on.
-	// A role after "?" only takes a value that is attached, as in sed -i.bak;
-	// one after "+" takes a name and then the value, as in jq --arg; one before "..." takes
-	// every word up to the next flag, as in zip -x.
+	// A role after "?" only takes a value that is attached, as in sed -i.bak; one before "..." takes
+	// every word up to the next flag, as in zip -x. Roles joined by commas take a word each, as in
+	// jq --rawfile. The flag "+" is any word that starts with it, as in vim +q.
+	// A flag that is not listed is read both with and without a value, so list one only if it takes
+	// the same in every program of the row.
 	Flags string
 	// Is lists the traits that the program always has.
 	Is string
@@ -27,7 +29,7 @@ type Row struct {
 	Language Language
 	// Prints says what the program's output is, where that can be worked out.
 	Prints Output
-	// Modes change the row when one of the flags in their If is given. Their Operands, Default,
+	// Modes change the row when one of the flags in their If is given, or, with no If, when all the modes before them do. Their Operands, Default,
 	// Also and Prints replace the row's; their Flags and Is add to it.
 	Modes []Row
 	If    string
@@ -47,7 +49,10 @@ const (
 	Delete  Role = "delete"
 	Execute Role = "execute"
 
-	Edit    Role = "edit"    // read and written
+	Edit    Role = "edit"   // read and written
+	Update  Role = "update" // the same, but never recursively: an archive that is added to
+	Recode  Role = "recode" // read, and written under its name with the Suffix, or without if it Decodes
+	Suffix  Role = "suffix"
 	Change  Role = "change"  // written, with some of what is below, if it looks like a path
 	Mkdir   Role = "mkdir"   // a folder to make
 	Unpack  Role = "unpack"  // a folder in which files of unknown names are written
@@ -61,13 +66,14 @@ const (
 	Into    Role = "into"    // a folder for the sources
 	Diff    Role = "diff"    // a unified diff to apply
 	Patch   Role = "patch"   // the text of a Codex patch
+	Bind    Role = "bind"    // a path that the command sees under the name in the next value
 
 	Chdir  Role = "chdir"  // the working folder for all that follows
 	Base   Role = "base"   // the working folder for operands
 	OutDir Role = "outdir" // the working folder for what is written
 
 	Secret Role = "secret" // a password or token
-	Login  Role = "login"  // user:password, or user%password
+	Login  Role = "login"  // user:password, user%password or user,password
 
 	URL     Role = "url"     // an address, whose scheme may be left out
 	Host    Role = "host"    // [user@]host
@@ -101,13 +107,19 @@ const (
 	Argument    Role = "argument"    // an argument of that code
 	Placeholder Role = "placeholder" // what xargs replaces with a line of its input
 	Items       Role = "items"       // a file that stands in for the input
+
+	// These are a program's own commands, some of which run a shell or name a file. "-" is the input.
+	Ex      Role = "ex"      // vim's and ed's
+	Lisp    Role = "lisp"    // emacs's
+	Console Role = "console" // a debugger's, pager's or file-transfer client's, where ! starts a shell
+	Action  Role = "action"  // fzf's execute(...), tar's exec=... and make's $(shell ...)
 )
 
 var roles = []Role{
-	Text, Guess, Stat, List, Read, Write, Delete, Execute, Edit, Change, Mkdir, Unpack, Prune, Clear, Attrs, Archive, Listing,
-	Source, Target, Into, Diff, Patch, Chdir, Base, OutDir, Secret, Login, URL, Host, Remote, Origin, Address, Upload, Mount, Rev, Setting,
+	Text, Guess, Stat, List, Read, Write, Delete, Execute, Edit, Update, Recode, Suffix, Change, Mkdir, Unpack, Prune, Clear, Attrs, Archive, Listing,
+	Source, Target, Into, Diff, Patch, Bind, Chdir, Base, OutDir, Secret, Login, URL, Host, Remote, Origin, Address, Upload, Mount, Rev, Setting,
 	Pattern, Patterns, Include, Exclude, SkipFile, SkipFolder, Keep, Glob, Filter, Type, Extension,
-	Command, Line, Module, Shell, Code, Encoded, Script, Argument, Placeholder, Items,
+	Command, Line, Module, Shell, Code, Encoded, Script, Argument, Placeholder, Items, Ex, Lisp, Console, Action,
 }
 
 // Traits is a set of facts about a program or one run of it.
@@ -116,6 +128,7 @@ type Traits uint64
 // The traits. The table spells them in lower case.
 const (
 	Switch    Traits = 1 << iota // means nothing; declares a flag that takes no value
+	Either                       // declares a flag that takes a value in some versions only, in a row with AllLetters
 	Recursive                    // what lies below a folder is affected too
 	Dry                          // nothing is changed
 	Info                         // it only prints its version or help, or checks syntax
@@ -125,6 +138,11 @@ const (
 	Links       // the target becomes a hard link
 	Mirrors     // files at the target that the source lacks are deleted
 	Merges      // the target is the new name, even if it is a folder
+	Prunes      // in a folder that it edits or unpacks in, files of unknown names are deleted too
+	Fills       // the target is a folder, which gets a file, or what a folder holds
+	Parents     // a source keeps its whole path below the target
+	Clears      // a folder to unpack in or make is emptied first
+	Keeps       // ...or not after all; nor is what it recodes deleted
 	Network     // sources and target may be host:path
 	Container   // they may be container:path instead
 	WritesTrees // recursion applies to what is written too
@@ -136,6 +154,7 @@ const (
 	Ignores     // a search honours ignore files
 	NoIgnore    // ...or not after all
 	Follows     // a search follows links
+	Shallow     // of a folder, it reads the files directly inside
 
 	Elevates    // it raises privileges
 	Downloads   // its output comes from the network
@@ -144,7 +163,9 @@ const (
 	Interpreter // without code it runs its input
 	Stdin       // it runs its input, even with operands
 	SecretInput // its input is a password or token
+	MayWrap     // its arguments may hold a command, at a place that the row does not know
 	Appends     // it adds its input to the command that it runs
+	ItemsFirst  // ...or instead the words before a "--", which the command follows
 	Standalone  // it is a command in its own right, not just a wrapper
 	Piped       // with input, Default is not assumed
 	LoneFile    // without input, a lone operand has the second role
@@ -164,10 +185,10 @@ const (
 
 // traitNames is in the order of the constants.
 var traitNames = []string{
-	"switch", "recursive", "dry", "info",
-	"moves", "symlinks", "links", "mirrors", "merges", "network", "container", "writestrees", "intemp", "usesfolder",
-	"skipshidden", "hidden", "ignores", "noignore", "follows",
-	"elevates", "downloads", "saves", "decodes", "interpreter", "stdin", "secretinput", "appends", "standalone", "piped", "lonefile", "finds",
+	"switch", "either", "recursive", "dry", "info",
+	"moves", "symlinks", "links", "mirrors", "merges", "prunes", "fills", "parents", "clears", "keeps", "network", "container", "writestrees", "intemp", "usesfolder",
+	"skipshidden", "hidden", "ignores", "noignore", "follows", "shallow",
+	"elevates", "downloads", "saves", "decodes", "interpreter", "stdin", "secretinput", "maywrap", "appends", "itemsfirst", "standalone", "piped", "lonefile", "finds",
 	"literal", "ordered", "positional", "long", "allletters", "bundled", "keyed", "shared", "noguess", "windows",
 }
 
@@ -202,6 +223,7 @@ const (
 	PrintsEcho     Output = "echo"     // its arguments
 	PrintsFormat   Output = "format"   // its arguments, as printf does
 	PrintsOperands Output = "operands" // its operands, a line each
+	PrintsWords    Output = "words"    // its operands, on one line
 	PrintsProgram  Output = "program"  // where its operand is installed
 	PrintsCwd      Output = "cwd"
 	PrintsJoined   Output = "joined" // its arguments, joined into a path

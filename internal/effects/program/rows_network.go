@@ -3,46 +3,50 @@ package program
 const (
 	sshFlags       = "read: -i -F; setting: -o; host: -J; text: -c -l -S; "
 	containerFlags = "mount: -v --volume --mount; read: --env-file --label-file; write: --cidfile; setting: -e --env; text: -w --workdir --name --entrypoint -p -u -l"
-	buildFlags     = "read: -f --file; guess: --secret --ssh; text: -t --tag --build-arg --target --platform --label"
+	buildFlags     = "read: -f --file; guess: --secret --ssh -o --output; write: --iidfile --metadata-file; text: -t --tag --build-arg --target --platform --label"
 	kubeFlags      = "text: -n --namespace --context -c --container -l --selector -o --output --raw --from-literal; read: --kubeconfig; remote: -f --filename --from-env-file -s --server"
 )
 
 // networkRows are programs that reach other machines or containers.
 var networkRows = []Row{
 	{Names: "curl, curlie", Operands: "url...", Is: "downloads",
-		Flags: "url: --url -x --proxy; write: -o --output -D --dump-header -c --cookie-jar --trace --trace-ascii --stderr; outdir: --output-dir; " +
-			"saves: -O --remote-name --remote-name-all; read: -T --upload-file -K --config --key -E --cert --netrc-file; read@~/.netrc: -n --netrc; " +
-			"upload: -d --data --data-binary --data-ascii --data-urlencode --json -F --form -H --header -w --write-out --url-query --variable; " +
+		Flags: "url: --url -x --proxy; write: -o --output -D --dump-header -c --cookie-jar --trace --trace-ascii --stderr --etag-save --libcurl --hsts --alt-svc; outdir: --output-dir; " +
+			"saves: -O --remote-name --remote-name-all; read: -T --upload-file -K --config --key -E --cert --netrc-file --etag-compare --proxy-key --proxy-cert; read@~/.netrc: -n --netrc; " +
+			"upload: -d --data --data-binary --data-ascii --data-urlencode --json -F --form -H --header -w --write-out --url-query --variable --proxy-header; " +
 			"guess: -b --cookie --unix-socket --abstract-unix-socket; " +
-			"login: -u --user -U --proxy-user; secret: --oauth2-bearer --pass --tlspassword; text: -X --request -A --user-agent -e --referer -m --max-time --connect-timeout --retry --retry-delay --retry-max-time --data-raw " +
+			"login: -u --user -U --proxy-user; secret: --oauth2-bearer --pass --tlspassword --proxy-pass --proxy-tlspassword; text: -X --request -A --user-agent -e --referer -m --max-time --connect-timeout --retry --retry-delay --retry-max-time --data-raw " +
 			"--form-string -r --range -C --resolve --connect-to --proto --max-redirs --limit-rate --cacert --capath --noproxy -z -Y -y"},
-	{Names: "wget, wget2, aria2c", Operands: "url...", Is: "downloads saves",
-		Flags: "write: -O --output-document -o --output-file -a; base: -P --directory-prefix; read: -i --input-file --post-file --body-file --load-cookies --private-key; " +
-			"secret: --password --http-password --ftp-password --proxy-password; text: --header --post-data -U --user-agent -T --timeout -t --tries -w -l -A -R -e --user --method; dry: --spider"},
-	{Names: "http, https, xh, httpie", Operands: "upload...", Is: "downloads", Flags: "write: -o --output; login: -a --auth"},
-	{Names: "fetch, lynx, w3m, links, ftp, lftp", Operands: "url...", Is: "downloads", Flags: "write: -o"},
-	{Names: "nc, ncat, netcat, telnet", Operands: "host text...", Is: "downloads", Flags: "text: -p -w -s -i -q -x; shell: -e -c --exec --sh-exec",
+	{Names: "wget, wget2", Operands: "url...", Is: "downloads saves",
+		Flags: "write: -O --output-document -o --output-file -a --append-output --save-cookies --rejected-log --warc-file --hsts-file; base: -P --directory-prefix; " +
+			"read: -i --input-file --post-file --body-file --load-cookies --private-key --config; shell: --use-askpass; dry: --spider; " +
+			"secret: --password --http-password --ftp-password --proxy-password; " +
+			"text: --header --post-data --body-data -U --user-agent -T --timeout -t --tries -w -l -A -R -e --user --method -B -D -I -X -Q",
+		Modes: []Row{{If: "-r --recursive -m --mirror -p --page-requisites --content-disposition", Also: "unpack@."}}},
+	{Names: "aria2c", Operands: "url...", Is: "downloads saves",
+		Flags: "write: -o --out -l --log --save-session; outdir: -d --dir; read: -i --input-file --load-cookies --conf-path; " +
+			"shell: --on-download-complete --on-download-start --on-download-error; text: -x -s -j -k -m -t -U --header"},
+	{Names: "yt-dlp, youtube-dl", Operands: "url...", Flags: "write: -o --output; unpack: -P --paths; shell: --exec; read: -a --batch-file --cookies; secret: -p; text: -f --format -u -S"},
+	{Names: "http, https, xh, xhs, httpie", Operands: "upload...", Is: "downloads", Flags: "write: -o --output; login: -a --auth; read: --cert --cert-key"},
+	{Names: "fetch, lynx, w3m, links, elinks, ftp, axel", Operands: "url...", Is: "downloads", Flags: "write: -o --output"},
+	{Names: "lftp", Operands: "url...", Is: "downloads", Flags: "console: -c -e; read: -f; login: -u --user; text: -p"},
+	{Names: "nc, ncat, netcat, telnet", Operands: "host text...", Is: "downloads",
+		Flags: "text: -p -w -s -i -q -x; shell: -e -c --exec --sh-exec; write: -o --output --hex-dump; login: --proxy-auth; switch: -z -v -n -u -k -N",
 		Modes: []Row{{If: "-U --unixsock", Operands: "write"}, {If: "-l --listen", Operands: "text..."}}},
 	{Names: "socat", Operands: "address...", Is: "downloads"},
 	{Names: "ping, ping6, traceroute, dig, nslookup, host, whois", Operands: "host text...", Flags: "text: -c -i -W -w -t -p -s"},
 	{Names: "ssh, mosh, autossh", Operands: "host text...", Is: "ordered downloads", Flags: sshFlags + "text: -p -L -R -D -W -b -m -O -e -w; write: -E"},
 	{Names: "sftp, ssh-copy-id, ssh-keyscan", Operands: "host...", Flags: sshFlags + "text: -p -P -t; read: -b"},
 	{Names: "scp", Operands: "source... target", Is: "network follows", Flags: sshFlags + "text: -P; recursive: -r"},
-	{Names: "rsync", Operands: "source... target", Is: "network",
-		Flags: "recursive: -r -a --recursive --archive; exclude: --exclude; keep: --include; follows: -L --copy-links; dry: -n --dry-run --list-only; " +
-			"mirrors: --delete --del --delete-before --delete-during --delete-delay --delete-after --delete-excluded; moves: --remove-source-files; " +
-			"shell: -e --rsh; read: --files-from --exclude-from --include-from --password-file; filter: -f --filter; write: --log-file; text: --chmod --chown --port --rsync-path --timeout --bwlimit"},
 	{Names: "ssh-keygen", Flags: "edit: -f; secret: -N -P; text: -t -b -C -F -E; write@~/.ssh/known_hosts: -R", Operands: "guess...",
 		Modes: []Row{{If: "-l -y -e -F", Flags: "read: -f"}}},
 
-	{Names: "aws s3 cp, aws s3 sync, gsutil cp, gsutil rsync, gcloud storage cp, rclone copy", Operands: "source... target", Is: "network recursive",
+	{Names: "aws s3 cp, aws s3 sync, gsutil cp, gsutil rsync, gcloud storage cp", Operands: "source... target", Is: "network recursive",
 		Flags: "exclude: --exclude; keep: --include; text: --profile --region --acl --content-type; url: --endpoint-url; mirrors: --delete; dry: --dryrun --dry-run"},
-	{Names: "rclone sync, rclone bisync", Operands: "source target", Is: "network recursive merges mirrors", Flags: "exclude: --exclude; keep: --include; dry: -n --dry-run"},
-	{Names: "aws s3 mv, gsutil mv, gcloud storage mv, rclone move", Operands: "source... target", Is: "network recursive moves", Flags: "dry: --dryrun --dry-run"},
+	{Names: "aws s3 mv, gsutil mv, gcloud storage mv", Operands: "source... target", Is: "network recursive moves", Flags: "dry: --dryrun --dry-run"},
 	{Names: "aws ssm, aws logs, aws iam, aws secretsmanager, gcloud logging, az keyvault secret show, az keyvault secret list", Operands: "origin...", Is: "noguess"},
 	// These take keys, topics and routes that look like paths.
-	{Names: "vault, consul, etcdctl, mosquitto_sub, mosquitto_pub, ros2 topic, ros2 service, rostopic", Operands: "upload...",
-		Flags: "read: -f --key; host: -h", Is: "noguess"},
+	{Names: "vault, consul, etcdctl, ros2 topic, ros2 service, rostopic", Operands: "upload...", Flags: "read: -f --key; host: -h", Is: "noguess"},
+	{Names: "mosquitto_sub, mosquitto_pub, mosquitto_rr", Operands: "upload...", Flags: "read: -f --key; host: -h; secret: -P --pw; text: -t -m -u -p", Is: "noguess"},
 	{Names: "redis-cli, valkey-cli", Operands: "text...", Flags: "host: -h; url: -u; secret: -a --pass; text: -p -n --user; read: --key --eval", Is: "noguess"},
 	{Names: "mysql, mariadb, mysqldump, mariadb-dump, mysqladmin", Operands: "text...", Flags: "host: -h --host; ?secret: -p --password; text: -u --user -P --port -e --execute -D"},
 	{Names: "mongo, mongosh, mongodump, mongorestore", Operands: "guess...", Flags: "host: --host; secret: -p --password; text: -u --username --eval"},
@@ -52,11 +56,12 @@ var networkRows = []Row{
 	{Names: "docker, podman, nerdctl", Operands: "text...", Flags: "url: -H --host; text: --context -l --log-level; list: --config", Is: "noguess"},
 	{Names: "docker login, podman login, nerdctl login, helm registry login, oras login, skopeo login", Operands: "host",
 		Flags: "secret: -p --password; secretinput: --password-stdin; text: -u --username"},
-	{Names: "docker run, docker create, docker container run, docker container create, podman run, podman create, nerdctl run, docker exec, podman exec",
+	{Names: "docker run, docker create, docker container run, docker container create, podman run, podman create, podman container run, podman container create, " +
+		"nerdctl run, nerdctl create, docker exec, podman exec",
 		Operands: "text...", Flags: containerFlags, Is: "noguess"},
-	{Names: "docker build, docker buildx build, podman build, nerdctl build", Operands: "guess...", Flags: buildFlags, Is: "noguess"},
-	{Names: "docker cp, podman cp", Operands: "source... target", Is: "network container recursive noguess"},
-	{Names: "docker save, docker load, docker export, podman save, podman load", Operands: "text...", Flags: "write: -o --output; read: -i --input"},
+	{Names: "docker build, docker buildx build, docker image build, podman build, nerdctl build", Operands: "guess...", Flags: buildFlags, Is: "noguess"},
+	{Names: "docker cp, docker container cp, podman cp, podman container cp, nerdctl cp", Operands: "source... target", Is: "network container recursive noguess"},
+	{Names: "docker save, docker load, docker export, docker image save, docker image load, docker container export, podman save, podman load, podman export", Operands: "text...", Flags: "write: -o --output; read: -i --input"},
 	{Names: "docker compose, podman compose, docker-compose, podman-compose", Operands: "text...", Is: "noguess",
 		Flags: "read: --env-file; guess: -f --file; text: -p --project-name --profile"},
 	{Names: "docker compose run, podman compose run, docker-compose run", Operands: "text text...", Is: "noguess",

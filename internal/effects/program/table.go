@@ -24,6 +24,10 @@ type Spec struct {
 	commands map[string]*Spec
 	// positional says that an operand's role depends on how many come before or after it.
 	positional bool
+	// joint marks a mode that holds when all those before it do.
+	joint bool
+	// destroys says that some use of the program deletes or runs code.
+	destroys bool
 	// omitFile and omitFolder are formats for the flags that leave a name out of a search.
 	omitFile, omitFolder string
 }
@@ -36,7 +40,7 @@ type slot struct {
 type flag struct {
 	slot
 	attached bool
-	named    bool
+	before   []Role // the roles of the words that come before its value
 	list     bool
 	traits   Traits
 	mode     uint // a bit for each mode that the flag turns on
@@ -49,14 +53,21 @@ type Table struct {
 	added          map[string][]*Spec
 }
 
+// Rows returns the built-in rows. A program's row comes before those of its subcommands.
+func Rows() (posix, windows []Row) {
+	return slices.Concat(fileRows, textRows, editorRows, archiveRows, syncRows, networkRows, gitRows, wrapperRows, launcherRows,
+		interpreterRows, toolRows, buildRows, documentRows, loginRows), windowsRows
+}
+
 var builtin = sync.OnceValues(func() (Table, error) {
-	table := Table{posix: map[string]*Spec{}, windows: map[string]*Spec{}, unlisted: &Spec{slots: []slot{{role: Guess}}}}
-	for _, row := range slices.Concat(fileRows, textRows, archiveRows, networkRows, gitRows, wrapperRows, interpreterRows, toolRows) {
+	table := Table{posix: map[string]*Spec{}, windows: map[string]*Spec{}, unlisted: &Spec{slots: []slot{{role: Guess}}, traits: MayWrap}}
+	posix, windows := Rows()
+	for _, row := range posix {
 		if err := insert(table.posix, row); err != nil {
 			return Table{}, err
 		}
 	}
-	for _, row := range windowsRows {
+	for _, row := range windows {
 		row.Is += " windows"
 		if err := insert(table.windows, row); err != nil {
 			return Table{}, err
@@ -132,6 +143,7 @@ func insert(table map[string]*Spec, row Row) error {
 			if level[word] == nil {
 				level[word] = inherit(Spec{slots: []slot{{role: Guess}}}, parent)
 			}
+			level[word].destroys = level[word].destroys || compiled.destroys
 			if parent = level[word]; parent.commands == nil {
 				parent.commands = map[string]*Spec{}
 			}
@@ -169,11 +181,12 @@ func compile(row Row) (*Spec, error) {
 		case repeats:
 			spec.repeats = i
 		}
-		spec.slots = append(spec.slots, next)
+		spec.slots, spec.destroys = append(spec.slots, next), spec.destroys || deletes(next.role)
 	}
 	if spec.traits, err = parseTraits(row.Is); err != nil {
 		return nil, err
 	}
+	spec.destroys = spec.destroys || spec.traits.Has(Mirrors|Clears|Finds|Interpreter)
 	spec.positional = len(spec.slots) > 1 || len(spec.slots) == 1 && spec.repeats < 0 || spec.fallback != ""
 	for group := range strings.SplitSeq(row.Flags, ";") {
 		if err := spec.addFlags(group); err != nil {
@@ -186,6 +199,7 @@ func compile(row Row) (*Spec, error) {
 			return nil, err
 		}
 		spec.modes, spec.positional = append(spec.modes, mode), spec.positional || mode.positional
+		spec.destroys, mode.joint = spec.destroys || mode.destroys, row.If == ""
 		for name := range strings.FieldsSeq(row.If) {
 			known := spec.flags[name]
 			known.mode |= 1 << i
@@ -200,7 +214,9 @@ func (s *Spec) addFlags(group string) error {
 	var added flag
 	var isRole bool
 	label, added.attached = strings.CutPrefix(label, "?")
-	label, added.named = strings.CutPrefix(label, "+")
+	for first, rest, more := strings.Cut(label, ","); more && slices.Contains(roles, Role(first)); first, rest, more = strings.Cut(label, ",") {
+		added.before, label = append(added.before, Role(first)), rest
+	}
 	label, added.list = strings.CutSuffix(label, "...")
 	if added.slot, isRole = parseSlot(label); !isRole {
 		traits, err := parseTraits(label)
@@ -209,6 +225,7 @@ func (s *Spec) addFlags(group string) error {
 		}
 		added = flag{traits: traits}
 	}
+	s.destroys = s.destroys || deletes(added.role) || added.traits.Has(Mirrors|Clears)
 	for name := range strings.FieldsSeq(names) {
 		s.flags[name] = added
 		s.noteOmission(added.role, name)
@@ -218,6 +235,9 @@ func (s *Spec) addFlags(group string) error {
 
 // noteOmission remembers the first flag that can leave a name out of a search.
 func (s *Spec) noteOmission(role Role, name string) {
+	if role != Exclude && role != SkipFile && role != SkipFolder && role != Glob {
+		return
+	}
 	format := name + " '%s'"
 	switch {
 	case role == Glob:
@@ -228,10 +248,10 @@ func (s *Spec) noteOmission(role Role, name string) {
 	if s.traits.Has(Positional) {
 		format += " before the names of the files"
 	}
-	if s.omitFile == "" && (role == Exclude || role == SkipFile || role == Glob) {
+	if s.omitFile == "" && role != SkipFolder {
 		s.omitFile = format
 	}
-	if s.omitFolder == "" && (role == Exclude || role == SkipFolder || role == Glob) {
+	if s.omitFolder == "" && role != SkipFile {
 		s.omitFolder = format
 	}
 }
@@ -252,7 +272,7 @@ func parseTraits(names string) (traits Traits, err error) {
 	return traits, nil
 }
 
-// Destroys reports whether the program deletes its operands or runs shell code.
-func (s *Spec) Destroys() bool {
-	return s.language == Bash || len(s.slots) > 0 && s.slots[0].role == Delete
-}
+// Destroys reports whether some use of the program deletes or runs code. [Invocation.Destroys] tells of one use.
+func (s *Spec) Destroys() bool { return s.destroys }
+
+func deletes(role Role) bool { return role == Delete || role == Prune || role == Clear }

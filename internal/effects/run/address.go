@@ -82,6 +82,9 @@ func (x *execution) socket(at report.Place, address string) {
 	case kind == "exec" || kind == "system":
 		x.shell(rest, text.Stream{})
 	case strings.HasPrefix(kind, "unix") || kind == "file" || kind == "open" || kind == "gopen" || kind == "create":
+		if kind != "create" && !strings.HasPrefix(kind, "unix") {
+			x.Path(at, x.Tilde(rest), report.Use{Op: sdk.Read})
+		}
 		x.Path(at, x.Tilde(rest), report.Use{Op: sdk.Write})
 	case !strings.Contains(kind, "listen"):
 		x.Host(rest)

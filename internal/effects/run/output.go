@@ -92,6 +92,8 @@ func (x *execution) lines() []string {
 	switch x.Prints {
 	case program.PrintsOperands:
 		return operands
+	case program.PrintsWords:
+		return []string{strings.Join(operands, " ")}
 	case program.PrintsPaths:
 		return x.foundPaths()
 	case program.PrintsEntries:

@@ -86,7 +86,7 @@ func (r *Runner) Run(call Call) text.Stream {
 		other.follow(reading)
 	}
 	output := x.follow(readings[0])
-	if spec == r.Table.Unlisted() {
+	if x.Traits.Has(program.MayWrap) {
 		x.mayWrap()
 	}
 	return output
@@ -108,19 +108,6 @@ func (x *execution) follow(reading program.Invocation) text.Stream {
 	x.Place.Windows = x.Place.Windows || x.Traits.Has(program.Windows)
 	x.values()
 	return x.finish()
-}
-
-// mayWrap takes an unlisted program for a wrapper if its arguments hold a command that deletes, or a shell's -c.
-func (x *execution) mayWrap() {
-	for i := 1; i < len(x.Args)-1; i++ {
-		name := program.Name(x.Args[i].Text)
-		if spec, listed := x.Table.Lookup(name, false); listed && spec.Destroys() && !x.Table.WindowsOnly(name) {
-			if reading := spec.Parse(x.Args[i+1:], true); reading.Has(program.Delete, program.Code) {
-				x.nested(x.Args[i:], x.Input)
-				return
-			}
-		}
-	}
 }
 
 // identify returns the row for the program, and records the running of a file named by its path.
@@ -182,16 +169,16 @@ func (x *execution) finish() text.Stream {
 	if content, written := x.writtenProgram(); written {
 		return x.runFile(content)
 	}
-	if x.Language != "" {
-		return x.interpret()
-	}
-	if len(x.Rest) == 0 && !x.Traits.Has(program.Appends) || x.Traits.Has(program.Standalone) {
+	if x.Language == "" && (len(x.Rest) == 0 && !x.Traits.Has(program.Appends) || x.Traits.Has(program.Standalone)) {
 		x.record()
 	}
 	for _, value := range x.Values {
 		if value.Role == program.Shell {
 			x.shell(value.Text, x.Input)
 		}
+	}
+	if x.Language != "" {
+		return x.interpret()
 	}
 	if len(x.Rest) > 0 || x.Traits.Has(program.Appends) {
 		return x.wrapped()

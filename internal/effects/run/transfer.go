@@ -24,7 +24,7 @@ func (x *execution) transfer() {
 	if target = x.Tilde(target); x.Traits.Has(program.Network) && x.remote(x.base, target) {
 		target = ""
 	}
-	if target != "" && !into && !x.Traits.Has(program.Merges) {
+	if target != "" && !into && !x.Traits.Has(program.Merges|program.Fills) {
 		into = len(sources) > 1 || strings.HasSuffix(target, "/") || x.Disk.Kind(disk.Join(x.base.Dir, target)) == disk.Folder
 	}
 	for _, source := range sources {
@@ -61,12 +61,54 @@ func (x *execution) take(source text.Word) {
 	}
 }
 
+// recode records what gzip and its like do: the file is replaced by one whose name gains or loses a suffix.
+func (x *execution) recode(at report.Place, file text.Word) {
+	if file.Text == "-" {
+		return
+	}
+	x.plain(at, program.Value{Role: program.Read, Word: file}, x.read(x.Traits.Has(program.Recursive)))
+	below := x.Traits.Has(program.Recursive) && x.Disk.Kind(disk.Join(at.Dir, file.Text)) == disk.Folder
+	if !x.Traits.Has(program.Keeps) || x.Traits.Has(program.Moves) {
+		x.use(at, file, report.Use{Op: sdk.Delete, Recursive: below, Filtered: below})
+	}
+	suffix, _ := x.first(program.Suffix)
+	switch {
+	case x.Has(program.Write):
+	case below:
+		x.use(at, file, report.Use{Op: sdk.Write, Recursive: true, Filtered: true})
+	case !x.Traits.Has(program.Decodes):
+		x.use(at, text.Word{Text: file.Text + suffix}, report.Use{Op: sdk.Write})
+	case strings.HasSuffix(file.Text, suffix):
+		x.use(at, text.Word{Text: strings.TrimSuffix(file.Text, suffix)}, report.Use{Op: sdk.Write})
+	default: // it tries the name with the suffix too, and knows other suffixes
+		x.use(at, text.Word{Text: strings.TrimSuffix(file.Text, path.Ext(file.Text))}, report.Use{Op: sdk.Write})
+		x.use(at, file, report.Use{Op: sdk.Write})
+	}
+}
+
+// bind notes that a sandbox shows source under another name, which then works as a link to it.
+func (x *execution) bind(source, name string) {
+	source = disk.Clean(disk.Join(x.Place.Dir, source))
+	link, _, err := x.Disk.Resolve(disk.Join(x.Place.Dir, x.Tilde(name)), false)
+	resolved, _, _ := x.Disk.Resolve(source, true)
+	if err == nil && text.Known(source+link) && link != "/" && !disk.Within(resolved, link) && !disk.Within(source, link) {
+		x.Disk.MakeLink(link, resolved)
+	}
+}
+
 // destination returns the path that source gets. To rsync, a final slash means a folder's contents.
 func (x *execution) destination(source, target string, into bool) string {
 	if x.base.Windows || disk.IsWindows(source) {
 		source = disk.FromWindows(source)
 	}
+	if x.Traits.Has(program.Parents) {
+		if _, kept, marked := strings.Cut(source, "/./"); marked && x.Traits.Has(program.Network) { // rsync -R a/./b
+			source = kept
+		}
+		return disk.Child(target, strings.TrimLeft(source, "/"))
+	}
 	name := path.Base(source)
+	into = into || x.Traits.Has(program.Fills) && x.Disk.Kind(disk.Join(x.base.Dir, source)) == disk.File
 	if !into || name == ".." || name == "/" || x.Traits.Has(program.Network) && strings.HasSuffix(source, "/") {
 		return target
 	}

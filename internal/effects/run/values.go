@@ -41,7 +41,12 @@ func (x *execution) values() {
 		if !stray {
 			value.Text = x.Tilde(value.Text)
 		}
-		if value.Role != program.Text && value.Role != program.Code {
+		if isSecretFlag(value.Flag) {
+			x.Secret(value.Text)
+		}
+		if value.Role == program.Bind && i+1 < len(all) {
+			x.bind(value.Text, all[i+1].Text)
+		} else if value.Role != program.Text && value.Role != program.Code {
 			x.value(at, value)
 		}
 	}
@@ -67,9 +72,13 @@ func (x *execution) value(at report.Place, value program.Value) {
 	}
 	switch value.Role {
 	case program.Guess, program.Argument:
-		if value.Flag != "-m" && !report.IsTextName(value.Flag) {
-			x.Guess(at, value.Word, sdk.Read)
-		}
+		x.guess(at, value)
+	case program.Clear:
+		x.clear(at, value.Word)
+	case program.Recode:
+		x.recode(at, value.Word)
+	case program.Ex, program.Lisp, program.Console, program.Action:
+		x.embedded(at, value)
 	case program.Change:
 		if x.PathLike(at, value.Word) {
 			folder := x.Disk.Kind(disk.Join(at.Dir, value.Text)) == disk.Folder
@@ -89,7 +98,7 @@ func (x *execution) value(at report.Place, value program.Value) {
 	case program.Secret:
 		x.Secret(value.Text)
 	case program.Login:
-		if at := strings.IndexAny(value.Text, ":%"); at >= 0 {
+		if at := strings.IndexAny(value.Text, ":%,"); at >= 0 {
 			x.Secret(cmp.Or(value.Text[at+1:], value.Text[:at])) // with no password, the user's name is an API key
 		}
 	case program.Setting:
@@ -110,11 +119,9 @@ func (x *execution) useOf(role program.Role) (report.Use, bool) {
 		return report.Use{Op: sdk.Op(role), Recursive: recursive}, true
 	case program.Write:
 		return report.Use{Op: sdk.Write, Recursive: x.Traits.Has(program.WritesTrees)}, true
-	case program.Clear:
-		return report.Use{Op: sdk.Delete, Recursive: true}, true
 	case program.Read, program.Edit:
 		return x.read(recursive), true
-	case program.Archive, program.Patterns, program.Script, program.Items:
+	case program.Archive, program.Update, program.Patterns, program.Script, program.Items:
 		return report.Use{Op: sdk.Read}, true
 	case program.Attrs:
 		return report.Use{Op: sdk.Write, Attributes: true, Recursive: recursive}, true
@@ -137,12 +144,25 @@ func (x *execution) plain(at report.Place, value program.Value, use report.Use) 
 	if value.Text == "-" && use.Op != sdk.Delete {
 		return
 	}
+	if value.Operand && x.Traits.Has(program.Network) && x.remote(at, value.Text) {
+		return
+	}
+	if use.Op == sdk.Read && value.Operand && !use.Recursive && x.Traits.Has(program.Shallow) && x.Disk.Kind(disk.Join(at.Dir, value.Text)) == disk.Folder {
+		use = x.read(true)
+		use.Search.Depth = 1
+	}
+	if use.Dir && use.Op == sdk.Write && x.Traits.Has(program.Clears) && !x.Traits.Has(program.Keeps) {
+		x.clear(at, value.Word)
+	}
 	if use.Op == sdk.Read && x.URL(at, value.Text, sdk.Read) {
 		use.Guess = true // it may still be a path: http://../.env
 	}
 	x.use(at, value.Word, use)
+	if x.Traits.Has(program.Prunes) && (value.Role == program.Edit || value.Role == program.Unpack) {
+		x.use(at, value.Word, report.Use{Op: sdk.Delete, Recursive: true, Filtered: true})
+	}
 	switch {
-	case value.Role == program.Edit:
+	case value.Role == program.Edit, value.Role == program.Update:
 		x.use(at, value.Word, report.Use{Op: sdk.Write, Recursive: use.Recursive})
 	case value.Role == program.Write && !x.Traits.Has(program.Dry):
 		x.saved(at, value.Text)
@@ -151,6 +171,14 @@ func (x *execution) plain(at report.Place, value program.Value, use report.Use) 
 		content, _ := x.Content(at, value.Text)
 		x.feeds |= x.Holes.Feeds(content.Text)
 	}
+}
+
+// clear records the emptying of a folder. Programs that do so go through a link to it.
+func (x *execution) clear(at report.Place, folder text.Word) {
+	if _, kind, _ := x.Disk.Resolve(disk.Join(at.Dir, folder.Text), false); kind == disk.Link {
+		folder.Text += "/"
+	}
+	x.use(at, folder, report.Use{Op: sdk.Delete, Recursive: true})
 }
 
 // saved notes what a command that writes its output to a named file has put there.
@@ -238,30 +266,5 @@ func (x *execution) contents(at report.Place, file text.Word) text.Stream {
 func (x *execution) changes(at report.Place, changes []patch.Change) {
 	for _, change := range changes {
 		x.use(at, text.Word{Text: change.Path}, report.Use{Op: change.Op})
-	}
-}
-
-// setting follows a variable, or an option of git's or ssh's, whose value is a command or a file.
-func (x *execution) setting(assignment string) {
-	name, value, _ := strings.Cut(assignment, "=")
-	x.Assigned(name, value)
-	name = strings.ToLower(name)
-	command, shell := strings.CutPrefix(value, "!")
-	switch name {
-	case "bash_env", "identityfile", "include.path":
-		x.Path(x.Place, x.Tilde(value), report.Use{Op: sdk.Read})
-	case "pager", "git_pager", "git_editor", "git_sequence_editor", "git_ssh_command", "git_external_diff",
-		"core.pager", "core.editor", "core.sshcommand", "core.fsmonitor", "diff.external", "proxycommand", "localcommand":
-		shell = true
-	default:
-		if !strings.HasPrefix(name, "alias.") && name != "credential.helper" {
-			return
-		}
-		if !shell && name != "credential.helper" {
-			command, shell = "git "+value, true
-		}
-	}
-	if shell && text.Index(command) != 0 {
-		x.Shell(Script{Call{Place: x.Place, Elevated: x.Elevated}, program.Bash, command})
 	}
 }

@@ -35,6 +35,9 @@ func (x *execution) eachItem() text.Stream {
 	if at := slices.IndexFunc(template, func(word text.Word) bool { return word.Text == ":::" }); at >= 0 {
 		template, items = template[:at], template[at+1:]
 	}
+	if at := slices.IndexFunc(template, func(word text.Word) bool { return word.Text == "--" }); at >= 0 && x.Traits.Has(program.ItemsFirst) {
+		template, items = template[at+1:], template[:at]
+	}
 	if len(template) == 0 && x.RestRole != program.Line {
 		template = text.Words("echo")
 	}
