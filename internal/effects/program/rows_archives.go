@@ -27,7 +27,7 @@ var archiveRows = []Row{
 			{If: "-c --create", Operands: "read...", Flags: "write: -f --file; listing: -T --files-from; read: --add-file", Is: "recursive"},
 			{If: "-r --append -u --update -A --catenate --concatenate", Operands: "read...", Flags: "update: -f --file; listing: -T --files-from; read: --add-file", Is: "recursive"},
 			{If: "--delete", Flags: "update: -f --file"},
-			{If: "-d --diff --compare", Operands: "read..."},
+			{If: "-d --diff --compare", Operands: "read...", Is: "recursive"},
 			{If: "-x --extract --get", Operands: "write...", Also: "unpack@."},
 			{If: "-O --to-stdout", Operands: "read...", Also: "text@."},
 			{If: "--remove-files", Operands: "source...", Is: "moves"},

@@ -37,15 +37,15 @@ var gitRows = []Row{
 	{Names: "git mv", Operands: "source... target", Is: "moves recursive allletters", Flags: "dry: -n --dry-run"},
 	{Names: "git clean", Operands: "prune...", Default: ".", Flags: "dry: -n --dry-run; text: -e --exclude", Is: "allletters"},
 	{Names: "git apply, git am", Operands: "diff...", Default: "-", Flags: "dry: --check --stat --numstat --cached; text: -p --exclude --include; chdir: --directory"},
-	{Names: "git init", Operands: "mkdir", Flags: "text: -b --initial-branch; mkdir: --separate-git-dir; switch: -q --quiet --bare"},
-	{Names: "git clone", Operands: "remote mkdir", Flags: "text: -b --branch --depth -o --origin --filter -j --jobs --reference; setting: -c --config; shell: -u --upload-pack; " +
-		"mkdir: --separate-git-dir; switch: -q -n --quiet --bare --mirror --recursive --recurse-submodules --single-branch --no-checkout"},
+	{Names: "git init", Operands: "mkdir", Flags: "text: -b --initial-branch; unpack: --separate-git-dir; switch: -q --quiet --bare"},
+	{Names: "git clone", Operands: "remote unpack", Flags: "text: -b --branch --depth -o --origin --filter -j --jobs --reference; setting: -c --config; shell: -u --upload-pack; " +
+		"unpack: --separate-git-dir; switch: -q -n --quiet --bare --mirror --recursive --recurse-submodules --single-branch --no-checkout"},
 	{Names: "git fetch, git pull, git push, git ls-remote, git remote, git submodule", Operands: "origin...", Flags: "text: -o --push-option --depth; shell: --upload-pack --receive-pack --exec"},
 	{Names: "git submodule foreach", Operands: "line", Flags: "switch: --recursive -q --quiet", Is: "standalone"},
 	{Names: "git bisect run", Operands: "command", Is: "standalone"},
 	{Names: "git rebase", Operands: "text...", Flags: "shell: -x --exec"},
 	{Names: "git filter-branch", Operands: "text...", Flags: "shell: --tree-filter --index-filter --msg-filter --env-filter --commit-filter --parent-filter --tag-name-filter --setup; clear: -d"},
-	{Names: "git worktree add", Operands: "mkdir text", Flags: "text: -b -B --reason; switch: -f -d -q --force --detach"},
+	{Names: "git worktree add", Operands: "unpack text", Flags: "text: -b -B --reason; switch: -f -d -q --force --detach"},
 	{Names: "git worktree move", Operands: "source target", Is: "moves recursive"},
 	// Without force it refuses to lose any work.
 	{Names: "git worktree remove", Operands: "stat", Modes: []Row{{If: "-f --force", Operands: "delete", Is: "recursive"}}},
@@ -77,7 +77,7 @@ var gitRows = []Row{
 	{Names: "gh secret set", Operands: "text...", Flags: "read: -f; secret: -b --body", Is: "secretinput"},
 	{Names: "gh variable set", Operands: "text...", Flags: "read: -f"},
 	{Names: "gh auth login, glab auth login", Operands: "text...", Flags: "secretinput: --with-token --stdin; secret: -t --token; host: -h"},
-	{Names: "gh repo clone", Operands: "text mkdir"},
+	{Names: "gh repo clone", Operands: "text unpack"},
 
 	{Names: "hg", Operands: "guess...", Flags: "chdir: --cwd -R --repository; setting: --config; text: -m --message", Is: "shared"},
 	{Names: "hg remove, hg rm, svn delete, svn del, svn remove, svn rm", Operands: "delete...", Flags: "dry: --keep-local; text: -m", Is: "recursive network"},

@@ -40,6 +40,8 @@ func (x *execution) transfer() {
 		}
 		if target != "" {
 			x.put(source.Text, x.destination(source.Text, target, into), local)
+		} else if x.Has(program.Pattern) { // rename works the new name out
+			x.use(x.base, text.Word{Text: path.Dir(source.Text)}, report.Use{Op: sdk.Write, Recursive: true, Filtered: true})
 		}
 	}
 }
