@@ -65,17 +65,19 @@ func (b body) size() int { return len(b.event) + len(b.effects) }
 func encodeBody(e Event) body {
 	effects := e.Effects
 	e.Effects, e.Severity = nil, cmp.Or(e.Severity, Info)
-	b := body{event: redact.Text(marshal(e))}
+	var b body
+	event, plain := marshal(e), ""
 	if effects != nil {
-		plain := marshal(effects)
+		plain = marshal(effects)
 		if plain == "" || nestsTooDeep(effects.Args) {
 			valid := *effects
 			valid.Args, b.truncated = nil, true
 			plain = marshal(&valid)
 		}
-		b.effects = redact.Text(plain)
-		b.masked = b.effects != plain
 	}
+	masker := redact.NewMasker(effects, plain, event)
+	b.event, b.effects = masker.JSON(event), masker.JSON(plain)
+	b.masked = b.effects != plain
 	for budget := MaxRecordBytes; b.size() > MaxRecordBytes-envelopeBytes; budget /= 2 {
 		b.event, b.effects = shorten[Event](b.event, budget/2), shorten[sdk.Effects](b.effects, budget/2)
 		b.truncated = true
@@ -90,13 +92,7 @@ func nestsTooDeep(args []byte) bool {
 }
 
 // marshal returns "" for a value that holds invalid raw JSON.
-func marshal(value any) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return strings.TrimSuffix(out.String(), "\n")
-}
+func marshal(value any) string { return redact.Encode(value) }
 
 // shorten cuts the encoded T down to about budget bytes. It remains a T.
 func shorten[T any](encoded string, budget int) string {

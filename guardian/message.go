@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/internal/redact"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -36,7 +37,7 @@ func (g *Guardian) ReviewMessage(ctx context.Context, message Message) MessageRe
 	answer, err := g.assess(ctx, subject{
 		// Hashed again, so that no text can share a flight with the call that it spells out.
 		key: sha256.Sum256(hash[:]), size: len(message.Text), prompt: g.config.MessagePrompt,
-		document: func() document { return document{body: g.mask.field("message", message.Text)} },
+		document: func() document { return document{body: g.mask.field("message", redact.Prose(message.Text))} },
 	})
 	review := MessageReview{Review: decide(ctx, g.config.MessageMode, keyRule{}, answer, err)}
 	if review.blocked() {

@@ -10,6 +10,7 @@ import (
 	"github.com/elfhost/elfhost/internal/describe"
 	"github.com/elfhost/elfhost/internal/plain"
 	"github.com/elfhost/elfhost/internal/redact"
+	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
 const (
@@ -28,30 +29,39 @@ type document struct {
 }
 
 func (m masker) callDocument(request Request) document {
-	lead := m.field("tool", request.Call.Tool)
-	if effects := request.Effects; effects != nil {
+	input := redact.Encode(map[string]any{"args": request.Call.Input})
+	recorded := redact.Encode(request.Effects)
+	secrets := redact.NewMasker(request.Effects, input, recorded)
+
+	lead := m.field("tool", redact.Text(request.Call.Tool))
+	if request.Effects != nil {
+		// They are masked word by word, before they become sentences.
+		var effects sdk.Effects
+		_ = json.Unmarshal([]byte(secrets.JSON(recorded)), &effects) // They have been encoded once already.
 		// Unlike the call's, this workspace is empty if the caller named a folder that cannot be one.
-		lead += m.field("workspace", effects.Workspace) + m.field("effects", describe.Effects(effects))
+		lead += m.field("workspace", effects.Workspace) + m.field("effects", describe.Effects(&effects))
 	}
 	if request.Call.Cwd != "" {
-		lead += m.field("cwd", request.Call.Cwd)
+		lead += m.field("cwd", redact.Text(request.Call.Cwd))
 	}
-	return document{lead: lead, body: m.field("arguments", request.Call.Input)}
+	arguments := strings.TrimSuffix(strings.TrimPrefix(secrets.JSON(input), `{"args":`), "}")
+	return document{lead: lead, body: m.field("arguments", json.RawMessage(arguments))}
 }
 
+// field shows a value whose credentials are masked already.
 func (m masker) field(label string, value any) string {
-	return label + ": " + m.text(quote(value)) + "\n"
+	text := quote(value)
+	if len(m.key) >= minSecretKey {
+		text = strings.ReplaceAll(text, m.key, redact.Mask)
+	}
+	return label + ": " + text + "\n"
 }
 
 // quote writes value as JSON on one line, with invisible characters spelled out. Servers turn text
 // such as <|im_end|> and [/INST] into real turn markers, so their first characters are escaped too.
 func quote(value any) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // The value is text, or has been encoded once already.
 	return strings.NewReplacer("<", `\u003c`, "[INST]", `\u005bINST]`, "[/INST]", `\u005b/INST]`).
-		Replace(plain.Line(strings.TrimSpace(text.String())))
+		Replace(plain.Line(redact.Encode(value)))
 }
 
 // parts returns the messages that together show all of d, each with at most size bytes of it.
@@ -89,19 +99,12 @@ func cut(text string, size int) string {
 	return text[:size]
 }
 
-// masker hides well-known token shapes, and the guardian's own key whatever its shape.
+// masker hides a call's credentials, and the guardian's own key whatever its shape.
 type masker struct{ key string }
 
 // minSecretKey tells a real key from a placeholder such as "ollama" or "x". Masking one of those
 // would garble the commands that the model has to read.
 const minSecretKey = 8
-
-func (m masker) text(text string) string {
-	if len(m.key) >= minSecretKey {
-		text = strings.ReplaceAll(text, m.key, redact.Mask)
-	}
-	return redact.Text(text)
-}
 
 // textSize adds up the strings in decoded JSON: a lower bound on its document that costs no masking.
 func textSize(value any) (size int) {

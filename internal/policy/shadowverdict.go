@@ -37,9 +37,10 @@ func (v ShadowVerdict) event(plugin string, of shadowCall) audit.Event {
 		Type: ShadowJudged, Session: of.session, Tool: of.call.Tool,
 		Message: fmt.Sprintf("%s would %s: %s", plugin, v.Own.Verdict, v.Call), Details: map[string]string{},
 	}
+	secrets := redact.ForEffects(of.live.Effects) // A reason can quote the call, and this record has no effects to mask it by.
 	for prefix, finding := range v.findings() {
 		event.Details[prefix+"verdict"], event.Details[prefix+"plugin"] = string(finding.Verdict), finding.Plugin
-		event.Details[prefix+"rule"], event.Details[prefix+"reason"] = finding.Rule, finding.Reason
+		event.Details[prefix+"rule"], event.Details[prefix+"reason"] = finding.Rule, secrets.Text(finding.Reason)
 	}
 	event.Details["plugin"], event.Details["digest"], event.Details["call"] = plugin, v.Digest, v.Call
 	if v.Missed > 0 {
@@ -65,5 +66,5 @@ func ReadShadowVerdict(event audit.Event) ShadowVerdict {
 func Summary(effects *sdk.Effects) string {
 	call := sdk.Call{Tool: effects.Tool}
 	_ = json.Unmarshal(effects.Args, &call.Input)
-	return plain.Shorten(redact.Text(calls.Summary(call)), summaryLength)
+	return plain.Shorten(redact.ForEffects(effects).Text(calls.Summary(call)), summaryLength)
 }

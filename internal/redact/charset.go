@@ -19,9 +19,14 @@ var (
 	lowers      = charset{0, lowerBits}
 	hexChars    = charset{digitBits, hexLetters}
 	upperDigits = charset{digitBits, upperBits}
+	blanks      = charset{1<<' ' | 1<<'\t', 0}
+	letters     = charset{0, letterBits}
+	nameChars   = charset{digitBits, letterBits | underscore}
 	alnum       = charset{digitBits, letterBits}
 	wordChars   = charset{digitBits | 1<<'-', letterBits | underscore}
 	dottedChars = charset{digitBits | 1<<'-' | 1<<'.', letterBits | underscore}
+	hookChars   = charset{digitBits | 1<<'-', letterBits | underscore | 1<<('@'-64)}
+	userChars   = charset{digitBits | 1<<'-' | 1<<'.' | 1<<'%' | 1<<'+' | 1<<'=', letterBits | underscore | 1<<('@'-64)}
 	base64Chars = charset{digitBits | base64Signs, letterBits}
 	// valueChars are those that mean nothing to a shell or to JSON in the middle of a word.
 	valueChars = charset{

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/elfhost/elfhost/internal/redact"
+	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
 // random stands in for key material. Samples are assembled so that secret scanners leave this file alone.
@@ -52,6 +53,33 @@ var secrets = []string{
 	`password = "«correcthorse»"`,
 	"password: «hunter22»",
 	"SECRET=«" + random(600) + "» run",
+	"SECRET=«" + random(300) + "/+." + random(30) + "» run",
+	"AWS_SECRET_ACCESS_KEY=«/" + random(39) + "»",
+	"aws configure set aws_secret_access_key «" + random(40) + "»",
+	"STRIPE_KEY=«abc» MAILGUN_KEY=«key-12» DB_PASSWORD_PROD=«x» SECRET_KEY_BASE=«abc» GH_TOKEN_2=«abc»",
+	`PASSWORD='«correct horse battery»' TOKEN="«pa$$w0rd»" PASS=«pa$$w0rd» A_PW=«pässwört» B_PW="«a\$b»"`,
+	"TOKEN=«abcdef»$AWS_SECRET_ACCESS_KEY",
+	"echo 'TOKEN='«a1»;nmap;x''",
+	"password: «swordfish»\nuser: ann",
+	"Server=db;Uid=sa;Pwd=«hunter2»;",
+	"machine example.com login ann password «hunter22»",
+	`curl -H "Authorization: token «abc»" -H "authorization: «a1b2c3d4»" -H 'PRIVATE-TOKEN: «abcdef»'`,
+	"Proxy-Authorization: Custom «a1b2c3d4»",
+	`curl -H 'Cookie: session=«abc»; theme=«dark»' -b "id=«a1»" example.com; rm=x`,
+	"Set-Cookie: id=«a3fWa»; Path=/; Domain=example.com",
+	"git clone https://«TOKEN»@github.com/a/b https://«abc»:x-oauth-basic@github.com/a/b",
+	"git clone https://ghp_«" + random(36) + "»@github.com/a/b",
+	"redis://:«pa$$w0rd»@cache postgres://app:«a#b»@db",
+	"https://hooks.slack.com/services/T000/B000/«XXXXXXXX»",
+	"https://discord.com/api/webhooks/123456789012345678/«" + random(68) + "»?wait=true",
+	"https://chat.example/hooks/«" + random(26) + "»",
+	"https://files.example/a?sv=1&sig=«" + random(30) + "%3D»",
+	`psql -c "ALTER USER app WITH PASSWORD '«P»'"`,
+	"CREATE USER a IDENTIFIED BY '«it''s a b»'; create user b identified with sha2 by '«x»'; SELECT PASSWORD('«y»')",
+	`mysql -e 'ALTER USER a IDENTIFIED BY '\''«P»'\'''`,
+	"curl -sSu a:«P» -u«k3y»: --user='b:«c d»' example.com",
+	"ssh db 'mysql -uroot -p«P» app'; sshpass -p '«a b»' ssh -p 22 h; redis-cli -a «P» ping",
+	"docker login -u ann --password-stdin registry.example <<< '«P»'",
 }
 
 var harmless = []string{
@@ -76,6 +104,13 @@ var harmless = []string{
 	"git checkout sk-learn-model-selection-notes task-0123456789012345678901234",
 	"npm_config_registry hf_hub_download ASIAN_LANGUAGES_TABLE",
 	"-----BEGIN CERTIFICATE-----\n" + random(64) + "\n-----END CERTIFICATE-----",
+	`echo "TOKEN=";reboot;echo ""`,
+	`PASSWORD='nmap -sS 10.0.0.1' TOKEN="DROP TABLE users" SECRET='import os; os.system(x)' A_TOKEN=--force B_TOKEN=destroy`,
+	"PUBLIC_KEY=abcdefgh SORT_KEY=created issue_key=PROJ-1234 SSH_KEY=~/.ssh/id USE_TOKEN=1 TOKEN_URL=abcdefgh",
+	"git clone ssh://git@example.com/a; mysql -p app; docker login; mkdir -p build",
+	"https://github.com/a/react-hooks/commit/0123456789abcdef0123456789abcdef01234567",
+	"Authorization: Bearer $TOKEN; authorization: see the manual; Cookie: $JAR",
+	`read -p "Password " answer; echo "it was identified by name"`,
 	"commit 0123456789abcdef0123456789abcdef01234567 héllo 世界",
 }
 
@@ -92,11 +127,11 @@ func sample(marked string) (text, masked string) {
 
 func encode(t *testing.T, value any) string {
 	t.Helper()
-	data, err := json.Marshal(value)
-	if err != nil {
-		t.Fatal(err)
+	encoded := redact.Encode(value)
+	if encoded == "" {
+		t.Fatalf("%v cannot be encoded", value)
 	}
-	return string(data)
+	return encoded
 }
 
 func TestText(t *testing.T) {
@@ -126,20 +161,23 @@ func FuzzText(f *testing.F) {
 		text, _ := sample(marked)
 		f.Add(text)
 	}
-	syntax := func(s string) string {
-		return strings.Map(func(r rune) rune {
-			if strings.ContainsRune(" \t\r\n;&|<>(){}$`'\"\\*?,", r) {
-				return r
-			}
-			return -1
-		}, s)
+	// A quoted value may hold blanks and operators, but never what runs or ends a line.
+	syntax := func(s string) [4]int {
+		return [4]int{strings.Count(s, "\n"), strings.Count(s, "`"), strings.Count(s, "$("), strings.Count(s, `"`)}
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		if masked := redact.Text(text); syntax(masked) != syntax(text) {
 			t.Errorf("%q lost shell syntax: %q", text, masked)
 		}
+		redact.Kinds(text)
 		document := encode(t, []any{text, 12345678, map[string]any{text: 12345678}, map[string]any{text: text}})
 		if masked := redact.Text(document); !json.Valid([]byte(masked)) {
+			t.Errorf("%s is no longer JSON: %s", document, masked)
+		}
+		document = encode(t, map[string]any{"args": map[string]any{text: text, "cookie": text, "list": []string{text, text}}})
+		first, _, _ := strings.Cut(text, ",")
+		effects := &sdk.Effects{Secrets: []string{first}, Commands: []sdk.Command{{Argv: strings.Fields(text)}}}
+		if masked := redact.NewMasker(effects, document).JSON(document); !json.Valid([]byte(masked)) {
 			t.Errorf("%s is no longer JSON: %s", document, masked)
 		}
 	})
@@ -159,13 +197,16 @@ func BenchmarkNearMisses(b *testing.B) {
 	timed := func(text string) float64 {
 		start := time.Now()
 		for range 5 {
-			redact.Text(text)
+			redact.Kinds(text)
 		}
 		return float64(time.Since(start))
 	}
 	for b.Loop() {
 		worst := 0.0
-		for _, unit := range []string{"ya29.a-b-c.", "glpat-a-bbbb-ccccc.", "token:", "a://b:", `\`, "Bearer ", "-----BEGIN PRIVATE KEY a/", "a/"} {
+		for _, unit := range []string{
+			"ya29.a-b-c.", "glpat-a-bbbb-ccccc.", "token:", "a://b:", `\`, "Bearer ", "-----BEGIN PRIVATE KEY a/", "a/",
+			"cookie:a=;", "cookie:", "a_1", `token="`, "token=changeme ", "curl -u", "https://hooks.a/", "password ' ", "    token:a\n", "authorization:a ",
+		} {
 			worst = max(worst, timed(strings.Repeat(unit, 50_000))/timed(strings.Repeat(unit, 5000)))
 		}
 		b.ReportMetric(worst, "10x/1x")

@@ -7,38 +7,41 @@ type shape struct {
 	prefix string
 	body   *charset
 	least  int // the shortest body
+	kind   string
 }
 
 // shapes lists a longer prefix before any shorter one that it begins with.
 var shapes = []shape{
-	{"AKIA", &upperDigits, 16}, {"ASIA", &upperDigits, 16}, // AWS
-	{"ghp_", &alnum, 20}, {"gho_", &alnum, 20}, {"ghu_", &alnum, 20}, {"ghs_", &alnum, 20}, // GitHub
-	{"ghr_", &alnum, 20}, {"github_pat_", &wordChars, 20},
-	{"glpat-", &dottedChars, 20}, {"glrt-", &dottedChars, 20}, {"gldt-", &dottedChars, 20}, // GitLab
-	{"glptt-", &dottedChars, 20},
-	{"xoxb-", &wordChars, 10}, {"xoxp-", &wordChars, 10}, {"xoxa-", &wordChars, 10}, // Slack
-	{"xoxr-", &wordChars, 10}, {"xoxs-", &wordChars, 10}, {"xoxe-", &wordChars, 10}, {"xapp-", &wordChars, 10},
-	{"sk-ant-", &wordChars, 16},                           // Anthropic
-	{"sk-proj-", &wordChars, 16}, {"sk-", &wordChars, 20}, // OpenAI
-	{"AIza", &wordChars, 30}, {"ya29.", &dottedChars, 20}, {"GOCSPX-", &wordChars, 20}, // Google
-	{"sk_live_", &alnum, 16}, {"sk_test_", &alnum, 16}, {"rk_live_", &alnum, 16}, // Stripe
-	{"rk_test_", &alnum, 16}, {"whsec_", &alnum, 16},
-	{"npm_", &alnum, 30}, {"hf_", &alnum, 30}, {"pypi-AgE", &wordChars, 30},
-	{"eyJ", &dottedChars, 30}, // JWT
+	{"AKIA", &upperDigits, 16, "aws-key"}, {"ASIA", &upperDigits, 16, "aws-key"},
+	{"ghp_", &alnum, 20, "github-token"}, {"gho_", &alnum, 20, "github-token"}, {"ghu_", &alnum, 20, "github-token"},
+	{"ghs_", &alnum, 20, "github-token"}, {"ghr_", &alnum, 20, "github-token"}, {"github_pat_", &wordChars, 20, "github-token"},
+	{"glpat-", &dottedChars, 20, "gitlab-token"}, {"glrt-", &dottedChars, 20, "gitlab-token"},
+	{"gldt-", &dottedChars, 20, "gitlab-token"}, {"glptt-", &dottedChars, 20, "gitlab-token"},
+	{"xoxb-", &wordChars, 10, "slack-token"}, {"xoxp-", &wordChars, 10, "slack-token"}, {"xoxa-", &wordChars, 10, "slack-token"},
+	{"xoxr-", &wordChars, 10, "slack-token"}, {"xoxs-", &wordChars, 10, "slack-token"}, {"xoxe-", &wordChars, 10, "slack-token"},
+	{"xapp-", &wordChars, 10, "slack-token"},
+	{"sk-ant-", &wordChars, 16, "anthropic-key"},
+	{"sk-proj-", &wordChars, 16, "openai-key"}, {"sk-", &wordChars, 20, "openai-key"},
+	{"AIza", &wordChars, 30, "google-key"}, {"ya29.", &dottedChars, 20, "google-key"}, {"GOCSPX-", &wordChars, 20, "google-key"},
+	{"sk_live_", &alnum, 16, "stripe-key"}, {"sk_test_", &alnum, 16, "stripe-key"}, {"rk_live_", &alnum, 16, "stripe-key"},
+	{"rk_test_", &alnum, 16, "stripe-key"}, {"whsec_", &alnum, 16, "stripe-key"},
+	{"npm_", &alnum, 30, "npm-token"}, {"hf_", &alnum, 30, "huggingface-token"}, {"pypi-AgE", &wordChars, 30, "pypi-token"},
+	{"AGE-SECRET-KEY-1", &upperDigits, 50, kindPrivateKey},
+	{"eyJ", &dottedChars, 30, "jwt"},
 }
 
 // shortestToken lets nearly every word skip the table.
 const shortestToken = 15
 
 // token finds the secret part of the token that s begins with. The first word of s has wordLen bytes.
-func token(s string, wordLen int) (from, to int) {
+func token(s string, wordLen int) (from, to int, kind string) {
 	if wordLen < len(s) && s[wordLen] == ':' {
 		if from, to = telegramToken(s, wordLen); to > 0 {
-			return from, to
+			return from, to, "telegram-token"
 		}
 	}
 	if wordLen < shortestToken && !strings.HasPrefix(s, "ya29.") {
-		return 0, 0
+		return 0, 0, ""
 	}
 	for _, shape := range shapes {
 		if s[0] != shape.prefix[0] || !strings.HasPrefix(s, shape.prefix) {
@@ -47,10 +50,13 @@ func token(s string, wordLen int) (from, to int) {
 		from = len(shape.prefix)
 		head := s[from:min(len(s), from+lookahead)]
 		if size := shape.body.span(head); size >= shape.least && !isPhrase(head[:size]) {
-			return from, from + len(strings.TrimRight(s[from:from+shape.body.span(s[from:])], "."))
+			return from, from + len(strings.TrimRight(s[from:from+shape.body.span(s[from:])], ".")), shape.kind
 		}
 	}
-	return 0, discordToken(s, wordLen)
+	if to = discordToken(s, wordLen); to > 0 {
+		return 0, to, "discord-token"
+	}
+	return 0, 0, ""
 }
 
 // isPhrase tells a name such as sk-learn-model-selection-notes from a random body.

@@ -1,147 +1,157 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 const (
-	// shortestValue leaves alone values such as true, null and none.
+	// shortestValue is the least that is masked where the words before it leave some doubt.
 	shortestValue = 6
 	// lookahead bounds how far a value is examined before it is taken for a secret, which keeps the scan linear.
 	lookahead = 256
+	// mostWords is the longest passphrase that is told from a sentence.
+	mostWords = 8
 )
 
-// secretNames are the endings of the names whose values are masked, with _ standing for - too.
-var secretNames = []string{
-	"password", "passwd", "passphrase", "_pass", "_pwd", "secret", "token", "apikey", "api_key", "secretkey",
-	"secret_key", "accesskey", "access_key", "privatekey", "private_key", "accountkey", "_auth",
+// value finds the value that s begins with, inside its quotes if it has any. It is empty for one that a reviewer must see.
+func value(s string) (from, to int) {
+	from = quoteLen(s)
+	if from > 0 {
+		if text, closed := quotedText(s[from:], s[:from]); closed && isData(text) {
+			return from, from + len(text)
+		} else if closed && strings.Contains(text, " ") {
+			return from, from // Its first word may be a program's name.
+		}
+	}
+	return from, from + bareLen(s[from:])
 }
 
-// IsSecretName reports whether the value of a variable, flag or key of this name is a credential.
-func IsSecretName(word string) bool {
-	if len(word) < len("token") {
+// quotedText returns what s holds before the closing quote. It passes no double quote, nor any
+// backslash but one before a dollar, so that it stays inside one string of encoded JSON.
+func quotedText(s, quote string) (text string, closed bool) {
+	for i := 0; i < min(len(s), lookahead); i++ {
+		switch escapes := len(s[i:]) - len(strings.TrimLeft(s[i:], `\`)); {
+		case quote == "'" && i > 0 && strings.HasPrefix(s[i:], "''") && i+2 < len(s) && alnum.has(s[i+2]):
+			i++ // SQL doubles a quote
+		case strings.HasPrefix(s[i:], quote):
+			return s[:i], true
+		case escapes > 0 && strings.HasPrefix(s[i+escapes:], "$"):
+			i += escapes
+		case escapes > 0 || s[i] == '"' || s[i] < ' ':
+			return "", false
+		}
+	}
+	return "", false
+}
+
+// isData reports whether text can be masked although nothing is known of its quotes. They may not
+// be quotes at all: in echo "TOKEN=";reboot;echo "" the one after the name closes.
+func isData(text string) bool {
+	if text == "" || strings.IndexByte(" ,:]});&|", text[0]) >= 0 || strings.Count(text, " ") >= mostWords ||
+		!canBeSecret(text) || hasExpansion(text) {
 		return false
 	}
-	last := word[len(word)-1] | 0x20
-	for _, name := range secretNames {
-		if name[len(name)-1] == last && endsWith(word, name) {
+	for i := range len(text) {
+		if strings.IndexByte(";&|<>", text[i]) >= 0 {
+			next := text[i+1:]
+			size := lowers.span(next)
+			if strings.Contains(text, " ") && !strings.HasPrefix(next, " ") || size > 1 && !isMixed(next[:alnum.span(next)]) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// expands reports whether s begins with a substitution, or with a variable that may hold another secret.
+func expands(s string) bool {
+	if s[0] != '$' || len(s) == 1 {
+		return s[0] == '`'
+	}
+	name := s[1 : 1+nameChars.span(s[1:min(len(s), lookahead)])]
+	return s[1] == '(' || s[1] == '{' || len(name) >= 3 && uppers.span(name) >= 2 && !lowers.within(name)
+}
+
+func hasExpansion(text string) bool {
+	for i := range len(text) {
+		if expands(text[i:]) {
 			return true
 		}
 	}
 	return false
 }
 
-func endsWith(word, name string) bool {
-	if len(word) < len(name) {
-		return false
+// isReference reports whether value only names a variable or a template's field.
+func isReference(value string) bool {
+	if strings.HasPrefix(value, "{{") || strings.HasPrefix(value, "${") {
+		return true
 	}
-	for i := 1; i <= len(name); i++ {
-		got, want := word[len(word)-i], name[len(name)-i]
-		if got|0x20 != want|0x20 && (got != '-' || want != '_') {
-			return false
-		}
-	}
-	return true
+	name, found := strings.CutPrefix(strings.TrimPrefix(value, `\`), "$")
+	name = strings.TrimPrefix(name, "env:")
+	return found && nameChars.span(name) == len(name) && (!isMixed(name) || !lowers.within(name))
 }
 
-// assignedValue finds the value in NAME=value, name: value, "name": "value" or --name value.
-func assignedValue(name, rest string) (from, to int) {
-	if from = argumentStart(rest); from > 0 && strings.HasPrefix(name, "--") {
-		return from, from + valueLen(rest[from:])
+// bareLen measures the unquoted value that s begins with. It is zero for one that a reviewer must see.
+func bareLen(s string) int {
+	size := 0
+	for size < len(s) && (size < lookahead || !utf8.RuneStart(s[size])) &&
+		(valueChars.has(s[size]) || s[size] >= utf8.RuneSelf || s[size] == '$' && size > 0 && !expands(s[size:])) {
+		size++
 	}
-	nameQuote := quoteLen(rest)
-	sign := nameQuote + blankLen(rest[nameQuote:])
-	if sign == len(rest) || rest[sign] != '=' && rest[sign] != ':' {
-		return 0, 0
-	}
-	from = sign + 1 + blankLen(rest[sign+1:])
-	valueQuote := quoteLen(rest[from:])
-	size := valueLen(rest[from+valueQuote:])
-	switch {
-	case valueQuote > 0:
-		return from + valueQuote, from + valueQuote + size
-	case nameQuote > 0:
-		return 0, 0 // a JSON number or constant
-	case rest[sign] == '=' && from > sign+1 && sign == 0:
-		return 0, 0 // in TOKEN= program, the next word runs
-	case rest[0] == '=' || digits.within(rest[from:from+min(size, lookahead)]):
-		return from, from + size
-	}
-	return 0, 0 // prose or code, such as "token: expired"
-}
-
-// valueLen measures the value that s begins with. It is zero for one that a reviewer must see.
-func valueLen(s string) int {
-	head := s[:valueChars.span(s[:min(len(s), lookahead)])]
-	if len(head) < shortestValue || strings.IndexByte("/~.-:=", head[0]) >= 0 || strings.HasPrefix(head, "sha256:") ||
-		strings.Contains(head, "..") || strings.Contains(head, ":/") || strings.HasPrefix(s[len(head):], "(") {
+	head := s[:size]
+	if head == "" || strings.IndexByte("~.-:=", head[0]) >= 0 || strings.Contains(head, "..") || strings.Contains(head, ":/") ||
+		strings.HasPrefix(s[size:], "(") || strings.HasPrefix(s[size:], "[") || !canBeSecret(head) {
 		return 0
+	}
+	if strings.HasPrefix(s[size:], ",") && strings.Contains(strings.TrimRight(head, "="), "=") {
+		return 0 // a list of options: --secret id=npm,src=...
 	}
 	if at := strings.LastIndexByte(head, '@'); at >= 0 && strings.Contains(head[at:], ".") {
 		return at // a host follows
 	}
-	if len(head) < lookahead {
-		return len(head)
+	for size >= lookahead && size < len(s) && valueChars.has(s[size]) && !strings.HasPrefix(s[size:], "..") && !strings.HasPrefix(s[size:], "/.") {
+		size++
 	}
-	return len(head) + wordChars.span(s[len(head):])
+	return size
 }
 
-// isScheme reports whether word begins the value of an Authorization header.
-func isScheme(word, rest string) bool {
-	return strings.HasPrefix(rest, " ") && (word == "Bearer" || word == "bearer" || word == "Basic" || word == "Bot" ||
-		(word == "token" || word == "Token") && hexChars.span(rest[1:min(len(rest), 33)]) == 32)
-}
+// isMixed reports whether s has both letters and digits.
+func isMixed(s string) bool { return digits.within(s) && letters.within(s) }
 
-// schemeCredential finds what follows a scheme, unless it reads as a word: "Basic usage".
-func schemeCredential(rest string) (from, to int) {
-	size := valueLen(rest[1:])
-	if value := rest[1 : 1+size]; size < 8 || !digits.within(value) && !uppers.within(value[1:]) && size < 20 {
-		return 0, 0
-	}
-	return 1, 1 + size
-}
-
-// login finds the password of the user:password at s[start:]. In a URL, an @ and the host follow it.
-func login(s string, start int, inURL bool) (from, to int) {
-	if start == 0 {
-		return 0, 0
-	}
-	text := s[start:min(len(s), start+lookahead)]
-	text = text[:valueChars.span(text)]
-	if inURL {
-		// The host ends at the first of these, so an @ beyond it belongs to the path.
-		if end := strings.IndexAny(text, "/#"); end >= 0 {
-			text = text[:end]
+// looksRandom tells generated text from words, by how often it changes between digits and the two cases.
+func looksRandom(s string) bool {
+	s = s[:min(len(s), lookahead)]
+	changes := 0
+	for i := 1; i < len(s); i++ {
+		before, next := s[i-1], s[i]
+		if alnum.has(before) && alnum.has(next) && (digits.has(before) != digits.has(next) || lowers.has(before) && uppers.has(next)) {
+			changes++
 		}
-		text = text[:max(0, strings.LastIndexByte(text, '@'))]
 	}
-	colon := strings.IndexByte(text, ':')
-	if colon < 0 || strings.HasPrefix(text[colon+1:], "/") {
-		return 0, 0
-	}
-	return start + colon + 1, start + len(text)
+	return len(s) >= 16 && valueChars.span(s) == len(s) && changes*4 >= len(s)
 }
 
 // argumentStart finds the argument after a flag, in a command or a JSON list. It is zero if there is none.
 func argumentStart(rest string) int {
 	if closing := quoteLen(rest); closing > 0 && strings.HasPrefix(rest[closing:], ",") {
-		next := closing + 1 + blankLen(rest[closing+1:])
-		if opening := quoteLen(rest[next:]); opening > 0 {
-			return next + opening
+		if next := closing + 1 + blankLen(rest[closing+1:]); quoteLen(rest[next:]) > 0 {
+			return next
 		}
-		return 0
 	}
-	if blanks := blankLen(rest); blanks > 0 {
-		return blanks + quoteLen(rest[blanks:])
-	}
-	return 0
+	return blankLen(rest)
 }
 
 // quoteLen measures the quote that s begins with, which is escaped if s is part of a JSON string.
 func quoteLen(s string) int {
-	escapes := len(s) - len(strings.TrimLeft(s, `\`))
+	escapes := 0
+	for escapes < len(s) && s[escapes] == '\\' {
+		escapes++
+	}
 	if escapes < len(s) && (s[escapes] == '"' || s[escapes] == '\'') {
 		return escapes + 1
 	}
 	return 0
 }
 
-func blankLen(s string) int { return len(s) - len(strings.TrimLeft(s, " ")) }
+func blankLen(s string) int { return blanks.span(s) }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/elfhost/elfhost/internal/effects"
 	"github.com/elfhost/elfhost/internal/plain"
 	"github.com/elfhost/elfhost/internal/redact"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -62,7 +63,7 @@ func (r *Report) add(call sdk.Call, finding sdk.Finding, where string, examples 
 	rule := r.Rules[i]
 	rule.Calls++
 	if len(rule.Examples) < examples {
-		summary := printable(call.Tool + ": " + subject(call, finding))
+		summary := printable(maskerFor(call).Text(call.Tool + ": " + subject(call, finding)))
 		if !slices.ContainsFunc(rule.Examples, func(e Example) bool { return e.Call == summary }) {
 			rule.Examples = append(rule.Examples, Example{Call: summary, Where: plain.Line(where)})
 		}
@@ -81,14 +82,24 @@ func subject(call sdk.Call, finding sdk.Finding) string {
 	return cmp.Or(finding.Path, finding.Reason)
 }
 
-// printable masks before it shortens, as half of a token would no longer be recognised.
+// maskerFor analyses an example once more, since only its structure gives some passwords away.
+func maskerFor(call sdk.Call) *redact.Masker {
+	var found *sdk.Effects
+	if analyser, err := effects.New(effects.Options{Home: "/home/user"}); err == nil {
+		call.Remote = true // The disk has no bearing on what is a password.
+		found, _ = analyser.Analyse(call)
+	}
+	return redact.ForEffects(found)
+}
+
+// printable takes text that is masked already, as half of a token would no longer be recognised.
 func printable(s string) string {
-	return plain.Line(plain.Shorten(redact.Text(s), maxExampleChars))
+	return plain.Line(plain.Shorten(s, maxExampleChars))
 }
 
 func (r *Report) skip(where string, cause error) {
 	if r.Skipped++; len(r.Skips) < maxSkips {
-		r.Skips = append(r.Skips, plain.Line(where)+": "+printable(cause.Error()))
+		r.Skips = append(r.Skips, plain.Line(where)+": "+printable(redact.Text(cause.Error())))
 	}
 }
 

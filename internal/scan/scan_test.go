@@ -59,7 +59,7 @@ func TestReport(t *testing.T) {
 	t.Chdir(t.TempDir())
 	token := "ghp_" + strings.Repeat("a1B2", 9)
 	text := "\uFEFF"
-	for _, command := range []string{"pass", `ask \u001b[2J`, "deny " + token, "deny " + token, `deny <<EOF\nprivate\nEOF`, "deny more"} {
+	for _, command := range []string{"pass", `ask \u001b[2J; DB_PASSWORD=x; zip -P 'a b' o f`, "deny " + token, "deny " + token, `deny <<EOF\nprivate\nEOF`, "deny more"} {
 		text += `{"type":"assistant","cwd":"/w","message":{"content":[{"type":"tool_use","name":"Bash","input":{"command":"` + command + "\"}}]}}\r\n"
 	}
 	if err := os.WriteFile("t.log", []byte(text+`{"type":"assist`), 0o600); err != nil {
@@ -76,7 +76,7 @@ func TestReport(t *testing.T) {
         at t.log:5
 
 ask   test.ask  1 call
-      Bash: ask \x1b[2J
+      Bash: ask \x1b[2J; DB_PASSWORD=[masked]; zip -P '[masked]' o f
         at t.log:2
 
 6 calls in 1 transcript: 4 would be denied, 1 would ask, 1 would pass.

@@ -1,0 +1,88 @@
+package redact
+
+import (
+	"encoding/json"
+	"strings"
+)
+
+// place says where a string stands in a JSON document.
+type place struct {
+	// key is the latest key: the string itself, the key of which it is the value, or that of its list.
+	key   string
+	isKey bool
+	// inList is set for an item of a list, and previous is the string value before it, in its list or object.
+	inList   bool
+	previous string
+	// chosen says that a caller chose the keys here, and not a format of ours.
+	chosen bool
+}
+
+// eachString calls edit on every string of valid JSON, and returns the JSON with the results in their
+// place. Whatever does not change keeps its bytes, which decoding and encoding would not promise.
+func eachString(encoded string, edit func(place, string) string) string {
+	var out strings.Builder
+	var at place
+	copied, depth, chosenDepth, afterColon := 0, 0, 0, false
+	for i := 0; i < len(encoded); i++ {
+		switch encoded[i] {
+		case '{', '[':
+			depth, afterColon, at.previous = depth+1, false, ""
+		case '}', ']':
+			depth, at.previous = depth-1, ""
+		case ':', ',':
+			afterColon = encoded[i] == ':'
+		case '"':
+			text, size := decodeString(encoded[i:])
+			at.isKey = strings.HasPrefix(strings.TrimLeft(encoded[i+size:], " \t\r\n"), ":")
+			at.inList = !at.isKey && !afterColon
+			if at.isKey {
+				at.key, at.chosen = text, at.chosen && depth > chosenDepth
+				if !at.chosen && (text == "args" || text == "details" || text == "env") {
+					at.chosen, chosenDepth = true, depth
+				}
+			}
+			if edited := edit(at, text); edited != text {
+				out.WriteString(encoded[copied:i])
+				out.WriteString(Encode(edited))
+				copied = i + size
+			}
+			if i += size - 1; !at.isKey {
+				at.previous = text
+			}
+		}
+	}
+	if copied == 0 {
+		return encoded
+	}
+	out.WriteString(encoded[copied:])
+	return out.String()
+}
+
+// decodeString returns the string that encoded begins with, and how many bytes it takes there.
+func decodeString(encoded string) (text string, size int) {
+	escaped := false
+	for size = 1; size < len(encoded); size++ {
+		switch encoded[size] {
+		case '\\':
+			escaped = true
+			size++
+		case '"':
+			if !escaped {
+				return encoded[1:size], size + 1
+			}
+			var decoded string
+			_ = json.Unmarshal([]byte(encoded[:size+1]), &decoded) // The caller vouches for the JSON.
+			return decoded, size + 1
+		}
+	}
+	return "", len(encoded)
+}
+
+// Encode returns value as JSON on one line, for a [Masker], or "" if it cannot be written so.
+func Encode(value any) string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value)
+	return strings.TrimSuffix(out.String(), "\n")
+}
