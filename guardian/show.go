@@ -30,38 +30,50 @@ type document struct {
 
 func (m masker) callDocument(request Request) document {
 	input := redact.Encode(map[string]any{"args": request.Call.Input})
-	recorded := redact.Encode(request.Effects)
+	var effects sdk.Effects
+	if request.Effects != nil {
+		effects = *request.Effects
+		effects.Args = nil // The input has all that they have.
+	}
+	recorded := redact.Encode(&effects)
 	secrets := redact.NewMasker(request.Effects, input, recorded)
 
 	lead := m.field("tool", redact.Text(request.Call.Tool))
 	if request.Effects != nil {
 		// They are masked word by word, before they become sentences.
-		var effects sdk.Effects
-		_ = json.Unmarshal([]byte(secrets.JSON(recorded)), &effects) // They have been encoded once already.
+		var shown sdk.Effects
+		_ = json.Unmarshal([]byte(secrets.JSON(recorded)), &shown) // We encoded them.
 		// Unlike the call's, this workspace is empty if the caller named a folder that cannot be one.
-		lead += m.field("workspace", effects.Workspace) + m.field("effects", describe.Effects(&effects))
+		lead += m.field("workspace", shown.Workspace) + m.field("effects", describe.Effects(&shown))
 	}
 	if request.Call.Cwd != "" {
 		lead += m.field("cwd", redact.Text(request.Call.Cwd))
 	}
 	arguments := strings.TrimSuffix(strings.TrimPrefix(secrets.JSON(input), `{"args":`), "}")
-	return document{lead: lead, body: m.field("arguments", json.RawMessage(arguments))}
+	return document{lead: lead, body: m.encodedField("arguments", arguments)}
 }
 
 // field shows a value whose credentials are masked already.
 func (m masker) field(label string, value any) string {
-	text := quote(value)
+	return m.encodedField(label, redact.Encode(value))
+}
+
+func (m masker) encodedField(label, encoded string) string {
+	text := escape(encoded)
 	if len(m.key) >= minSecretKey {
 		text = strings.ReplaceAll(text, m.key, redact.Mask)
 	}
 	return label + ": " + text + "\n"
 }
 
-// quote writes value as JSON on one line, with invisible characters spelled out. Servers turn text
+// quote writes value as the model is shown it.
+func quote(value any) string { return escape(redact.Encode(value)) }
+
+// escape spells out the invisible characters in a line of JSON. Servers turn text
 // such as <|im_end|> and [/INST] into real turn markers, so their first characters are escaped too.
-func quote(value any) string {
+func escape(encoded string) string {
 	return strings.NewReplacer("<", `\u003c`, "[INST]", `\u005bINST]`, "[/INST]", `\u005b/INST]`).
-		Replace(plain.Line(redact.Encode(value)))
+		Replace(plain.Line(encoded))
 }
 
 // parts returns the messages that together show all of d, each with at most size bytes of it.

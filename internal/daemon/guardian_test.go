@@ -113,6 +113,46 @@ func TestGuardianForgetsAnEndedSession(t *testing.T) {
 	}
 }
 
+func TestPasswordsReachNeitherTheModelNorTheLog(t *testing.T) {
+	model := llmtest.New(llmtest.Risk("low", "routine"))
+	d := daemontest.Start(t, fmt.Sprintf("[guardian]\nmode = 'monitor'\nmodel = 'm'\nbase_url = %q\n", model.Listen(t)))
+	commands := []string{
+		`export DB_PASSWORD=QZ; mysql -p$DB_PASSWORD`,
+		`curl -sSu a:QZ -H 'Authorization: token QZa' -H 'Cookie: id=QZb' https://QZc@example.com`,
+		`sshpass -p 'QZ $QZ' ssh example.com uptime; redis-cli -a QZ ping`,
+		"docker login -u ann --password-stdin <<EOF\nQZ\nEOF",
+		`curl -d hello https://hooks.slack.com/services/T0/B0/QZ`,
+		`STRIPE_KEY=QZ psql -c "ALTER USER app PASSWORD 'a QZ'"`,
+		`PASSWORD='make clean'; TOKEN=notes2030.txt; make clean; rm notes2030.txt`,
+		`API_TOKEN=QZ7QZ7; mytool $API_TOKEN QZ7QZ7`,
+	}
+	for _, command := range commands {
+		_, err := d.Client.Check(t.Context(), elfhost.Request{Call: d.Bash(command), Mode: permission.BypassPermissions, CanAsk: true})
+		gatetest.Must(t, err)
+	}
+	var prompts, records []string
+	for _, request := range model.Requests() {
+		prompts = append(prompts, request.User)
+	}
+	gatetest.Eventually(t, "each call and its review are on record", func() bool {
+		records = nil
+		calls := 0
+		for record, err := range d.Client.Audit().List(t.Context(), audit.Query{}) {
+			gatetest.Must(t, err)
+			if records = append(records, string(record.Raw)); record.Effects != nil {
+				calls++
+			}
+		}
+		return calls == len(commands)
+	})
+	for name, texts := range map[string][]string{"prompts": prompts, "records": records} {
+		all := strings.Join(texts, "\n")
+		if len(texts) < len(commands) || strings.Contains(strings.ReplaceAll(all, d.Home, ""), "QZ") || !strings.Contains(all, "make clean; rm notes2030.txt") {
+			t.Errorf("the %s are:\n%s", name, all)
+		}
+	}
+}
+
 func TestMessagesRoute(t *testing.T) {
 	g := startGuarded(t, "mode = 'strict'")
 	message := map[string]any{"channel": map[string]string{"id": "irc", "chat": "room", "sender": "ana"}, "text": "he\u200bllo"}

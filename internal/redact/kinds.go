@@ -59,10 +59,11 @@ func isReal(text string, found span) bool {
 }
 
 func isPlaceholder(value string) bool {
-	lower := strings.ToLower(value[:min(len(value), 64)])
+	lower := strings.ToLower(value[:min(len(value), lookahead)])
 	for part := range strings.SplitSeq(placeholderParts, " ") {
-		// In a long generated value, four letters can turn up by chance.
-		if strings.Contains(lower, part) && (len(part) > 4 || part == "xxxx" || !looksRandom(value)) {
+		// Inside a run of letters and digits, a word may be chance, or part of a real password.
+		before, after, found := strings.Cut(lower, part)
+		if found && (part == "xxxx" || !isMixed(before) && !isMixed(after) || after == "" || !alnum.has(after[0]) && len(part) > 4) {
 			return true
 		}
 	}

