@@ -56,6 +56,7 @@ const (
 	Change  Role = "change"  // written, with some of what is below, if it looks like a path
 	Mkdir   Role = "mkdir"   // a folder to make
 	Unpack  Role = "unpack"  // a folder in which files of unknown names are written
+	Results Role = "results" // the same, but the program makes the names, and no hidden ones
 	Prune   Role = "prune"   // a folder in which files of unknown names are deleted
 	Clear   Role = "clear"   // a folder that is deleted with all that is in it
 	Attrs   Role = "attrs"   // its owner, mode or flags change
@@ -66,7 +67,7 @@ const (
 	Into    Role = "into"    // a folder for the sources
 	Diff    Role = "diff"    // a unified diff to apply
 	Patch   Role = "patch"   // the text of a Codex patch
-	Bind    Role = "bind"    // a path that the command sees under the name in the next value
+	Bind    Role = "bind"    // a path that the command sees under another name: the next value, or what follows a colon
 
 	Chdir  Role = "chdir"  // the working folder for all that follows
 	Base   Role = "base"   // the working folder for operands
@@ -116,7 +117,7 @@ const (
 )
 
 var roles = []Role{
-	Text, Guess, Stat, List, Read, Write, Delete, Execute, Edit, Update, Recode, Suffix, Change, Mkdir, Unpack, Prune, Clear, Attrs, Archive, Listing,
+	Text, Guess, Stat, List, Read, Write, Delete, Execute, Edit, Update, Recode, Suffix, Change, Mkdir, Unpack, Results, Prune, Clear, Attrs, Archive, Listing,
 	Source, Target, Into, Diff, Patch, Bind, Chdir, Base, OutDir, Secret, Login, URL, Host, Remote, Origin, Address, Upload, Mount, Rev, Setting,
 	Pattern, Patterns, Include, Exclude, SkipFile, SkipFolder, Keep, Glob, Filter, Type, Extension,
 	Command, Line, Module, Shell, Code, Encoded, Script, Argument, Placeholder, Items, Ex, Lisp, Console, Action,
@@ -166,6 +167,7 @@ const (
 	MayWrap     // its arguments may hold a command, at a place that the row does not know
 	Appends     // it adds its input to the command that it runs
 	ItemsFirst  // ...or instead the words before a "--", which the command follows
+	OwnsDashes  // a "--" in the command that it runs is its own
 	Standalone  // it is a command in its own right, not just a wrapper
 	Piped       // with input, Default is not assumed
 	LoneFile    // without input, a lone operand has the second role
@@ -188,7 +190,7 @@ var traitNames = []string{
 	"switch", "either", "recursive", "dry", "info",
 	"moves", "symlinks", "links", "mirrors", "merges", "prunes", "fills", "parents", "clears", "keeps", "network", "container", "writestrees", "intemp", "usesfolder",
 	"skipshidden", "hidden", "ignores", "noignore", "follows", "shallow",
-	"elevates", "downloads", "saves", "decodes", "interpreter", "stdin", "secretinput", "maywrap", "appends", "itemsfirst", "standalone", "piped", "lonefile", "finds",
+	"elevates", "downloads", "saves", "decodes", "interpreter", "stdin", "secretinput", "maywrap", "appends", "itemsfirst", "ownsdashes", "standalone", "piped", "lonefile", "finds",
 	"literal", "ordered", "positional", "long", "allletters", "bundled", "keyed", "shared", "noguess", "windows",
 }
 

@@ -30,6 +30,7 @@ var archiveRows = []Row{
 			{If: "-d --diff --compare", Operands: "read...", Is: "recursive"},
 			{If: "-x --extract --get", Operands: "write...", Also: "unpack@."},
 			{If: "-O --to-stdout", Operands: "read...", Also: "text@."},
+			{If: "--anchored --no-wildcards --no-wildcards-match-slash", Flags: "text: --exclude"}, // it then matches less than it seems to
 			{If: "--remove-files", Operands: "source...", Is: "moves"},
 		}},
 	{Names: "jar", Operands: "text...", Is: "bundled positional", Flags: "archive: -f --file -m --manifest; base: -C --dir; text: -e --main-class",

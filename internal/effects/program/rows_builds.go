@@ -5,10 +5,10 @@ package program
 var buildRows = []Row{
 	{Names: "make, gmake, ninja", Operands: "guess...", Flags: "chdir: -C --directory; read: -f --file --makefile; action: --eval -E; ?text: -j -l -O; text: -o -W -I"},
 	{Names: "gcc, g++, cc, c++, clang, clang++, gfortran, rustc, as, ld", Operands: "guess...",
-		Flags: "write: -o -MF; unpack: --out-dir; shell: -wrapper; text: -I -L -l -D -U -isystem -x -MT; ?text: -W -f -m -O -std; switch: -MD -MMD"},
-	{Names: "javac, javadoc, kotlinc, scalac", Operands: "guess...", Flags: "unpack: -d -s -h", Is: "long"},
+		Flags: "write: -o -MF; results: --out-dir; shell: -wrapper; text: -I -L -l -D -U -isystem -x -MT; ?text: -W -f -m -O -std; switch: -MD -MMD"},
+	{Names: "javac, javadoc, kotlinc, scalac", Operands: "guess...", Flags: "results: -d -s -h", Is: "long"},
 	{Names: "go", Operands: "guess...", Is: "long shared",
-		Flags: "chdir: -C; write: -o -coverprofile -cpuprofile -memprofile -blockprofile -mutexprofile -trace; unpack: -outputdir; shell: -exec -toolexec; " +
+		Flags: "chdir: -C; write: -o -coverprofile -cpuprofile -memprofile -blockprofile -mutexprofile -trace; results: -outputdir; shell: -exec -toolexec; " +
 			"text: -run -bench -skip -ldflags -gcflags -tags"},
 	{Names: "go mod vendor", Flags: "unpack: -o", Operands: "guess...", Is: "clears"},
 	{Names: "cargo", Operands: "guess...", Flags: "?text: +; chdir: -C", Is: "maywrap"},
@@ -40,7 +40,7 @@ var buildRows = []Row{
 	{Names: "conda remove, conda uninstall, mamba remove, micromamba remove", Operands: "text...", Flags: "guess: -p --prefix; text: -n --name; dry: -d --dry-run",
 		Modes: []Row{{If: "--all", Flags: "clear: -p --prefix"}}},
 	{Names: "uv build, poetry build", Operands: "guess...", Flags: "unpack: -o --out-dir --output; clears: --clear --clean"},
-	{Names: "pyinstaller", Operands: "guess...", Flags: "unpack: --distpath --workpath --specpath"},
+	{Names: "pyinstaller", Operands: "guess...", Flags: "results: --distpath --workpath --specpath"},
 	{Names: "pytest, py.test", Operands: "guess...",
 		Flags: "text: -k -m -p -W -o --override-ini --deselect; clear: --basetemp; write: --junitxml --junit-xml --log-file --html --report-log; " +
 			"unpack: --alluredir; clears: --clean-alluredir"},

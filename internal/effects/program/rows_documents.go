@@ -13,7 +13,7 @@ var documentRows = []Row{
 	{Names: "mogrify, magick mogrify, optipng, oxipng, jpegoptim", Operands: "change...", Is: "long"},
 	{Names: "ffmpeg, avconv", Operands: "change...", Is: "long",
 		Flags: "read: -i; text: -f -c -c:v -c:a -vf -af -filter_complex -map -ss -t -to -r -s -b:v -b:a -metadata -loglevel -v; switch: -y -n -hide_banner -nostdin -an -vn"},
-	{Names: "libreoffice, soffice", Operands: "guess...", Flags: "unpack: --outdir; text: --convert-to"},
+	{Names: "libreoffice, soffice", Operands: "guess...", Flags: "results: --outdir; text: --convert-to"},
 	{Names: "xmllint", Operands: "read...", Flags: "text: --xpath --pattern --encode; write: -o --output -output; guess: --schema --relaxng --dtdvalid", Is: "long"},
 	{Names: "xsltproc", Operands: "read...", Flags: "write: -o --output; text,text: --param --stringparam", Is: "long"},
 	{Names: "xmlstarlet ed, xmlstarlet edit", Operands: "guess...", Flags: "text: -d -u -v -x -s -i -a -t -n -r -N", Modes: []Row{{If: "-L --inplace", Operands: "edit..."}}},

@@ -20,9 +20,9 @@ var editorRows = []Row{
 	{Names: "fzf, sk, fzf-tmux", Operands: "text...",
 		Flags: "shell: --preview --cmd --info-command; action: --bind; write: --history; text: -q --query -f --filter --prompt --info --header --preview-window -d --delimiter"},
 
-	{Names: "gdb, gdb-multiarch, rust-gdb, cgdb", Operands: "guess...", Is: "long standalone",
+	{Names: "gdb, gdb-multiarch, rust-gdb, cgdb", Operands: "guess...", Also: "console@-", Is: "long standalone",
 		Flags: "console: -ex --ex -iex --iex -eval-command --eval-command -init-eval-command --init-eval-command; command: -args --args; " +
 			"read: -x -ix -command --command --init-command; chdir: -cd --cd; text: -p --pid"},
-	{Names: "lldb, rust-lldb", Operands: "guess...", Is: "standalone",
+	{Names: "lldb, rust-lldb", Operands: "guess...", Also: "console@-", Is: "standalone",
 		Flags: "console: -o --one-line -O --one-line-before-file -k --one-line-on-crash; command: --; read: -s --source -S; text: -p -n"},
 }

@@ -50,7 +50,7 @@ var gitRows = []Row{
 	// Without force it refuses to lose any work.
 	{Names: "git worktree remove", Operands: "stat", Modes: []Row{{If: "-f --force", Operands: "delete", Is: "recursive"}}},
 	{Names: "git archive", Operands: "text rev...", Flags: "write: -o --output; text: --format --prefix; read: --add-file; origin: --remote; shell: --exec"},
-	{Names: "git format-patch, git bugreport, git diagnose, git mailsplit", Operands: "text...", Flags: "unpack: -o --output-directory; write: --output"},
+	{Names: "git format-patch, git bugreport, git diagnose, git mailsplit", Operands: "text...", Flags: "results: -o --output-directory; write: --output"},
 	{Names: "git bundle create", Operands: "write text...", Flags: "switch: -q --quiet"},
 	{Names: "git checkout-index", Operands: "change...", Flags: "unpack: --prefix"},
 	{Names: "git merge-file", Operands: "edit read read", Flags: "text: -L", Modes: []Row{{If: "-p --stdout", Operands: "read..."}}},

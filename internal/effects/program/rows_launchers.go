@@ -7,6 +7,9 @@ const uvFlags = "chdir: --directory; read: --env-file --with-requirements; modul
 	"--no-sync --locked --frozen -s --script --no-project --no-index -U --upgrade --reinstall --refresh -n --no-cache -q --quiet -v --verbose --offline " +
 	"--no-progress --no-config --no-sources --no-build"
 
+const npxFlags = "text: -p --package -w --workspace --registry --cache --prefix --loglevel; shell: -c --call; " +
+	"switch: -y --yes --no --no-install -q --quiet --silent --offline --prefer-offline --prefer-online --ignore-existing --workspaces --bun"
+
 // launcherRows are programs that find, schedule or repeat a command: package runners, version managers, watchers and terminals.
 var launcherRows = []Row{
 	{Names: "npm", Operands: "guess...", Flags: "text: -w --workspace"},
@@ -24,9 +27,8 @@ var launcherRows = []Row{
 	{Names: "mise exec, mise x, aws-vault exec, infisical run, chamber exec, flox activate, guix shell, distrobox enter, gum spin, nx exec, onchange, reflex, " +
 		"wait-for-it, wait-for-it.sh, gnome-terminal", Operands: "guess...", Flags: "command: --; shell: --command", Is: "maywrap"},
 	{Names: "conda run, mamba run, micromamba run", Operands: "command", Flags: "text: -n --name -p --prefix; chdir: --cwd; switch: --no-capture-output --live-stream"},
-	{Names: "npx, pnpx, bunx, npm exec, npm x, yarn exec, yarn dlx", Operands: "command",
-		Flags: "text: -p --package -w --workspace --registry --cache --prefix --loglevel; shell: -c --call; " +
-			"switch: -y --yes --no --no-install -q --quiet --silent --offline --prefer-offline --prefer-online --ignore-existing --workspaces --bun"},
+	{Names: "npx, pnpx, bunx, yarn exec, yarn dlx", Operands: "command", Flags: npxFlags},
+	{Names: "npm exec, npm x", Operands: "command", Flags: npxFlags, Is: "ownsdashes"},
 	{Names: "pnpm exec, pnpm dlx", Operands: "command", Flags: "text: --package -F --filter; chdir: -C --dir; switch: -r --recursive --parallel -s --silent",
 		Modes: []Row{{If: "-c --shell-mode", Operands: "line"}}},
 	{Names: "npm explore", Operands: "text line"},

@@ -25,10 +25,10 @@ var networkRows = []Row{
 	{Names: "aria2c", Operands: "url...", Is: "downloads saves",
 		Flags: "write: -o --out -l --log --save-session; outdir: -d --dir; read: -i --input-file --load-cookies --conf-path; " +
 			"shell: --on-download-complete --on-download-start --on-download-error; text: -x -s -j -k -m -t -U --header"},
-	{Names: "yt-dlp, youtube-dl", Operands: "url...", Flags: "write: -o --output; unpack: -P --paths; shell: --exec; read: -a --batch-file --cookies; secret: -p; text: -f --format -u -S"},
+	{Names: "yt-dlp, youtube-dl", Operands: "url...", Flags: "write: -o --output; results: -P --paths; shell: --exec; read: -a --batch-file --cookies; secret: -p; text: -f --format -u -S"},
 	{Names: "http, https, xh, xhs, httpie", Operands: "upload...", Is: "downloads", Flags: "write: -o --output; login: -a --auth; read: --cert --cert-key"},
 	{Names: "fetch, lynx, w3m, links, elinks, ftp, axel", Operands: "url...", Is: "downloads", Flags: "write: -o --output"},
-	{Names: "lftp", Operands: "url...", Is: "downloads", Flags: "console: -c -e; read: -f; login: -u --user; text: -p"},
+	{Names: "lftp", Operands: "url...", Also: "console@-", Is: "downloads", Flags: "console: -c -e; read: -f; login: -u --user; text: -p"},
 	{Names: "nc, ncat, netcat, telnet", Operands: "host text...", Is: "downloads",
 		Flags: "text: -p -w -s -i -q -x; shell: -e -c --exec --sh-exec; write: -o --output --hex-dump; login: --proxy-auth; switch: -z -v -n -u -k -N",
 		Modes: []Row{{If: "-U --unixsock", Operands: "write"}, {If: "-l --listen", Operands: "text..."}}},

@@ -3,12 +3,12 @@ package program
 // toolRows are package managers, formatters and other tools. Most need no row: a guess serves.
 var toolRows = []Row{
 	{Names: "pip, uv pip", Operands: "guess...", Is: "shared",
-		Flags: "read: -r --requirement -c --constraint; url: -i --index-url --extra-index-url; unpack: -t --target -d --dest -w --wheel-dir --root; " +
+		Flags: "read: -r --requirement -c --constraint; url: -i --index-url --extra-index-url; unpack: -t --target --root; results: -d --dest -w --wheel-dir; " +
 			"write: --log --report; text: -p --python --cert"},
 	{Names: "ast-grep, semgrep", Operands: "guess...", Flags: "text: -p -e -r --rewrite", Modes: []Row{{If: "-U --update-all --autofix", Operands: "change..."}}},
 	{Names: "npm view, npm info, npm pkg, npm search", Is: "literal"},
 	{Names: "npm config set, npm set, pnpm config set, npm config delete, npm login, npm adduser", Operands: "text...", Also: "write@~/.npmrc"},
-	{Names: "npm pack, pnpm pack", Operands: "guess...", Flags: "unpack: --pack-destination"},
+	{Names: "npm pack, pnpm pack", Operands: "guess...", Flags: "results: --pack-destination"},
 	{Names: "prettier, eslint, stylelint, biome, ruff, gofmt, gofumpt, goimports, clang-format, shfmt, autopep8, autoflake, yapf, rubocop", Operands: "guess...",
 		Flags: "text: --ignore-pattern", Modes: []Row{{If: "-w --write --fix -i --in-place --autocorrect", Operands: "change..."}}},
 	{Names: "black, isort, rustfmt, ruff format", Operands: "change...", Flags: "text: -l --line-length --exclude",

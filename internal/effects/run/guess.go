@@ -48,13 +48,15 @@ func (x *execution) guess(at report.Place, value program.Value) {
 		return
 	}
 	x.Guess(at, value.Word, sdk.Read)
+	isPath := func() bool {
+		return !strings.Contains(value.Text, "=") && !strings.Contains(value.Text, "://") && x.PathLike(at, value.Word)
+	}
 	switch name := plainName(value.Flag); {
 	case name == "":
-	case slices.Contains(outputFileFlags, name), slices.Contains(outputFolderFlags, name):
-		if !strings.Contains(value.Text, "=") && !strings.Contains(value.Text, "://") && x.PathLike(at, value.Word) {
-			folder := slices.Contains(outputFolderFlags, name)
-			x.use(at, value.Word, report.Use{Op: sdk.Write, Guess: true, Recursive: folder, Filtered: folder})
-		}
+	case slices.Contains(outputFileFlags, name) && isPath():
+		x.use(at, value.Word, report.Use{Op: sdk.Write, Guess: true})
+	case (slices.Contains(outputFolderFlags, name) || strings.HasSuffix(value.Flag, "_out")) && isPath():
+		x.results(at, value.Word, true)
 	case x.Traits.Has(program.MayWrap) && (len(name) == 1 || strings.HasPrefix(value.Flag, "--on") || endsInAny(name, commandFlags)):
 		if x.destroys(text.Words(strings.Fields(value.Text)...)) {
 			x.shell(value.Text, x.Input)

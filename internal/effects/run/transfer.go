@@ -2,6 +2,7 @@ package run
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/elfhost/elfhost/internal/effects/disk"
@@ -88,13 +89,23 @@ func (x *execution) recode(at report.Place, file text.Word) {
 	}
 }
 
-// bind notes that a sandbox shows source under another name, which then works as a link to it.
-func (x *execution) bind(source, name string) {
+// bind notes that a sandbox shows a path under another name, which then works as a link to it.
+func (x *execution) bind(value program.Value, later []program.Value) {
+	source, name, _ := strings.Cut(value.Text, ":")
+	if len(later) > 0 && later[0].Role == program.Text && later[0].Flag == value.Flag {
+		source, name = value.Text, later[0].Text
+	}
 	source = disk.Clean(disk.Join(x.Place.Dir, source))
 	link, _, err := x.Disk.Resolve(disk.Join(x.Place.Dir, x.Tilde(name)), false)
 	resolved, _, _ := x.Disk.Resolve(source, true)
-	if err == nil && text.Known(source+link) && link != "/" && !disk.Within(resolved, link) && !disk.Within(source, link) {
+	if err == nil && name != "" && text.Known(source+link) && link != "/" && !disk.Within(resolved, link) && !disk.Within(source, link) {
 		x.Disk.MakeLink(link, resolved)
+		x.Rest = slices.Clone(x.Rest)
+		for i := range x.Rest {
+			if x.Rest[i].Text == name {
+				x.Rest[i].Text += "/" // unlike a link, it is not what a delete removes
+			}
+		}
 	}
 }
 

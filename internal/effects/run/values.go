@@ -44,9 +44,11 @@ func (x *execution) values() {
 		if isSecretFlag(value.Flag) {
 			x.Secret(value.Text)
 		}
-		if value.Role == program.Bind && i+1 < len(all) {
-			x.bind(value.Text, all[i+1].Text)
-		} else if value.Role != program.Text && value.Role != program.Code {
+		switch value.Role {
+		case program.Text, program.Code:
+		case program.Bind:
+			x.bind(value, all[i+1:])
+		default:
 			x.value(at, value)
 		}
 	}
@@ -73,6 +75,8 @@ func (x *execution) value(at report.Place, value program.Value) {
 	switch value.Role {
 	case program.Guess, program.Argument:
 		x.guess(at, value)
+	case program.Results:
+		x.results(at, value.Word, false)
 	case program.Clear:
 		x.clear(at, value.Word)
 	case program.Recode:
@@ -171,6 +175,12 @@ func (x *execution) plain(at report.Place, value program.Value, use report.Use) 
 		content, _ := x.Content(at, value.Text)
 		x.feeds |= x.Holes.Feeds(content.Text)
 	}
+}
+
+// results records the writing of files in a folder. Directly in the home folder, only hidden names matter.
+func (x *execution) results(at report.Place, folder text.Word, guess bool) {
+	below := disk.Clean(disk.Join(at.Dir, folder.Text)) != x.Effects.Home
+	x.use(at, folder, report.Use{Op: sdk.Write, Dir: true, Recursive: below, Filtered: below, Guess: guess})
 }
 
 // clear records the emptying of a folder. Programs that do so go through a link to it.

@@ -10,6 +10,9 @@ import (
 
 // wrapped follows the command that a wrapper runs.
 func (x *execution) wrapped() text.Stream {
+	if at := indexOf(x.Rest, "--"); at > 0 && x.Traits.Has(program.OwnsDashes) {
+		x.Rest = slices.Concat(x.Rest[:at], x.Rest[at+1:])
+	}
 	switch {
 	case x.Traits.Has(program.Appends):
 		return x.eachItem()
@@ -32,10 +35,10 @@ func (x *execution) eachItem() text.Stream {
 	}
 	placeholder, byLine := x.first(program.Placeholder)
 	items := splitItems(input, byLine)
-	if at := slices.IndexFunc(template, func(word text.Word) bool { return word.Text == ":::" }); at >= 0 {
+	if at := indexOf(template, ":::"); at >= 0 {
 		template, items = template[:at], template[at+1:]
 	}
-	if at := slices.IndexFunc(template, func(word text.Word) bool { return word.Text == "--" }); at >= 0 && x.Traits.Has(program.ItemsFirst) {
+	if at := indexOf(template, "--"); at >= 0 && x.Traits.Has(program.ItemsFirst) {
 		template, items = template[at+1:], template[:at]
 	}
 	if len(template) == 0 && x.RestRole != program.Line {
@@ -50,6 +53,10 @@ func (x *execution) eachItem() text.Stream {
 		output.WriteString(x.withItems(template, placeholder, items[i:i+1]).Text)
 	}
 	return text.Stream{Text: output.String(), Private: input.Private}
+}
+
+func indexOf(words []text.Word, wanted string) int {
+	return slices.IndexFunc(words, func(word text.Word) bool { return word.Text == wanted })
 }
 
 func splitItems(input text.Stream, byLine bool) (items []text.Word) {
