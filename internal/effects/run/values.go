@@ -185,7 +185,7 @@ func (x *execution) results(at report.Place, folder text.Word, guess bool) {
 
 // clear records the emptying of a folder. Programs that do so go through a link to it.
 func (x *execution) clear(at report.Place, folder text.Word) {
-	if _, kind, _ := x.Disk.Resolve(disk.Join(at.Dir, folder.Text), false); kind == disk.Link {
+	if _, kind, _ := x.Disk.Resolve(disk.Join(at.Dir, folder.Text), false); kind == disk.Link && folder.Text != "" {
 		folder.Text += "/"
 	}
 	x.use(at, folder, report.Use{Op: sdk.Delete, Recursive: true})
