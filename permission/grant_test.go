@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/elfhost/elfhost/internal/gatetest"
+	"github.com/elfhost/elfhost/internal/strictjson"
 	"github.com/elfhost/elfhost/permission"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -32,6 +33,37 @@ func TestAllowSessionCoversOneToolInOneSession(t *testing.T) {
 		r.start(planning).want(permission.BlockedByMode)
 		r.EndSession("s")
 		r.wantAsked(bash("ls"))
+	})
+}
+
+func TestALastingAnswerCoversWhatAlreadyWaits(t *testing.T) {
+	withRig(t, func(r *rig) {
+		asked, otherSession, otherTool := bash("ls"), bash("ls"), bash("ls")
+		asked.Asks, otherSession.Session, otherTool.Call.Tool = flagged, "another", "Write"
+		uncovered := []*attempt{r.start(asked), r.start(otherSession), r.start(otherTool), r.start(from(member, bash("ls")))}
+		same, other := r.start(bash("ls")), r.start(bash("make"))
+		r.grant(bash("ls"), permission.Allow)
+		same.want(waiting)
+		r.grant(bash("ls"), permission.Always)
+		same.want(permission.Remembered)
+		other.want(waiting)
+		r.grant(bash("ls -l"), permission.AllowSession)
+		other.want(permission.Remembered)
+		for _, a := range uncovered {
+			a.want(waiting)
+		}
+	})
+}
+
+func TestAlwaysTellsLargeNumbersApart(t *testing.T) {
+	request := func(id strictjson.Number) permission.Request {
+		return permission.Request{Call: sdk.Call{Tool: "delete", Input: map[string]any{"id": id}}, Session: "s"}
+	}
+	withRig(t, func(r *rig) {
+		r.grant(request("1234567890123456789"), permission.Always)
+		r.start(request("1234567890123456789")).want(permission.Remembered)
+		r.start(request("1234567890123456788")).want(waiting)
+		wantText(t, r.Pending()[0].Prompt, "id: 1234567890123456788")
 	})
 }
 

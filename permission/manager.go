@@ -54,14 +54,14 @@ type Manager struct {
 	endLife context.CancelFunc
 	workers sync.WaitGroup
 
-	mu       sync.Mutex
-	closed   bool
-	timeout  time.Duration
-	chats    Chats
-	waiting  []*waiter // oldest first
-	vanished []vanishing
-	sessions *sessions
-	watchers map[chan struct{}]bool
+	mu         sync.Mutex
+	closed     bool
+	timeout    time.Duration
+	chats      Chats
+	waiting    []*waiter // oldest first
+	departures []departure
+	sessions   *sessions
+	watchers   map[chan struct{}]bool
 }
 
 // NewManager returns a manager, which the caller must close.
@@ -106,8 +106,11 @@ func (m *Manager) Decide(ctx context.Context, req Request) Result {
 		return Result{Verdict: sdk.Pass, Outcome: AutoAllowed}
 	}
 	grants := grantsFor(req, role)
-	if by, ok := m.recall(req.Session, grants); ok {
-		return Result{Verdict: sdk.Pass, Outcome: Remembered, Reason: "allowed earlier in this session", By: by}
+	m.mu.Lock()
+	result, remembered := m.sessions.recall(req.Session, grants)
+	m.mu.Unlock()
+	if remembered {
+		return result
 	}
 	if req.CanAsk && req.Channel == nil {
 		return Result{Verdict: sdk.Ask, Outcome: Delegated, Reason: need(req)}

@@ -21,9 +21,10 @@ var ErrNotPending = errors.New("no such request is pending: it may have been ans
 // waiter is a pending request and its progress.
 type waiter struct {
 	Pending
-	requester *Channel
-	grants    grants
-	refusals  int
+	requester  *Channel
+	grants     grants
+	refusals   int
+	neighbours neighbours
 
 	done   chan struct{} // closed once result is set
 	result Result
@@ -35,8 +36,8 @@ type waiter struct {
 // await makes a request pending, and returns whatever settles it first.
 func (m *Manager) await(ctx context.Context, req Request, grants grants) Result {
 	w := newWaiter(req, grants)
-	if refusal, ok := m.admit(w, req); !ok {
-		return refusal
+	if result, waits := m.admit(w, req); !waits {
+		return result
 	}
 	timeout := w.Deadline.Sub(w.Created)
 	timer := time.NewTimer(timeout)
@@ -71,10 +72,13 @@ func newWaiter(req Request, grants grants) *waiter {
 	}
 }
 
-// admit shows a request to the approvers, or says why it cannot wait.
-func (m *Manager) admit(w *waiter, req Request) (refusal Result, ok bool) {
+// admit shows a request to the approvers, or settles one that cannot or need not wait.
+func (m *Manager) admit(w *waiter, req Request) (_ Result, waits bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if result, ok := m.sessions.recall(w.Session, w.grants); ok { // An answer has come since Decide looked.
+		return result, false
+	}
 	if w.Channel == nil {
 		w.Channel = m.chats.route()
 	}
@@ -97,6 +101,7 @@ func (m *Manager) admit(w *waiter, req Request) (refusal Result, ok bool) {
 	}
 	w.Created = time.Now()
 	w.Deadline = w.Created.Add(m.timeout)
+	m.noteArrival(w)
 	m.waiting = append(m.waiting, w)
 	m.wakeWatchers()
 	m.announce(w)
@@ -127,7 +132,7 @@ func (m *Manager) settle(w *waiter, result Result) {
 	m.waiting = slices.Delete(m.waiting, i, i+1)
 	w.result = result
 	close(w.done)
-	m.noteVanishing(w)
+	m.noteDeparture(w)
 	m.wakeWatchers()
 }
 
@@ -154,7 +159,8 @@ func (m *Manager) Pending() []Pending {
 }
 
 // Resolve answers a request for an operator, whose right to do so the caller has checked. Of
-// several answers the first wins, and the others get [ErrNotPending].
+// several answers the first wins, and the others get [ErrNotPending]. An answer that is remembered
+// also allows the pending requests that it covers.
 func (m *Manager) Resolve(id string, answer Answer) (Result, error) {
 	if !slices.Contains([]Behavior{Allow, Deny, AllowSession, Always}, answer.Behavior) {
 		return Result{}, fmt.Errorf("unknown behavior %q: use allow, deny, allowSession or always", answer.Behavior)
@@ -167,6 +173,11 @@ func (m *Manager) Resolve(id string, answer Answer) (Result, error) {
 	}
 	w := found[0]
 	m.settle(w, m.apply(w, answer))
+	for _, other := range m.matching(func(other *waiter) bool { return other.Session == w.Session }) {
+		if result, ok := m.sessions.recall(other.Session, other.grants); ok && m.requesterRole(other.requester).usesTools() {
+			m.settle(other, result)
+		}
+	}
 	return w.result, nil
 }
 

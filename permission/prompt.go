@@ -22,6 +22,9 @@ func prompt(req Request) string {
 	for _, ask := range req.Asks {
 		field("Flagged", ask.Reason+" ("+ask.Rule+")")
 	}
+	for _, target := range describe.Targets(req.Call, req.Effects) {
+		field("Replaces", target.Replaces)
+	}
 	field("Guardian", req.Opinion)
 	for i, effect := range describe.Effects(req.Effects) {
 		if i == 0 {

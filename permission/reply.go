@@ -16,8 +16,6 @@ const (
 	maxReplyBytes = 512
 	// sendWait is how long a reply waits for the send of a prompt that it may have overtaken.
 	sendWait = 2 * time.Second
-	// typingTime is how long after a request has gone somebody may still be answering it.
-	typingTime = 15 * time.Second
 	// maxAuditedRefusals keeps bystanders from filling the log through one request.
 	maxAuditedRefusals = 5
 
@@ -66,7 +64,7 @@ func (m *Manager) Reply(ctx context.Context, message Message) Receipt {
 		m.auditRefusal(meant[0], message.From)
 		return Receipt{} // a bystander's "ok" is ordinary talk
 	}
-	if len(meant) > 1 || (!explicit && (len(inChat) > 1 || m.lostOneLately(message.From))) {
+	if len(meant) > 1 || (!explicit && (len(inChat) > 1 || m.mayMeanAnother(message, meant[0]))) {
 		return Receipt{Consumed: true, Notice: "That could mean more than one request, so it answered none. " +
 			"Use a button, reply to the request itself, or add its ID, as in: n " + meant[0].ID}
 	}
@@ -174,29 +172,4 @@ func (m *Manager) auditRefusal(w *waiter, from Channel) {
 			Details: map[string]string{"request": w.ID, "chat": from.Chat},
 		})
 	}
-}
-
-// vanishing is a request leaving a chat.
-type vanishing struct {
-	chat Channel
-	by   string
-	at   time.Time
-}
-
-// noteVanishing needs m.mu.
-func (m *Manager) noteVanishing(w *waiter) {
-	m.vanished = slices.DeleteFunc(m.vanished, func(v vanishing) bool { return time.Since(v.at) >= typingTime })
-	if w.Channel != nil {
-		m.vanished = append(m.vanished, vanishing{chat: *w.Channel, by: w.result.By, at: time.Now()})
-	}
-}
-
-// lostOneLately reports whether a request has just left a user's chat without their answer. Their
-// bare "y" may have been meant for that one.
-func (m *Manager) lostOneLately(user Channel) bool {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return slices.ContainsFunc(m.vanished, func(v vanishing) bool {
-		return sameChat(v.chat, user) && v.by != user.User() && time.Since(v.at) < typingTime
-	})
 }

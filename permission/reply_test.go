@@ -177,6 +177,32 @@ func TestAnOldYesNeverAnswersANewRequest(t *testing.T) {
 	})
 }
 
+func TestAYesSentTwiceAnswersOneRequest(t *testing.T) {
+	withRig(t, func(r *rig) {
+		first := r.start(from(member, bash("npm test")))
+		r.say(member, "y")
+		first.want(permission.Granted)
+		second := r.start(from(member, bash("npm publish")))
+		time.Sleep(time.Second)
+		wantText(t, r.say(member, "y").Notice, second.id)
+		time.Sleep(time.Second)
+		r.say(member, "y")
+		second.want(permission.Granted)
+	})
+}
+
+func TestADelayedYesIsJudgedByWhenItWasWritten(t *testing.T) {
+	withRig(t, func(r *rig) {
+		first, second := r.start(from(member, bash("npm test"))), r.start(from(member, bash("npm publish")))
+		first.cancel()
+		time.Sleep(time.Second)
+		yes := permission.Message{From: member, Text: "y", Sent: time.Now()}
+		time.Sleep(time.Minute)
+		wantText(t, r.Reply(r.t.Context(), yes).Notice, second.id)
+		second.want(waiting)
+	})
+}
+
 func TestAReplyCountsOnlyOnceThePromptIsPosted(t *testing.T) {
 	for delay, want := range map[time.Duration]permission.Outcome{time.Second: permission.Granted, 3 * time.Second: waiting} {
 		withRig(t, func(r *rig) {

@@ -92,7 +92,7 @@ const (
 	AutoAllowed Outcome = "auto_allowed"
 	// Granted means that a person said yes.
 	Granted Outcome = "granted"
-	// Remembered means that an earlier AllowSession or Always covers the call.
+	// Remembered means that an AllowSession or Always for another request covers the call.
 	Remembered Outcome = "remembered"
 	// Delegated means that the caller must ask its own user.
 	Delegated Outcome = "delegated"

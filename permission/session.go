@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
 const (
@@ -67,20 +69,18 @@ func (m *Manager) keepAlive(id string) {
 	m.sessions.use(id)
 }
 
-// recall reports who, if anybody, gave one of these grants earlier in a session.
-func (m *Manager) recall(id string, wanted grants) (by string, ok bool) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	found, ok := m.sessions.use(id)
+// recall allows a request if one of its grants was given earlier in its session.
+func (s *sessions) recall(id string, wanted grants) (Result, bool) {
+	found, ok := s.use(id)
 	if !ok {
-		return "", false
+		return Result{}, false
 	}
 	for _, behavior := range []Behavior{Always, AllowSession} {
 		if covered, possible := wanted[behavior]; possible {
 			if by, ok := found.grantedBy[covered]; ok {
-				return by, true
+				return Result{Verdict: sdk.Pass, Outcome: Remembered, Reason: "allowed earlier in this session", By: by}, true
 			}
 		}
 	}
-	return "", false
+	return Result{}, false
 }
