@@ -19,11 +19,12 @@ type Bot struct {
 	name    string
 	service Service
 	account Account
+	shown   shownCards
 }
 
 // NewBot returns the bot for the channel with this name.
 func NewBot(name string, dial Dialer, account Account) (*Bot, error) {
-	b := &Bot{name: name, account: account}
+	b := &Bot{name: name, account: account, shown: shownCards{until: map[shownCard]time.Time{}}}
 	var err error
 	b.service, err = dial(account)
 	return b, b.scrub(err)
@@ -38,7 +39,15 @@ func (b *Bot) Send(ctx context.Context, request permission.Pending) (permission.
 			return permission.Posted{}, fmt.Errorf("attaching the call: %w", err)
 		}
 	}
-	posted, err := b.post(ctx, chat, layout.question(request))
+	hold := b.shown.add(request)
+	var posted Posted
+	err := b.try(ctx, func() (err error) {
+		posted, err = b.service.Post(ctx, chat, layout.question(request, time.Now().Add(hold)))
+		return err
+	})
+	if err != nil {
+		b.shown.keep(request, time.Time{})
+	}
 	if err == nil && posted.Chat != chat {
 		err = fmt.Errorf("answers would come from the chat %q, so write that ID in place of %q", posted.Chat, chat)
 	}
@@ -47,16 +56,9 @@ func (b *Bot) Send(ctx context.Context, request permission.Pending) (permission.
 
 // Update replaces a request's buttons with its outcome.
 func (b *Bot) Update(ctx context.Context, request permission.Pending, posted permission.Posted, result permission.Result) error {
+	b.shown.keep(request, time.Now().Add(aimTime))
 	card := layOut(b.service, request).outcome(request, result)
 	return b.try(ctx, func() error { return b.service.Edit(ctx, request.Channel.Chat, posted.ID, card) })
-}
-
-func (b *Bot) post(ctx context.Context, chat string, card Card) (posted Posted, err error) {
-	err = b.try(ctx, func() (err error) {
-		posted, err = b.service.Post(ctx, chat, card)
-		return err
-	})
-	return posted, err
 }
 
 // try repeats a request that was rate limited, if the wait ends before ctx does. Other failures

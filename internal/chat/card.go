@@ -2,6 +2,7 @@ package chat
 
 import (
 	"strings"
+	"time"
 	"unicode/utf16"
 
 	"github.com/elfhost/elfhost/permission"
@@ -38,9 +39,10 @@ func layOut(service Service, request permission.Pending) layout {
 	return layout{file: file, note: "\nThe call cannot be shown in a message. It is in the attached " + file}
 }
 
-func (l layout) question(request permission.Pending) Card {
+// question's buttons answer from the given time on.
+func (l layout) question(request permission.Pending, from time.Time) Card {
 	button := func(label string, reply sdk.Reply) Button {
-		return Button{Label: label, Reply: reply, Data: string(reply) + ":" + request.ID}
+		return Button{Label: label, Reply: reply, Data: press{reply, request.ID, from}.String()}
 	}
 	card := Card{Body: l.body, Buttons: []Button{button("Allow", sdk.ReplyAllow), button("Deny", sdk.ReplyDeny)}}
 	who, words := "Approval", "y or n"
@@ -70,6 +72,8 @@ func verdict(result permission.Result) string {
 		return "allowed" + by + ", and remembered for the session"
 	case result.Outcome == permission.Granted:
 		return "allowed" + by
+	case result.Outcome == permission.Remembered:
+		return "allowed" + by + ", whose answer to another request covers it"
 	case result.Outcome == permission.TimedOut:
 		return "denied, as nobody answered in time"
 	case result.Outcome == permission.Cancelled:

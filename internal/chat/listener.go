@@ -11,7 +11,6 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/elfhost/elfhost/permission"
-	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
 const (
@@ -76,8 +75,11 @@ func (l *listener) Pressed(from permission.Channel, data string) (notice string)
 		return ""
 	}
 	from.ID = l.name
-	reply, id, _ := strings.Cut(data, ":")
-	return l.Manager.Press(from, id, sdk.Reply(reply)).Notice
+	pressed := parsePress(data)
+	if time.Now().Before(pressed.from) && l.Roles.Of(from) != permission.Blocked {
+		return "This request has only just appeared, where another was. Nothing was answered: read it, then press again."
+	}
+	return l.Manager.Press(from, pressed.request, pressed.reply).Notice
 }
 
 func (l *listener) Typed(message permission.Message) {
@@ -127,7 +129,11 @@ func (l *listener) notify(chat, notice string) {
 	l.workers.Go(func() {
 		ctx, cancel := context.WithTimeout(l.ctx, RequestTimeout)
 		defer cancel()
-		if _, err := l.post(ctx, chat, Card{Caption: notice}); err != nil && l.ctx.Err() == nil {
+		err := l.try(ctx, func() error {
+			_, err := l.service.Post(ctx, chat, Card{Caption: notice})
+			return err
+		})
+		if err != nil && l.ctx.Err() == nil {
 			l.Logger.Warn("a notice was not posted", "chat", chat, "error", err)
 		}
 	})

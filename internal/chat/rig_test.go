@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/hashicorp/go-hclog"
 
@@ -146,6 +148,15 @@ func (r *rig) settled(q question, outcome permission.Outcome, words string) {
 	if !strings.Contains(updated.Caption, words) || updated.Body != q.message.Body {
 		r.t.Errorf("the message became %+v, want %q and the call", updated, words)
 	}
+}
+
+// press waits until a request's buttons answer, and presses one.
+func (r *rig) press(sender string, q question, label string) {
+	data := q.message.Buttons[label]
+	from, err := strconv.ParseInt(data[strings.LastIndex(data, ":")+1:], 10, 64)
+	r.must(err)
+	time.Sleep(time.Until(time.UnixMilli(from)))
+	r.Press(sender, q.message, label)
 }
 
 func (r *rig) say(sender, text string) chattest.Event {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/elfhost/elfhost/internal/chat"
 	"github.com/elfhost/elfhost/internal/chat/chattest"
@@ -26,7 +27,7 @@ func TestButtons(t *testing.T) {
 			{always, permission.Granted, "remembered"},
 		} {
 			q := r.ask(bash("make"))
-			r.Press(admin, q.message, test.label)
+			r.press(admin, q, test.label)
 			r.settled(q, test.outcome, test.words)
 		}
 		if result := r.manager.Decide(t.Context(), bash("make")); result.Outcome != permission.Remembered {
@@ -93,8 +94,32 @@ func TestRedeliveredEventsAnswerNothingNew(t *testing.T) {
 		r.Deliver(yes)
 		r.Press(admin, first.message, "Allow")
 		r.Await(func(h chattest.History) bool { return strings.Contains(fmt.Sprint(h.Notices), "no longer pending") })
+		r.Advance(3 * time.Second)
 		r.say(admin, "n")
 		r.settled(second, permission.Denied, "denied")
+	})
+}
+
+func TestAnAnswerMeantForOneRequestMissesTheNext(t *testing.T) {
+	eachService(t, func(_ *testing.T, r *rig) {
+		first := r.ask(bash("npm test"))
+		r.say(admin, "y")
+		r.settled(first, permission.Granted, "allowed")
+		second := r.ask(bash("npm publish"))
+		r.Press(admin, second.message, "Allow")
+		r.Await(func(h chattest.History) bool { return strings.Contains(fmt.Sprint(h.Notices), "only just appeared") })
+		r.say(admin, "y")
+		r.awaitCaption("more than one request")
+		r.press(admin, second, "Deny")
+		r.settled(second, permission.Denied, "denied")
+	})
+}
+
+func TestAlwaysCoversTheSameCallThatWaits(t *testing.T) {
+	eachService(t, func(_ *testing.T, r *rig) {
+		first, second := r.ask(bash("make")), r.ask(bash("make"))
+		r.Press(admin, first.message, always)
+		r.settled(second, permission.Remembered, "allowed by "+r.name)
 	})
 }
 

@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/gorilla/websocket"
 
@@ -136,5 +135,5 @@ func (s *Server) discordAck(w http.ResponseWriter, r *http.Request) {
 }
 
 func discordMessage(chat string, number int) object {
-	return object{"id": strconv.Itoa(number), "channel_id": chat, "timestamp": time.UnixMilli(epoch*1000 + int64(number))}
+	return object{"id": strconv.Itoa(number), "channel_id": chat, "timestamp": sentAt(number)}
 }

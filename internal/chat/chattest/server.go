@@ -277,5 +277,12 @@ func integer(text string) int {
 	return n
 }
 
-// epoch is the services' clock, which is far from the test's own.
-const epoch = 1_600_000_000
+// sentAt is the services' clock, which is far from the test's own. Each message takes a millisecond.
+func sentAt(number int) time.Time { return time.UnixMilli(1_600_000_000_000 + int64(number)) }
+
+// Advance moves the service's clock on.
+func (s *Server) Advance(d time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.counter += int(d.Milliseconds())
+}

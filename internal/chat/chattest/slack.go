@@ -112,4 +112,6 @@ func (s *Server) slackPost(w http.ResponseWriter, r *http.Request, id string) ob
 	return object{"channel": message.Chat, "ts": id}
 }
 
-func stamp(number int) string { return fmt.Sprintf("%d.%06d", epoch, number) }
+func stamp(number int) string {
+	return fmt.Sprintf("%d.%06d", sentAt(number).Unix(), sentAt(number).Nanosecond()/1000)
+}

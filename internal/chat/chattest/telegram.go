@@ -107,7 +107,7 @@ func (s *Server) telegramPost(w http.ResponseWriter, r *http.Request, number int
 }
 
 func telegramMessage(chat string, number int) object {
-	return object{"message_id": number, "date": epoch, "chat": object{"id": integer(chat)}}
+	return object{"message_id": number, "date": sentAt(number).Unix(), "chat": object{"id": integer(chat)}}
 }
 
 func telegramResult(w http.ResponseWriter, result any) {
