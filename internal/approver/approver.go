@@ -17,9 +17,15 @@ import (
 const (
 	// quietTime is how long the keyboard must be still before a request is shown.
 	quietTime = 250 * time.Millisecond
+	// afterAnswer replaces quietTime after an answer, which may be typed twice.
+	afterAnswer = 800 * time.Millisecond
 	// afterVanishing replaces quietTime when a request went while it was on show. Whoever was
 	// about to answer that one gets time to notice.
 	afterVanishing = 3 * time.Second
+	// lateAnswerTime is how long after that the first answer may still be meant for the one that went.
+	lateAnswerTime = 15 * time.Second
+	// screenLines is how much of a request a small terminal shows above the question.
+	screenLines = 20
 )
 
 // The ways in which [Terminal.Run] ends badly.
@@ -47,6 +53,8 @@ type dialogue struct {
 	line     []byte
 	quiet    time.Duration
 	answered bool
+	// vanished is when a request went while on show, until the person next presses Enter.
+	vanished time.Time
 }
 
 // Run asks until the input or the changes end. A run that answered nothing is an error, so that
@@ -99,7 +107,7 @@ func (d *dialogue) follow(change permission.Change, open bool) error {
 	}
 	if d.asking && d.queue[0].ID == change.ID {
 		d.say("\nRequest %s is gone: %s\n", change.ID, plain.Line(change.Result.Reason))
-		d.asking, d.quiet = false, afterVanishing
+		d.asking, d.quiet, d.vanished = false, afterVanishing, time.Now()
 	}
 	d.queue = slices.DeleteFunc(d.queue, func(p permission.Pending) bool { return p.ID == change.ID })
 	return nil
@@ -107,7 +115,7 @@ func (d *dialogue) follow(change permission.Change, open bool) error {
 
 // askNext shows the oldest request, once all that was typed before it has been thrown away.
 func (d *dialogue) askNext(ctx context.Context) error {
-	if err := d.keyboard.drain(ctx, d.quiet); err != nil {
+	if err := d.keyboard.drain(ctx, d.quiet, d.typed); err != nil {
 		return err
 	}
 	for caughtUp := false; !caughtUp; {
@@ -122,10 +130,27 @@ func (d *dialogue) askNext(ctx context.Context) error {
 	}
 	d.quiet, d.line = quietTime, nil
 	if d.asking = len(d.queue) > 0; d.asking {
-		d.say("\n%s\n", Show(d.queue[0]))
+		d.say("\n%s\n%s", Show(d.queue[0]), reminder(d.queue[0]))
 		d.question()
 	}
 	return nil
+}
+
+// reminder is for a request whose start and flags may have scrolled away.
+func reminder(request permission.Pending) string {
+	const columns = 80
+	lines := 1
+	for line := range strings.Lines(request.Prompt) {
+		lines += 1 + len(line)/columns
+	}
+	if lines <= screenLines {
+		return ""
+	}
+	text := fmt.Sprintf("This request starts about %d lines up: read it from there.\n", lines)
+	for _, ask := range request.Asks {
+		text += plain.Line("Flagged: "+ask.Reason+" ("+ask.Rule+")") + "\n"
+	}
+	return text
 }
 
 func (d *dialogue) question() {
@@ -142,8 +167,9 @@ const maxLineBytes = 64
 func (d *dialogue) typed(keys []byte) {
 	for _, key := range keys {
 		switch {
+		case !d.asking && (key == '\n' || key == '\r'):
+			d.vanished = time.Time{} // That was the late answer.
 		case !d.asking:
-			return
 		case key == '\n':
 			line := string(d.line)
 			d.line = nil
@@ -165,14 +191,19 @@ func (d *dialogue) answer(line string) {
 		d.question()
 		return
 	}
-	result, err := d.Resolve(request.ID, permission.Answer{Behavior: behavior})
-	if err != nil {
-		d.say("Not answered: %s\n", plain.Line(err.Error()))
-	} else {
-		d.answered = true
-		d.say("%s\n", Summary(request.ID, behavior, result))
+	if time.Since(d.vanished) < lateAnswerTime {
+		d.vanished, d.asking, d.quiet = time.Time{}, false, afterAnswer
+		d.say("Not answered: the request before this one went a moment ago, and you may have meant that one.\n")
+		return
 	}
-	d.asking, d.queue = false, d.queue[1:]
+	d.asking, d.quiet = false, afterAnswer
+	result, err := d.Resolve(request.ID, permission.Answer{Behavior: behavior})
+	if err != nil { // The request is asked about again, unless the changes say that it is gone.
+		d.say("Not answered: %s\n", plain.Line(err.Error()))
+		return
+	}
+	d.answered, d.queue = true, d.queue[1:]
+	d.say("%s\n", Summary(request.ID, behavior, result))
 }
 
 // say ignores errors: the approver's own answers are all that can approve.

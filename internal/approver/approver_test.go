@@ -143,6 +143,43 @@ func TestAYesForARequestThatWentIsNotPassedOn(t *testing.T) {
 	})
 }
 
+func TestALateAnswerIsNotTakenForTheNextRequest(t *testing.T) {
+	for wait, want := range map[time.Duration]permission.Behavior{5 * time.Second: permission.Deny, 20 * time.Second: permission.Allow} {
+		atDesk(t, func(d *desk) {
+			ctx, withdraw := context.WithCancel(d.t.Context())
+			d.request(ctx, "npm test")
+			time.Sleep(time.Second)
+			withdraw()
+			second := d.request(d.t.Context(), "npm publish")
+			d.after(wait, "y\n")
+			d.after(time.Second, "n\n")
+			d.want(second, want)
+		})
+	}
+}
+
+func TestAnAnswerTypedTwiceAnswersOneRequest(t *testing.T) {
+	atDesk(t, func(d *desk) {
+		d.request(d.t.Context(), "first")
+		synctest.Wait()
+		second := d.request(d.t.Context(), "second")
+		d.after(time.Second, "y\n")
+		d.after(500*time.Millisecond, "y\n")
+		d.after(time.Second, "n\n")
+		d.want(second, permission.Deny)
+	})
+}
+
+func TestALongRequestRepeatsItsFlag(t *testing.T) {
+	atDesk(t, func(d *desk) {
+		d.request(d.t.Context(), strings.Repeat("true\n", 40), sdk.Finding{Reason: "risky", Rule: "r"})
+		time.Sleep(time.Second)
+		if !d.shows("lines up: read it from there.\nFlagged: risky (r)\nAllow request") {
+			t.Error("nothing beside the question says that more is above")
+		}
+	})
+}
+
 func TestLeaving(t *testing.T) {
 	for _, test := range []struct {
 		leave func(*desk)

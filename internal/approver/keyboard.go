@@ -36,8 +36,8 @@ func newKeyboard(ctx context.Context, in io.Reader) *keyboard {
 	return k
 }
 
-// drain throws input away until none has come for a while. It returns io.EOF if the person leaves.
-func (k *keyboard) drain(ctx context.Context, quiet time.Duration) error {
+// drain hands input to discard until none has come for a while. It returns io.EOF if the person leaves.
+func (k *keyboard) drain(ctx context.Context, quiet time.Duration, discard func(keys []byte)) error {
 	// A terminal holds back a line that lacks its Enter, unless it is in raw mode.
 	if file, ok := k.in.(*os.File); ok {
 		if cooked, err := term.MakeRaw(int(file.Fd())); err == nil {
@@ -51,6 +51,7 @@ func (k *keyboard) drain(ctx context.Context, quiet time.Duration) error {
 			if !open || bytes.ContainsAny(keys, ctrlC+ctrlD) {
 				return io.EOF
 			}
+			discard(keys)
 		case <-time.After(quiet):
 			return nil
 		case <-ctx.Done():
