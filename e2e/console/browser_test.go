@@ -14,6 +14,7 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
@@ -41,18 +42,25 @@ func newTab(t *testing.T, d daemontest.Daemon) tab {
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.StartTimeout(patience),
 	})
 	ctx, stopBrowser := chromedp.NewExecAllocator(context.Background(), options...)
-	ctx, closeTab := chromedp.NewContext(ctx)
+	t.Cleanup(stopBrowser)
+	return tab{d, t, ctx}.openTab()
+}
+
+// openTab opens another page in the same browser.
+func (b tab) openTab() tab {
+	t := b.t
+	ctx, closeTab := chromedp.NewContext(b.ctx)
 	messages, read := chromedp.Console(ctx), make(chan struct{})
 	go func() {
 		defer close(read)
 		for message, err := range messages {
-			if err == nil && !strings.HasPrefix(message.Text, "Failed to load resource") {
+			if err == nil && !strings.HasPrefix(message.Text, "Failed to load resource") && !strings.HasPrefix(message.Text, "WebSocket connection") {
 				t.Errorf("the browser reported: %s", message.Text)
 			}
 		}
 	}()
-	t.Cleanup(func() { closeTab(); stopBrowser(); <-read })
-	b := tab{d, t, ctx}
+	t.Cleanup(func() { closeTab(); <-read })
+	b.ctx = ctx
 	b.do(chromedp.EmulateViewport(1100, 900),
 		command(emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true}))
 	return b
@@ -129,7 +137,35 @@ func (b tab) count(selector string, want int) {
 func (b tab) click(selector string) {
 	b.t.Helper()
 	b.count("[aria-busy]", 0) // What is still loading would replace the target, or move it.
+	b.eval(`document.querySelector(%q)?.scrollIntoView({block: "nearest"})`, selector)
 	b.do(chromedp.Click(chromedp.CSS(selector + `:not([aria-disabled="true"])`)))
+}
+
+// awaitButtons waits until no card whose start is on screen ignores clicks.
+func (b tab) awaitButtons() {
+	b.t.Helper()
+	b.await(`[...document.querySelectorAll('.card:not([data-verdict]):has([aria-disabled="true"]) .start')]
+		.map(e => e.getBoundingClientRect()).some(r => r.top >= 0 && r.bottom <= innerHeight)`, "false")
+}
+
+// point is a place in the window.
+type point struct{ X, Y float64 }
+
+// aim scrolls to a button, waits until it takes clicks, and rests the pointer on it.
+func (b tab) aim(selector string) point {
+	b.t.Helper()
+	b.eval(`document.querySelector(%q).scrollIntoView({block: "nearest"})`, selector)
+	b.count(selector+`:not([aria-disabled="true"])`, 1)
+	at := run(b, chromedp.Evaluate[point](fmt.Sprintf(
+		`(r => ({X: r.x + r.width / 2, Y: r.y + r.height / 2}))(document.querySelector(%q).getBoundingClientRect())`, selector)))
+	b.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, at.X, at.Y))
+	return at
+}
+
+// clickAt clicks whatever is there, and waits for any answer that this sent.
+func (b tab) clickAt(at point, options ...chromedp.MouseOption) {
+	b.t.Helper()
+	b.do(chromedp.MouseClickXY(at.X, at.Y, options...), chromedp.Sleep(200*time.Millisecond))
 }
 
 func (b tab) write(selector, keys string) {
@@ -148,16 +184,19 @@ type request struct {
 	id      string
 	card    string // its selector
 	decided chan elfhost.Decision
+	// withdraw gives up waiting, as an agent does.
+	withdraw func()
 }
 
 // send makes a request, which may be settled before its card is ever looked for.
 func (b tab) send(r elfhost.Request) request {
 	decided := make(chan elfhost.Decision, 1)
+	ctx, withdraw := context.WithCancel(b.t.Context())
 	go func() {
-		decision, _ := b.Client.Check(b.t.Context(), r)
+		decision, _ := b.Client.Check(ctx, r)
 		decided <- decision
 	}()
-	return request{t: b.t, decided: decided}
+	return request{t: b.t, decided: decided, withdraw: withdraw}
 }
 
 // ask makes a request, and waits for its card.
@@ -168,7 +207,7 @@ func (b tab) ask(r elfhost.Request) request {
 	sent := b.send(r)
 	b.await(fmt.Sprintf(`![%q, undefined].includes(%s)`, before, newest), "true")
 	title := b.eval(newest)
-	return request{b.t, strings.TrimPrefix(title, "title-"), fmt.Sprintf("[aria-labelledby=%s]", title), sent.decided}
+	return request{b.t, strings.TrimPrefix(title, "title-"), fmt.Sprintf("[aria-labelledby=%s]", title), sent.decided, sent.withdraw}
 }
 
 func (r request) want(verdict sdk.Verdict, reason string) {

@@ -69,6 +69,47 @@ func TestTheThreeAnswers(t *testing.T) {
 	b.see("#settled", "make test", "use a lease", "for the session")
 }
 
+func TestEnterInTheReasonBoxDenies(t *testing.T) {
+	b := loggedIn(t, "")
+	r := b.ask(elfhost.Request{Call: b.Bash("make")})
+	b.aim(r.card + deny)
+	b.write(r.card+" input", "use just"+kb.Enter)
+	r.want(sdk.Deny, "denied by console: use just")
+}
+
+func TestAllowForSessionCoversWhatWaits(t *testing.T) {
+	b := loggedIn(t, "")
+	first, second := b.ask(elfhost.Request{Call: b.Bash("make a"), Session: "s"}), b.ask(elfhost.Request{Call: b.Bash("make b"), Session: "s"})
+	b.ask(elfhost.Request{Call: b.Bash("git push --force"), Session: "s"})
+	b.click(first.card + allowSession)
+	second.want(sdk.Pass, "")
+	b.see(second.card, "Allowed earlier in this session")
+	b.wantPending(1)
+}
+
+func TestTheHistoryIsWholeAndHasTimes(t *testing.T) {
+	b := loggedIn(t, "")
+	r := b.ask(elfhost.Request{Call: b.Bash("make " + strings.Repeat("target ", 60) + "the-end")})
+	b.write(r.card+" input", strings.Repeat("not now, ", 20)+"thanks")
+	b.click(r.card + deny)
+	b.see("#settled", "thanks")
+	b.await(`[...settled.querySelectorAll("*")].some(e => e.scrollWidth > e.clientWidth + 1)`, "false")
+	b.await(`Date.now() - Date.parse(settled.querySelector("time").dateTime) < 60000`, "true")
+	b.see("#settled time", ":")
+	b.look("history")
+	b.click("#settled summary")
+	b.see("#settled pre", "the-end")
+}
+
+func TestAUsedLinkLeavesTheTabLoggedIn(t *testing.T) {
+	b := newTab(t, daemontest.Start(t, ""))
+	link := b.logIn()
+	b.eval("window.old = true, location.href = %q", link)
+	b.await("window.old", "undefined")
+	b.see("#connection", "Live")
+	b.see("#receipt", "already used")
+}
+
 func TestACallIsShownWholeAndStaysText(t *testing.T) {
 	b := loggedIn(t, "")
 	b.do(chromedp.EmulateViewport(360, 700))
@@ -102,10 +143,10 @@ func TestOnlyAChosenButtonApproves(t *testing.T) {
 	// This clicks the very moment that a card appears.
 	b.eval(`new MutationObserver(() => document.querySelector(".card button.pass")?.click()).observe(cards, {childList: true})`)
 	r := b.ask(elfhost.Request{Call: b.Bash("make"), Session: "s"})
-	b.count(`[aria-disabled="true"]`, 0)
+	b.awaitButtons()
 	b.await("document.activeElement.tagName", "BODY")
 	b.do(chromedp.KeyEvent("ya1 " + kb.Enter))
-	b.write(r.card+" input", "y"+kb.Enter)
+	b.write(r.card+" input", "y")
 	b.wantPending(1)
 
 	b.do(chromedp.KeyEvent(kb.Tab + kb.Tab))
@@ -123,7 +164,7 @@ func TestNoCardMovesUnderThePointer(t *testing.T) {
 	gatetest.Must(t, err)
 	b.see(first.card, "Denied by terminal")
 	b.ask(elfhost.Request{Call: b.Bash("make c")})
-	b.count(`[aria-disabled="true"]`, 0)
+	b.awaitButtons()
 	if after := b.eval("%s", where); after != before {
 		t.Errorf("Allow moved from %s to %s", before, after)
 	}
@@ -132,7 +173,7 @@ func TestNoCardMovesUnderThePointer(t *testing.T) {
 	b.eval(`tidy.click(), document.querySelector(%q).click()`, second.card+allow)
 	b.count(".card", 2)
 	// So is one that was meant for a window that has just closed.
-	b.count(`[aria-disabled="true"]`, 0)
+	b.awaitButtons()
 	b.eval(`dispatchEvent(new Event("focus")), document.querySelector(%q).click()`, second.card+allow)
 	b.click(second.card + deny)
 	second.want(sdk.Deny, "denied by console")
@@ -195,11 +236,10 @@ func TestAnotherPortGetsNothing(t *testing.T) {
 
 func TestALostDaemonShows(t *testing.T) {
 	b := loggedIn(t, "")
-	b.ask(elfhost.Request{Call: b.Bash("make")})
 	port := b.eval("location.port")
 	b.Stop()
 	b.see("#offline", "Connection lost")
-	b.count(".card", 0)
+	b.await(`document.body.innerText.includes("Nothing is waiting")`, "false")
 	b.look("offline")
 
 	b.Put(t, "config.toml", []byte("[console]\nport = "+port))

@@ -37,11 +37,20 @@ func (b tab) look(name string) {
 	}
 }
 
+// snap saves a picture of the window as it is, if CONSOLE_SCREENSHOTS names a folder.
+func (b tab) snap(name string) {
+	b.t.Helper()
+	if folder := os.Getenv("CONSOLE_SCREENSHOTS"); folder != "" {
+		gatetest.Must(b.t, os.WriteFile(filepath.Join(folder, name+".png"), run(b, chromedp.CaptureScreenshot()), 0o600))
+	}
+}
+
 func (b tab) photograph(prefix string, width int64) {
 	b.t.Helper()
 	height := run(b, chromedp.Evaluate[int64]("document.documentElement.scrollHeight"))
 	b.do(chromedp.EmulateViewport(width, min(height, 2000), chromedp.EmulateScale(1.5)), chromedp.Sleep(time.Second))
-	b.count(`[aria-disabled="true"], [aria-busy]`, 0)
+	b.awaitButtons()
+	b.count("[aria-busy]", 0)
 	for _, theme := range []string{"dark", "light"} {
 		b.do(command(emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: theme}},

@@ -1,17 +1,36 @@
 package client
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
+	"io"
 	"net/http"
 	"net/url"
+	"time"
 
+	"github.com/elfhost/elfhost/internal/api"
 	"github.com/elfhost/elfhost/permission"
 )
 
 // Pending returns the requests that wait for a person, oldest first.
 func (c Client) Pending(ctx context.Context) ([]permission.Pending, error) {
-	return collect[permission.Pending](ctx, c, "/v1/pending")
+	lines, err := collect[json.RawMessage](ctx, c, "/v1/pending")
+	requests := make([]permission.Pending, len(lines))
+	for i, line := range lines {
+		if err := exactDecoder(bytes.NewReader(line)).Decode(&requests[i]); err != nil {
+			return nil, err
+		}
+	}
+	return requests, err
+}
+
+// exactDecoder keeps the digits of the numbers in a call.
+func exactDecoder(r io.Reader) *json.Decoder {
+	decoder := json.NewDecoder(r)
+	decoder.UseNumber()
+	return decoder
 }
 
 // Watch is [permission.Manager.Watch]. It returns once the daemon counts an approver as present.
@@ -25,7 +44,7 @@ func (c Client) Watch(ctx context.Context) (<-chan permission.Change, error) {
 	go func() {
 		defer close(changes)
 		defer func() { _ = response.Body.Close() }()
-		for decoder := json.NewDecoder(response.Body); ; {
+		for decoder := exactDecoder(response.Body); ; {
 			var change permission.Change
 			if decoder.Decode(&change) != nil {
 				return
@@ -40,9 +59,14 @@ func (c Client) Watch(ctx context.Context) (<-chan permission.Change, error) {
 	return changes, nil
 }
 
-// Resolve answers a pending request. The daemon decides what Answer.By says.
+// Resolve answers a pending request. The daemon decides what Answer.By says. If it does not reply
+// within [api.AnswerLife], a yes that it has not read by then never counts.
 func (c Client) Resolve(ctx context.Context, id string, answer permission.Answer) (result permission.Result, err error) {
-	err = c.Do(ctx, http.MethodPost, "/v1/pending/"+url.PathEscape(id), answer, &result)
+	expires := time.Now().Add(api.AnswerLife)
+	ctx, cancel := context.WithDeadlineCause(ctx, expires,
+		fmt.Errorf("the daemon did not confirm the answer within %s; `elfhost pending` shows whether the request still waits", api.AnswerLife))
+	defer cancel()
+	err = c.Do(ctx, http.MethodPost, "/v1/pending/"+url.PathEscape(id), api.Answer{Answer: answer, Expires: expires}, &result)
 	return result, err
 }
 

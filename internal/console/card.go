@@ -1,19 +1,24 @@
 package console
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"maps"
 	"time"
 
 	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/internal/api"
 	"github.com/elfhost/elfhost/internal/describe"
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/permission"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
-// Update tells a page of a request that is pending, or of how one was settled.
+// Update tells a page of a request that is pending, of how one was settled, or only of the time.
+// A second card for a request replaces the first.
 type Update struct {
-	ID     string             `json:"id"`
+	Now    time.Time          `json:"now,omitzero"`
+	ID     string             `json:"id,omitempty"`
 	Card   *Card              `json:"card,omitempty"`
 	Result *permission.Result `json:"result,omitempty"`
 }
@@ -24,17 +29,27 @@ type Card struct {
 	// Arguments and Diffs together hold the call's whole input.
 	Arguments []describe.Argument `json:"arguments,omitempty"`
 	Diffs     []Diff              `json:"diffs,omitempty"`
-	Effects   []string            `json:"effects,omitempty"`
-	Asks      []sdk.Finding       `json:"asks,omitempty"`
-	Opinion   string              `json:"opinion,omitempty"`
-	Cwd       string              `json:"cwd,omitempty"`
-	Workspace string              `json:"workspace,omitempty"`
-	Session   string              `json:"session,omitempty"`
-	Requester string              `json:"requester,omitempty"`
-	Remote    bool                `json:"remote,omitempty"`
+	// Replaces says what the call would overwrite that no diff shows.
+	Replaces []string `json:"replaces,omitempty"`
+	// Version changes with Diffs and Replaces, which are all that can change while a request waits.
+	Version   string        `json:"version"`
+	Effects   []string      `json:"effects,omitempty"`
+	Asks      []sdk.Finding `json:"asks,omitempty"`
+	Opinion   string        `json:"opinion,omitempty"`
+	Cwd       string        `json:"cwd,omitempty"`
+	Workspace string        `json:"workspace,omitempty"`
+	Session   string        `json:"session,omitempty"`
+	Requester string        `json:"requester,omitempty"`
+	Remote    bool          `json:"remote,omitempty"`
 	// Lasting is the answer behind Allow for Session, if one would be remembered.
 	Lasting  permission.Behavior `json:"lasting,omitempty"`
 	Deadline time.Time           `json:"deadline"`
+}
+
+// Answer is a page's answer, with the [Card.Version] that the person saw.
+type Answer struct {
+	api.Answer
+	Version string `json:"version"`
 }
 
 // Trial is the firewall's judgement on a call that was only tried.
@@ -54,7 +69,8 @@ func NewUpdate(change permission.Change, roles *permission.Roles) Update {
 		Cwd: change.Cwd, Workspace: change.Workspace, Session: change.Session, Remote: change.Remote, Deadline: change.Deadline,
 	}
 	input := maps.Clone(change.Input)
-	card.Diffs = takeDiffs(input, change.Pending)
+	card.Diffs, card.Replaces = takeDiffs(input, change.Pending)
+	card.Version = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q", card.Diffs, card.Replaces)))
 	card.Arguments = describe.Arguments(input)
 	lasting := permission.AllowSession
 	if from := change.Channel; from != nil && from.Sender != "" {

@@ -25,6 +25,9 @@ func sketch(t *testing.T, request permission.Pending, input string) string {
 	for _, argument := range card.Arguments {
 		parts = append(parts, argument.Name)
 	}
+	for _, what := range card.Replaces {
+		parts = append(parts, "!"+what)
+	}
 	for _, diff := range card.Diffs {
 		parts = append(parts, "|")
 		for _, line := range diff.Lines {
@@ -68,10 +71,13 @@ func TestAnArgumentGivesWayOnlyToADiffThatShowsItWhole(t *testing.T) {
 func TestAWriteIsComparedWithTheFile(t *testing.T) {
 	folder := t.TempDir()
 	for name, text := range map[string]string{
-		"old": "1\n2\n3\n4\nold\n", "same": "1\n2\n3\n4\nnew\n", "binary": "\xff", "large": strings.Repeat("x", maxDiffBytes+1),
+		"old": "1\n2\n3\n4\nold\n", "same": "1\n2\n3\n4\nnew\n", "binary": "\xff\xfe", "large": strings.Repeat("x", maxDiffBytes+1),
 	} {
 		gatetest.Must(t, os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600))
 	}
+	gatetest.Must(t, os.Symlink("old", filepath.Join(folder, "link")))
+	gatetest.Must(t, os.Symlink("absent", filepath.Join(folder, "dangling")))
+	t.Chdir(folder)
 	for _, c := range []struct {
 		file   string
 		remote bool
@@ -80,12 +86,14 @@ func TestAWriteIsComparedWithTheFile(t *testing.T) {
 		{"old", false, "content | #from line 2 =2 =3 =4 -old +new"},
 		{"same", false, "content | #The file already has this content."},
 		{"absent", false, "| +1 +2 +3 +4 +new"},
-		{"old", true, "content"},
-		{"binary", false, "content"},
-		{"large", false, "content"},
-		{".", false, "content"},
+		{"old", true, "content !whatever is in old, on another machine"},
+		{"binary", false, "content !all of binary, a file of 2 bytes. No diff is shown, as it is not UTF-8 text"},
+		{"large", false, "content !all of large, a file of 524,289 bytes. No diff is shown, as the old or the new content is too long"},
+		{".", false, "content !., which is not a regular file"},
+		{"link", false, "content !whatever link leads to, which is no longer the file that was judged"},
+		{"dangling", false, "content !whatever dangling leads to, which is no longer the file that was judged"},
 	} {
-		effects := &sdk.Effects{Accesses: []sdk.Access{{Op: sdk.Write, Resolved: filepath.Join(folder, c.file)}}}
+		effects := &sdk.Effects{Accesses: []sdk.Access{{Op: sdk.Write, Path: c.file, Resolved: filepath.Join(folder, c.file)}}}
 		request := permission.Pending{Call: sdk.Call{Tool: "Write", Remote: c.remote}, Effects: effects}
 		if got := sketch(t, request, `{"content":"1\n2\n3\n4\nnew\n"}`); got != c.want {
 			t.Errorf("%+v: got %s", c, got)

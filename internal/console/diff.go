@@ -1,20 +1,17 @@
 package console
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"slices"
 	"strings"
 	"syscall"
 	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/elfhost/elfhost/internal/describe"
 	"github.com/elfhost/elfhost/permission"
-	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
 // What is larger is shown as it was sent, whole, with no diff.
@@ -36,20 +33,27 @@ type Line struct {
 	Text string `json:"text"`
 }
 
-// takeDiffs returns a request's edits as diffs, and removes from input the arguments that those show whole.
-func takeDiffs(input map[string]any, request permission.Pending) []Diff {
-	switch tool := request.Tool; {
-	case tool == "apply_patch":
-		return takePatch(input)
-	case tool == "Write" || strings.HasSuffix(tool, "__write_file"):
-		return takeWrite(input, request)
+// takeDiffs returns a request's edits as diffs, and what it would overwrite beyond those. It removes
+// from input the arguments that the diffs show whole.
+func takeDiffs(input map[string]any, request permission.Pending) (_ []Diff, replaces []string) {
+	targets := describe.Targets(request.Call, request.Effects)
+	if describe.IsWrite(request.Tool) && len(targets) == 1 {
+		return takeWrite(input, targets[0])
+	}
+	for _, target := range targets {
+		if target.Replaces != "" {
+			replaces = append(replaces, target.Replaces)
+		}
+	}
+	if request.Tool == "apply_patch" {
+		return takePatch(input), replaces
 	}
 	if diff, names, ok := replacement(input); ok {
 		delete(input, names[0])
 		delete(input, names[1])
-		return []Diff{diff}
+		return []Diff{diff}, replaces
 	}
-	return takeEdits(input)
+	return takeEdits(input), replaces
 }
 
 // replacement compares an old and a new text, under the names that edit tools give them.
@@ -103,44 +107,43 @@ func takePatch(input map[string]any) []Diff {
 }
 
 // takeWrite compares new contents with the file that they would replace.
-func takeWrite(input map[string]any, request permission.Pending) []Diff {
-	after, ok := input["content"].(string)
-	if !ok || !fits(after) || request.Remote || request.Effects == nil {
-		return nil
-	}
-	written := slices.DeleteFunc(slices.Clone(request.Effects.Accesses), func(a sdk.Access) bool { return a.Op != sdk.Write })
-	if len(written) != 1 {
-		return nil
-	}
-	before, err := readText(written[0].Resolved)
+func takeWrite(input map[string]any, target describe.Target) (_ []Diff, replaces []string) {
+	after, _ := input["content"].(string)
 	switch {
-	case errors.Is(err, fs.ErrNotExist) && after != "":
+	case target.Replaces == "" && (after == "" || !fits(after)):
+		return nil, nil
+	case target.Replaces == "":
 		delete(input, "content")
-		return []Diff{{"content of a new file", compare("", after, 0)}}
-	case err != nil:
-		return nil
-	case before == after:
-		return []Diff{{"change", []Line{{"note", "The file already has this content."}}}}
+		return []Diff{{"content of a new file", compare("", after, 0)}}, nil
+	case target.File == nil || after == "":
+		return nil, []string{target.Replaces}
 	}
-	return []Diff{{"change to the file as it is now", compare(before, after, udiff.DefaultContextLines)}}
+	before, err := readStart(target.Path)
+	obstacle := ""
+	switch {
+	case err != nil:
+		obstacle = "it cannot be read"
+	case !fits(before) || !fits(after):
+		obstacle = "the old or the new content is too long"
+	case !utf8.ValidString(before):
+		obstacle = "it is not UTF-8 text"
+	case before == after:
+		return []Diff{{"change", []Line{{"note", "The file already has this content."}}}}, nil
+	default:
+		return []Diff{{"change to the file as it is now", compare(before, after, udiff.DefaultContextLines)}}, nil
+	}
+	return nil, []string{target.Replaces + ". No diff is shown, as " + obstacle}
 }
 
-// readText never waits, as opening a pipe would.
-func readText(path string) (string, error) {
-	errNoText := errors.New("not a small text file")
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return "", errors.Join(err, errNoText)
-	}
+// readStart reads one byte more than fits in a diff. It never waits, as opening a pipe would.
+func readStart(path string) (string, error) {
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return "", err
 	}
 	defer func() { _ = file.Close() }()
 	data, err := io.ReadAll(io.NewSectionReader(file, 0, maxDiffBytes+1))
-	if err != nil || !utf8.Valid(data) || !fits(string(data)) {
-		return "", errors.Join(err, errNoText)
-	}
-	return string(data), nil
+	return string(data), err
 }
 
 func fits(text string) bool {

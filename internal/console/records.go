@@ -1,6 +1,7 @@
 package console
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -10,10 +11,13 @@ import (
 	"strings"
 	"time"
 
+	jsonv2 "github.com/go-json-experiment/json"
+
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/describe"
 	"github.com/elfhost/elfhost/internal/plain"
 	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/strictjson"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -51,7 +55,9 @@ type Row struct {
 
 // Detail is a whole record, and its call in plain words.
 type Detail struct {
-	Record    json.RawMessage     `json:"record"`
+	Record json.RawMessage `json:"record"`
+	// JSON is the record again, as text: a page that parsed it would round large numbers.
+	JSON      string              `json:"json"`
 	Arguments []describe.Argument `json:"arguments,omitempty"`
 	Effects   []string            `json:"effects,omitempty"`
 }
@@ -92,9 +98,11 @@ func ReadDetail(ctx context.Context, log Log, number string) (Detail, error) {
 		return Detail{}, fmt.Errorf("%q is no record's number", number)
 	}
 	for record, err := range log.List(ctx, audit.Query{After: seq - 1, Before: seq + 1}) {
-		detail := Detail{Record: record.Raw, Effects: describe.Effects(record.Effects)}
+		var text bytes.Buffer
+		_ = json.Indent(&text, record.Raw, "", "  ") // The log has parsed it.
+		detail := Detail{Record: record.Raw, JSON: text.String(), Effects: describe.Effects(record.Effects)}
 		var input map[string]any
-		if record.Effects != nil && json.Unmarshal(record.Effects.Args, &input) == nil {
+		if record.Effects != nil && jsonv2.Unmarshal(record.Effects.Args, &input, strictjson.ExactNumbers()) == nil {
 			detail.Arguments = describe.Arguments(input)
 		}
 		return detail, err

@@ -2,6 +2,7 @@ package console
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
@@ -99,5 +100,25 @@ func TestARowIsShortAndItsDetailWhole(t *testing.T) {
 		if _, err := ReadDetail(t.Context(), log, number); err == nil {
 			t.Errorf("found record %q", number)
 		}
+	}
+}
+
+// oneRecord is a log that holds this line.
+type oneRecord string
+
+func (l oneRecord) List(context.Context, audit.Query) iter.Seq2[audit.Record, error] {
+	return func(yield func(audit.Record, error) bool) {
+		record := audit.Record{Raw: []byte(l)}
+		err := json.Unmarshal([]byte(l), &record.Event)
+		yield(record, err)
+	}
+}
+
+func TestADetailKeepsEveryDigit(t *testing.T) {
+	const digits = "1234567890123456789"
+	detail, err := ReadDetail(t.Context(), oneRecord(`{"effects":{"args":{"id":`+digits+`}}}`), "1")
+	gatetest.Must(t, err)
+	if len(detail.Arguments) != 1 || detail.Arguments[0].Text != digits || !strings.Contains(detail.JSON, digits) {
+		t.Errorf("got %+v and %s", detail.Arguments, detail.JSON)
 	}
 }

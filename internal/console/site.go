@@ -52,6 +52,8 @@ func NewSite(ctx context.Context, host string, backend http.Handler, sink audit.
 	s.mux.Handle("GET /{$}", http.FileServerFS(files))
 	s.mux.Handle("GET /{file}", http.FileServerFS(files))
 	s.mux.HandleFunc("POST /api/login", s.logIn)
+	// A page is not told why a WebSocket was refused, so it asks here whether its login still holds.
+	s.mux.Handle("GET /api/login", s.loggedIn(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, true) })))
 	s.mux.Handle("POST /api/logout", s.loggedIn(http.HandlerFunc(s.logOut)))
 	s.mux.Handle("GET /api/", s.loggedIn(backend))
 	s.mux.Handle("POST /api/", s.loggedIn(backend))
@@ -129,6 +131,9 @@ func (s *Site) loggedIn(next http.Handler) http.Handler {
 }
 
 func bearer(r *http.Request) string {
+	if token, ok := strings.CutPrefix(r.Header.Get("Sec-WebSocket-Protocol"), subprotocol+","); ok {
+		return strings.TrimSpace(token)
+	}
 	return strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
 }
 

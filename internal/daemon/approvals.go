@@ -5,6 +5,7 @@ import (
 	"iter"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/elfhost/elfhost/internal/api"
 	"github.com/elfhost/elfhost/internal/config"
@@ -49,18 +50,30 @@ func (s *Server) handleWatch(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *Server) handleResolve(w http.ResponseWriter, r *http.Request) error {
-	var answer permission.Answer
+	var answer api.Answer
 	if err := readJSON(r, &answer); err != nil {
 		return err
 	}
-	answer.By = callerOf(r).name // whatever the body says
-	result, err := s.engine.Permissions().Resolve(r.PathValue("id"), answer)
-	if errors.Is(err, permission.ErrNotPending) {
-		return api.Errorf(http.StatusNotFound, "%v", err)
-	} else if err != nil {
-		return api.Errorf(http.StatusBadRequest, "%v", err)
+	result, err := s.resolve(r, answer)
+	if err != nil {
+		return err
 	}
 	return writeJSON(w, result)
+}
+
+// resolve gives the caller's answer to the request that the path names.
+func (s *Server) resolve(r *http.Request, answer api.Answer) (permission.Result, error) {
+	if answer.Behavior != permission.Deny && !answer.Expires.IsZero() && time.Now().After(answer.Expires) {
+		return permission.Result{}, api.Errorf(http.StatusConflict, "the answer arrived too late to count: answer again")
+	}
+	answer.By = callerOf(r).name // whatever the body says
+	result, err := s.engine.Permissions().Resolve(r.PathValue("id"), answer.Answer)
+	if errors.Is(err, permission.ErrNotPending) {
+		return result, api.Errorf(http.StatusNotFound, "%v", err)
+	} else if err != nil {
+		return result, api.Errorf(http.StatusBadRequest, "%v", err)
+	}
+	return result, nil
 }
 
 func each[T any](items []T) iter.Seq2[T, error] {

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/elfhost/elfhost"
 	"github.com/elfhost/elfhost/audit"
@@ -55,6 +56,20 @@ func wantRefused(t *testing.T, err error, status int) {
 	if failure, ok := errors.AsType[*api.Error](err); !ok || failure.Status != status {
 		t.Errorf("got %v, want status %d", err, status)
 	}
+}
+
+func TestOnlyANoCountsOnceItHasExpired(t *testing.T) {
+	d := daemontest.Start(t, "")
+	decided := checkLater(t.Context(), d, elfhost.Request{Call: d.Bash("make")})
+	path := "/v1/pending/" + pendingRequests(t, d, 1)[0].ID
+	late := func(behavior permission.Behavior) error {
+		return d.Client.Do(t.Context(), http.MethodPost, path, api.Answer{Answer: permission.Answer{Behavior: behavior}, Expires: time.Now()}, nil)
+	}
+	for _, yes := range []permission.Behavior{permission.Allow, permission.AllowSession, permission.Always} {
+		wantRefused(t, late(yes), http.StatusConflict)
+	}
+	gatetest.Must(t, late(permission.Deny))
+	wantDecided(t, decided, sdk.Deny, "denied by terminal")
 }
 
 func TestARequestIsWatchedAndAnsweredOnce(t *testing.T) {

@@ -4,11 +4,13 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/elfhost/elfhost/internal/api"
 	"github.com/elfhost/elfhost/internal/console"
+	"github.com/elfhost/elfhost/permission"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -17,7 +19,7 @@ func (s *Server) consoleAPI() http.Handler {
 	mux := http.NewServeMux()
 	for pattern, handle := range map[string]func(http.ResponseWriter, *http.Request) error{
 		"GET /api/pending":       s.handleConsoleWatch,
-		"POST /api/pending/{id}": s.handleResolve,
+		"POST /api/pending/{id}": s.handleConsoleAnswer,
 		"GET /api/audit":         s.withLog(s.handleConsoleAudit),
 		"GET /api/record":        s.withLog(s.handleConsoleRecord),
 		"GET /api/chart":         s.withLog(s.handleConsoleChart),
@@ -37,14 +39,27 @@ func (s *Server) consoleAPI() http.Handler {
 func (s *Server) handleConsoleWatch(w http.ResponseWriter, r *http.Request) error {
 	ctx, cancel := s.streamContext(r)
 	defer cancel()
-	changes := s.engine.Permissions().Watch(ctx)
-	return writeLines(w, true, func(yield func(console.Update, error) bool) {
-		for change := range changes {
-			if !yield(console.NewUpdate(change, s.engine.Roles()), nil) {
-				return
-			}
+	console.ServeFeed(ctx, w, r, s.engine.Permissions(), s.engine.Roles())
+	return nil
+}
+
+// handleConsoleAnswer replies with the result. A yes to a card that is out of date gets the new card instead.
+func (s *Server) handleConsoleAnswer(w http.ResponseWriter, r *http.Request) error {
+	var answer console.Answer
+	if err := readJSON(r, &answer); err != nil {
+		return err
+	}
+	id, pending := r.PathValue("id"), s.engine.Permissions().Pending()
+	if i := slices.IndexFunc(pending, func(p permission.Pending) bool { return p.ID == id }); i >= 0 && answer.Behavior != permission.Deny {
+		if current := console.NewUpdate(permission.Change{Pending: pending[i]}, s.engine.Roles()); current.Card.Version != answer.Version {
+			return writeJSON(w, current)
 		}
-	})
+	}
+	result, err := s.resolve(r, answer.Answer)
+	if err != nil {
+		return err
+	}
+	return writeJSON(w, console.Update{ID: id, Result: &result})
 }
 
 func (s *Server) handleConsoleAudit(ctx context.Context, w http.ResponseWriter, params url.Values) error {

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/gorilla/websocket"
+
 	"github.com/elfhost/elfhost"
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/api"
@@ -68,6 +70,30 @@ func (p consolePage) want(path, body string, status int, text string) {
 	}
 }
 
+// watch opens the page's feed, and returns its updates until it ends.
+func (p consolePage) watch() <-chan console.Update {
+	conn, _, err := p.dial(p.origin)
+	gatetest.Must(p.t, err)
+	p.t.Cleanup(func() { _ = conn.Close() })
+	var first console.Update
+	gatetest.Must(p.t, conn.ReadJSON(&first)) // The time, which says that the page counts as an approver.
+	updates := make(chan console.Update, 10)
+	go func() {
+		defer close(updates)
+		for update := (console.Update{}); conn.ReadJSON(&update) == nil; update = (console.Update{}) {
+			if update.ID != "" {
+				updates <- update
+			}
+		}
+	}()
+	return updates
+}
+
+func (p consolePage) dial(origin string) (*websocket.Conn, *http.Response, error) {
+	dialer := websocket.Dialer{Subprotocols: []string{"elfhost", p.token}}
+	return dialer.Dial("ws"+strings.TrimPrefix(p.origin, "http")+"/api/pending", http.Header{"Origin": {origin}})
+}
+
 func consoleService(t *testing.T, d daemontest.Daemon) api.Service {
 	t.Helper()
 	status, err := d.Client.Status(t.Context())
@@ -82,8 +108,15 @@ func TestOnlyTheConsolesOwnPageApprovesAndOnlyOnce(t *testing.T) {
 	d := daemontest.Start(t, "")
 	p := logInToConsole(t, d)
 	decided := checkLater(t.Context(), d, elfhost.Request{Call: d.Bash("make")})
-	path := "pending/" + pendingRequests(t, d, 1)[0].ID
-	const allow = `{"behavior":"allow","by":"somebody else"}`
+	shown := <-p.watch()
+	path, allow := "pending/"+shown.ID, fmt.Sprintf(`{"behavior":"allow","by":"somebody else","version":%q}`, shown.Card.Version)
+	if _, _, err := p.dial("http://127.0.0.1:1"); err == nil {
+		t.Error("another site opened the feed")
+	}
+	if _, _, err := (consolePage{t, p.origin, "guess"}).dial(p.origin); err == nil {
+		t.Error("the feed opened with no login")
+	}
+	p.want(path, `{"behavior":"allow","version":"another"}`, http.StatusOK, `"card":`)
 	for name, forge := range map[string]func(*http.Request){
 		"no login":     func(r *http.Request) { r.Header.Del("Authorization") },
 		"another site": func(r *http.Request) { r.Header.Set("Origin", "https://example.com") },
@@ -116,20 +149,19 @@ func TestAnOpenConsoleIsAnApproverUntilItLogsOut(t *testing.T) {
 	flagged := elfhost.Request{Call: d.Bash("git push --force"), Mode: permission.BypassPermissions}
 	wantDecided(t, checkLater(t.Context(), d, flagged), sdk.Deny, "no approver is present")
 
-	updates := json.NewDecoder(p.send("pending", "").Body)
+	updates := p.watch()
 	decided := checkLater(t.Context(), d, flagged)
-	var shown, settled console.Update
-	gatetest.Must(t, updates.Decode(&shown))
+	shown := <-updates
 	p.want("pending/"+shown.ID, `{"behavior":"deny","message":"no"}`, http.StatusOK, "denied")
-	gatetest.Must(t, updates.Decode(&settled))
+	settled := <-updates
 	if shown.Card.Asks[0].Rule != "git.force-push" || settled.ID != shown.ID || settled.Result.By != "console" {
 		t.Errorf("shown %+v, settled %+v", shown.Card, settled.Result)
 	}
 	wantDecided(t, decided, sdk.Deny, "denied by console: no")
 
 	p.want("logout", "{}", http.StatusNoContent, "")
-	if err := updates.Decode(&shown); err != io.EOF {
-		t.Errorf("after logging out the stream gave %v", err)
+	if update, open := <-updates; open {
+		t.Errorf("after logging out the feed gave %+v", update)
 	}
 }
 

@@ -12,28 +12,32 @@ function end(reason) {
   login.dispatchEvent(new CustomEvent("ended", { detail: reason }));
 }
 
-/** @param {string} path @param {object} [body] @param {string | null} [secret] */
-async function send(path, body, secret = sessionStorage.getItem("token")) {
+/** The error of a request that got no reply, and so may or may not have arrived. */
+export class NoReply extends Error {}
+
+/** @param {string} path @param {object} [body] @param {{secret?: string | null, signal?: AbortSignal}} [options] */
+async function send(path, body, { secret = sessionStorage.getItem("token"), signal } = {}) {
   const response = await fetch(`/api/${path}`, {
+    signal,
     method: body ? "POST" : "GET",
     body: body && JSON.stringify(body),
     headers: { Authorization: `Bearer ${secret}` },
     referrerPolicy: "same-origin", // Under no-referrer, some browsers send a null Origin.
-  }).catch(() => Promise.reject(new Error("The daemon does not answer.")));
+  }).catch(() => Promise.reject(new NoReply("The daemon does not answer.")));
   if (response.ok) return response;
   const { error } = await response.json().catch(() => ({ error: response.statusText }));
   if (response.status === 401 && secret === sessionStorage.getItem("token")) end(error);
   throw new Error(error);
 }
 
-/** Makes a GET or, with a body, a POST. @param {string} path @param {object} [body] */
-export async function call(path, body) {
-  return (await send(path, body)).json();
+/** Makes a GET or, with a body, a POST. @param {string} path @param {object} [body] @param {AbortSignal} [signal] */
+export async function call(path, body, signal) {
+  return (await send(path, body, { signal })).json();
 }
 
 /** @param {string} secret from a login link */
 export async function logIn(secret) {
-  const granted = await (await send("login", {}, secret)).json();
+  const granted = await (await send("login", {}, { secret })).json();
   sessionStorage.setItem("token", granted.token);
   sessionStorage.setItem("workspace", granted.workspace);
 }
@@ -43,18 +47,5 @@ export async function logOut() {
   end("");
 }
 
-/**
- * Reads JSON Lines until the stream ends.
- * @param {string} path @param {() => void} opened @param {(line: any) => void} take
- */
-export async function follow(path, opened, take) {
-  const reader = (await send(path)).body?.pipeThrough(new TextDecoderStream()).getReader();
-  opened();
-  let partial = "";
-  for (let chunk; (chunk = (await reader?.read())?.value) !== undefined; ) {
-    const lines = chunk.split("\n");
-    lines[0] = partial + lines[0];
-    partial = lines.pop() ?? "";
-    for (const line of lines) take(JSON.parse(line));
-  }
-}
+/** Opens a WebSocket. The token goes as a subprotocol, the only header that a script can set. @param {string} path */
+export const socket = (path) => new WebSocket(`ws://${location.host}/api/${path}`, ["elfhost", sessionStorage.getItem("token") ?? ""]);

@@ -10,7 +10,7 @@ const form = formById("filters");
 /** @param {number} seq */
 async function detail(seq) {
   /** @type {Detail} */
-  const { record, arguments: input, effects } = await call(`record?seq=${seq}`);
+  const { record, json, arguments: input, effects } = await call(`record?seq=${seq}`);
   const { decision } = record;
   return [
     record.truncated && callout("ask", "This event was too long to record whole."),
@@ -23,7 +23,7 @@ async function detail(seq) {
       ["Workspace", record.effects?.workspace], ["Session", record.session],
       ...Object.entries(record.details ?? {}), ["Hash", code(record.hash)],
     ])),
-    el("details", "more", el("summary", "", "As JSON"), el("pre", "", JSON.stringify(record, null, 2))),
+    el("details", "more", el("summary", "", "As JSON"), el("pre", "", json)),
   ];
 }
 

@@ -64,7 +64,7 @@ export function svg(tag, attributes, ...children) {
   return fill(dress(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes), children);
 }
 
-/** @param {string} label @param {string} style @param {() => void} act */
+/** @param {string} label @param {string} style @param {(event: MouseEvent) => void} act */
 export function button(label, style, act) {
   const element = el("button", { type: "button", class: style }, label);
   element.addEventListener("click", act);

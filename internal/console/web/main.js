@@ -1,13 +1,12 @@
 // Logs in, switches views and keeps the connection.
 
-import { follow, loggedIn, logIn, login, logOut } from "./api.js";
+import { loggedIn, logIn, login, logOut } from "./api.js";
 import { showAudit } from "./audit.js";
 import { byId, fill } from "./dom.js";
+import { follow } from "./feed.js";
 import { showPlugins } from "./plugins.js";
-import { disconnected, showRequests, update } from "./requests.js";
+import { disconnected, showRequests, tell, update } from "./requests.js";
 import { showTrial } from "./trial.js";
-
-const retryMilliseconds = 2000;
 
 /** @type {Record<string, () => void>} */
 const views = { requests: showRequests, audit: showAudit, plugins: showPlugins, try: showTrial };
@@ -36,17 +35,9 @@ function showView() {
 
 /** @param {boolean} live */
 function showConnection(live) {
+  if (byId("connection").dataset.live === String(live)) return;
   fill(byId("connection"), live ? "Live" : "Offline").dataset.live = String(live);
   byId("offline").hidden = live;
-  if (!live) disconnected();
-}
-
-async function stayConnected() {
-  while (loggedIn()) {
-    await follow("pending", () => showConnection(true), update).catch(() => {}); // Any end is a lost connection.
-    if (loggedIn()) showConnection(false);
-    await new Promise((resolve) => setTimeout(resolve, retryMilliseconds));
-  }
 }
 
 /** Waits for a person, so that a link preview which runs scripts does not spend the link. */
@@ -65,14 +56,17 @@ async function start() {
   if (secret !== undefined) {
     history.replaceState(null, "", "/");
     await awaitPerson();
-    await logIn(secret);
+    await logIn(secret).catch((error) => {
+      if (!loggedIn()) throw error;
+      tell(error.message, " This tab keeps its earlier login.");
+    });
   }
   if (!loggedIn()) return showDoor("Not logged in", "The console opens with a one-time link.");
   byId("door").hidden = true;
   byId("app").hidden = false;
   showView();
   // Browsers do not put a tab to sleep while it holds a lock.
-  void navigator.locks.request("awake", { mode: "shared" }, stayConnected);
+  void navigator.locks.request("awake", { mode: "shared" }, () => follow({ live: showConnection, update, closed: disconnected }));
 }
 
 addEventListener("hashchange", () => {

@@ -1,87 +1,118 @@
-// The list of requests. While any is waiting, no card moves by itself: a new one goes last, and a
-// settled one keeps its place. Whatever else brings a button under the pointer holds Allow first.
+// The list of requests. No card takes the place of one that somebody may be about to answer: a new
+// one goes last, and settled ones leave from the end, when none is waiting. Whatever else brings a
+// button under the pointer holds it first.
 
-import { outcome, RequestCard } from "./card.js";
-import { byId, el, fill } from "./dom.js";
+import { headline } from "./call.js";
+import { RequestCard } from "./card.js";
+import { byId, fill } from "./dom.js";
+import { remember } from "./history.js";
 import { dismiss, notify } from "./notify.js";
-import { badge, code } from "./parts.js";
 
-const lingerMilliseconds = 2000;
 // A click that focuses the window counts only if the pointer was over the page for this long.
 const aimMilliseconds = 300;
-const maxHistory = 20;
+// A card shows once this much of it does.
+const titlePixels = 48;
+
+/** @type {Result} */
+const lost = { verdict: "ask", outcome: "lost", reason: "The connection was lost, so the outcome is not known here" };
 
 /** @type {Map<string, RequestCard>} */
 const cards = new Map();
-let lingering = 0;
 let pointerSince = Infinity;
 
 const waiting = () => [...cards.values()].filter((card) => !card.result);
 const holdAll = () => waiting().forEach((card) => card.hold());
 
+/** A card that changes its height moves those after it. */
+const resizes = new ResizeObserver((entries) => {
+  const follows = (/** @type {Element} */ element) =>
+    entries.some(({ target }) => target.compareDocumentPosition(element) === Node.DOCUMENT_POSITION_FOLLOWING);
+  for (const card of waiting()) if (follows(card.element)) card.hold();
+});
+
 function showCounts() {
   const count = waiting().length;
   fill(byId("waiting"), count).hidden = count === 0;
-  document.title = count ? `(${count}) Waiting · elfhost` : "elfhost";
+  if (!byId("app").hidden) document.title = count ? `(${count}) Waiting · elfhost` : "elfhost";
   byId("idle").hidden = cards.size > 0;
-  byId("tidy").classList.toggle("unused", count === 0 || count === cards.size);
+  byId("tidy").classList.toggle("unused", count === cards.size);
+  showNext();
 }
 
-/** @param {Card} card @param {Result} result */
-function remember(card, result) {
-  const list = byId("settled");
-  list.prepend(el("li", "row", badge(result.verdict),
-    el("span", "brief", el("strong", "", card.tool), " ", code(card.arguments?.[0].text.slice(0, 200))),
-    el("span", "brief muted", outcome(result))));
-  list.children[maxHistory]?.remove();
-  byId("history").hidden = false;
+/** Points out requests that wait below the window's edge. */
+function showNext() {
+  const [first] = waiting();
+  byId("next").hidden = !first || first.element.getBoundingClientRect().top < innerHeight - titlePixels;
 }
 
-/** Moves the settled cards to the history. */
-function tidy() {
-  clearTimeout(lingering);
-  for (const { id, card, result, element } of cards.values()) {
-    if (!result) continue;
-    cards.delete(id);
-    element.remove();
-    remember(card, result);
+/** Moves settled cards to the history. @param {RequestCard[]} leaving */
+function retire(leaving) {
+  if (leaving.length === 0) return;
+  const wasFirst = leaving[0].element === byId("cards").firstElementChild;
+  for (const each of leaving.toSorted((a, b) => a.settledAt - b.settledAt)) {
+    cards.delete(each.id);
+    resizes.unobserve(each.element);
+    each.remove();
+    if (each.result) remember(each.id, each.card, each.result, each.settledAt);
   }
+  // The window would otherwise stay where a long card ended, and show the next one's end.
+  if (wasFirst && byId("cards").checkVisibility()) scrollTo(0, 0);
   holdAll();
   showCounts();
 }
 
+/** Retires the last cards, as far back as they may go. @param {(card: RequestCard) => boolean} mayGo */
+function retireLast(mayGo) {
+  const all = [...cards.values()];
+  if (waiting().length === 0) retire(all.slice(all.findLastIndex((card) => !mayGo(card)) + 1));
+}
+
+const clearSettled = () => retire([...cards.values()].filter((card) => card.result));
+
+/** Puts a line beside the heading. @param {Child[]} text */
+export const tell = (...text) => fill(byId("receipt"), text);
+
+/** @param {string} id @param {Card} card */
+function add(id, card) {
+  retireLast((each) => each.answered || each.expired);
+  const added = new RequestCard(id, card, update);
+  cards.set(id, added);
+  byId("cards").append(added.element);
+  resizes.observe(added.element);
+  fill(byId("announcer"), `${card.tool} request ${id} is waiting.`);
+  notify(id, card);
+}
+
 /** @param {Update} change */
 export function update({ id, card, result }) {
-  if (card) {
-    if (waiting().length === 0 || document.hidden) tidy();
-    const added = new RequestCard(id, card);
-    cards.set(id, added);
-    byId("cards").append(added.element);
-    fill(byId("announcer"), `${card.tool} request ${id} is waiting.`);
-    notify(id, card);
-  } else if (result) {
-    cards.get(id)?.settle(result);
+  const known = cards.get(id);
+  if (result) {
+    known?.settle(result);
+    if (known?.answered) tell(result.verdict === "pass" ? "Allowed: " : "Denied: ", headline(known.card));
     dismiss(id);
-    if (waiting().length === 0) lingering = setTimeout(tidy, lingerMilliseconds);
-  }
+  } else if (card && known) known.revise(card);
+  else if (card) add(id, card);
   showCounts();
 }
 
-/** Drops the cards, which can no longer be answered. A new connection reports all that is pending. */
+/** Leaves the cards in their places, where a new connection revives those that still wait. */
 export function disconnected() {
-  tidy();
-  for (const id of cards.keys()) dismiss(id);
-  cards.clear();
-  fill(byId("cards"));
-  showCounts();
+  for (const { id } of waiting()) update({ id, result: lost });
 }
 
-export const showRequests = tidy;
+export const showRequests = holdAll;
 
-byId("tidy").addEventListener("click", tidy);
+history.scrollRestoration = "manual";
+byId("tidy").addEventListener("click", clearSettled);
+byId("next").addEventListener("click", clearSettled);
 document.documentElement.addEventListener("pointerenter", () => (pointerSince = performance.now()));
 document.documentElement.addEventListener("pointerleave", () => (pointerSince = Infinity));
 addEventListener("focus", () => performance.now() - pointerSince < aimMilliseconds && holdAll());
 addEventListener("resize", holdAll);
+addEventListener("scroll", showNext);
 document.addEventListener("visibilitychange", holdAll);
-setInterval(() => cards.forEach((card) => card.tick()), 1000);
+setInterval(() => {
+  cards.forEach((card) => card.tick());
+  retireLast((card) => card.expired);
+  showNext();
+}, 1000);

@@ -8,12 +8,12 @@ interface Finding { verdict: Verdict; plugin?: string; rule?: string; reason?: s
 interface Argument { name: string; text: string }
 interface Diff { title: string; lines: { kind: string; text: string }[] }
 interface Result { verdict: Verdict; outcome: string; reason?: string; by?: string; behavior?: Behavior }
-interface Update { id: string; card?: Card; result?: Result }
+interface Update { now?: string; id: string; card?: Card; result?: Result }
 
 interface Card {
   tool: string; arguments?: Argument[]; diffs?: Diff[]; effects?: string[]; asks?: Finding[]; opinion?: string;
   cwd?: string; workspace?: string; session?: string; requester?: string; remote?: boolean;
-  lasting?: Behavior; deadline: string;
+  replaces?: string[]; version: string; lasting?: Behavior; deadline: string;
 }
 
 interface Row { seq: number; time: string; type: string; severity: string; verdict?: Verdict; tool?: string; call?: string; note?: string }
@@ -21,6 +21,7 @@ interface Page { rows: Row[]; more: boolean; problem?: string }
 interface Chart { bars: Record<Verdict, number>[]; cut_at?: string; problem?: string }
 
 interface Detail {
+  json: string;
   arguments?: Argument[];
   effects?: string[];
   record: {
