@@ -58,6 +58,7 @@ paths:
               properties:
                 behavior: {enum: [allow, deny, allowSession, always]}
                 message: {type: string, description: Passed to the agent with a denial.}
+                expires: {type: string, format: date-time, description: "An answer other than deny that arrives later gets 409."}
       responses:
         "200": {description: Settled., content: {application/json: {schema: {$ref: "#/components/schemas/Result"}}}}
         default: {$ref: "#/components/responses/Error"}
