@@ -40,18 +40,24 @@ func find(s string) []span {
 }
 
 type finder struct {
-	text    string
-	found   []span
-	done    int         // the end of the last span
-	program *secretFlag // the program of the command at hand, if it takes a password after a short flag
-	inKey   bool        // between the markers of a private key
-	notKey  int         // the end of the last run that proved to be no line of a key
+	text     string
+	found    []span
+	done     int         // the end of the last span
+	program  *secretFlag // the program of the command at hand, if it takes a password after a short flag
+	inKey    bool        // between the markers of a private key
+	notKey   int         // the end of the last run that proved to be no line of a key
+	notValue int         // the end of the last long run that proved to be no credential
 }
 
-// add notes a span, unless it is empty.
+// add notes a span, unless it is empty. Only now is a long value followed to its end, so that no text is read twice.
 func (f *finder) add(found span) bool {
 	if found.to <= found.from {
 		return false
+	}
+	for s := f.text; !found.shaped && found.to-found.from >= lookahead && found.to < len(s) && valueChars.has(s[found.to]); found.to++ {
+		if strings.HasPrefix(s[found.to:], "..") || strings.HasPrefix(s[found.to:], "/.") {
+			break // A path follows.
+		}
 	}
 	f.found, f.done = append(f.found, found), max(f.done, found.to)
 	return true
@@ -79,7 +85,7 @@ func (f *finder) word(start, end int) {
 	case strings.HasPrefix(rest, "://"):
 		f.url(word, end+len("://"))
 	case f.flag(start, end), f.header(word, end), f.sql(word, end):
-	default:
+	case start >= f.notValue:
 		f.named(start, end)
 	}
 }

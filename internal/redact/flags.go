@@ -71,6 +71,10 @@ func (f *finder) login(at int) bool {
 	if !strings.HasPrefix(text[len(user):], ":") {
 		return false
 	}
+	// A quote and a colon may be the end of a key in JSON, unless a quote closes the word that follows.
+	if after := text[1:]; user == "" && opening > 0 && quoteLen(after[valueChars.span(after):]) != opening || strings.HasPrefix(text, `:"`) {
+		return false
+	}
 	from := at + opening + len(user) + 1
 	if password, closed := quotedText(f.text[from:], f.text[at:at+opening]); opening > 0 && closed && isData(password) {
 		return f.add(span{from: from, to: from + len(password), kind: kindPassword})

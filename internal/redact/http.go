@@ -60,7 +60,7 @@ func (f *finder) cookies(at int) (found bool) {
 		if !listed("path domain expires max-age samesite", text[:name]) && f.add(span{from: at, to: at + size, kind: kindCookie}) {
 			found = true
 		}
-		if at += max(size, valueChars.span(f.text[at:min(len(f.text), at+lookahead)])); !strings.HasPrefix(f.text[at:], ";") {
+		if at = max(f.done, at+valueChars.span(f.text[at:min(len(f.text), at+lookahead)])); !strings.HasPrefix(f.text[at:], ";") {
 			return found
 		}
 		at += 1 + blankLen(f.text[at+1:])

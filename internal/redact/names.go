@@ -65,7 +65,11 @@ func mayBeSecretName(name string) bool {
 	if endsWith(name, "key") {
 		return !strings.Contains(strings.ToLower(name), "pub")
 	}
-	return len(name) <= len("X-Amz-Signature") && listed("auth pwd pass sig X-Amz-Signature credential credentials", name)
+	switch name {
+	case "auth", "pwd", "Pwd", "pass", "sig", "X-Amz-Signature", "credential", "credentials":
+		return true
+	}
+	return false
 }
 
 func endsWith(word, ending string) bool {
@@ -83,9 +87,14 @@ func endsWith(word, ending string) bool {
 
 // listed reports whether word is, in any case, among the words of list.
 func listed(list, word string) bool {
-	for known := range strings.SplitSeq(list, " ") {
-		if len(known) == len(word) && strings.EqualFold(known, word) {
-			return true
+	if word == "" {
+		return false
+	}
+	for start := 0; start+len(word) <= len(list); start++ {
+		end := start + len(word)
+		if list[start]|0x20 == word[0]|0x20 && (start == 0 || list[start-1] == ' ') && (end == len(list) || list[end] == ' ') &&
+			strings.EqualFold(list[start:end], word) {
+			return !strings.Contains(word, " ")
 		}
 	}
 	return false
@@ -131,6 +140,8 @@ func (f *finder) named(start, end int) {
 	}
 	if !doubtful {
 		f.add(span{from: end + at + from, to: end + at + to, kind: kind})
+	} else if len(text) >= lookahead {
+		f.notValue = end + at + to
 	}
 }
 

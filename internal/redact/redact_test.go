@@ -77,6 +77,7 @@ var secrets = []string{
 	`psql -c "ALTER USER app WITH PASSWORD '«P»'"`,
 	"CREATE USER a IDENTIFIED BY '«it''s a b»'; create user b identified with sha2 by '«x»'; SELECT PASSWORD('«y»')",
 	`mysql -e 'ALTER USER a IDENTIFIED BY '\''«P»'\'''`,
+	`curl -u ":«a1b2»" example.com`,
 	"curl -sSu a:«P» -u«k3y»: --user='b:«c d»' example.com",
 	"ssh db 'mysql -uroot -p«P» app'; sshpass -p '«a b»' ssh -p 22 h; redis-cli -a «P» ping",
 	"docker login -u ann --password-stdin registry.example <<< '«P»'",
@@ -110,6 +111,7 @@ var harmless = []string{
 	"git clone ssh://git@example.com/a; mysql -p app; docker login; mkdir -p build",
 	"https://github.com/a/react-hooks/commit/0123456789abcdef0123456789abcdef01234567",
 	"Authorization: Bearer $TOKEN; authorization: see the manual; Cookie: $JAR",
+	`{"curl -u":12345678,"a":1}`,
 	`read -p "Password " answer; echo "it was identified by name"`,
 	"commit 0123456789abcdef0123456789abcdef01234567 héllo 世界",
 }
@@ -205,9 +207,9 @@ func BenchmarkNearMisses(b *testing.B) {
 		worst := 0.0
 		for _, unit := range []string{
 			"ya29.a-b-c.", "glpat-a-bbbb-ccccc.", "token:", "a://b:", `\`, "Bearer ", "-----BEGIN PRIVATE KEY a/", "a/",
-			"cookie:a=;", "cookie:", "a_1", `token="`, "token=changeme ", "curl -u", "https://hooks.a/", "password ' ", "    token:a\n", "authorization:a ",
+			"cookie:a=;", "cookie:", "key=", "a_1", `token="`, "token=changeme ", "curl -u", "https://hooks.a/", "password ' ", "    token:a\n", "authorization:a ",
 		} {
-			worst = max(worst, timed(strings.Repeat(unit, 50_000))/timed(strings.Repeat(unit, 5000)))
+			worst = max(worst, timed(strings.Repeat(unit, 20_000))/timed(strings.Repeat(unit, 2000)))
 		}
 		b.ReportMetric(worst, "10x/1x")
 	}

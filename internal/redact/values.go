@@ -92,7 +92,7 @@ func isReference(value string) bool {
 	return found && nameChars.span(name) == len(name) && (!isMixed(name) || !lowers.within(name))
 }
 
-// bareLen measures the unquoted value that s begins with. It is zero for one that a reviewer must see.
+// bareLen measures the unquoted value that s begins with, up to the lookahead. It is zero for one that a reviewer must see.
 func bareLen(s string) int {
 	size := 0
 	for size < len(s) && (size < lookahead || !utf8.RuneStart(s[size])) &&
@@ -109,9 +109,6 @@ func bareLen(s string) int {
 	}
 	if at := strings.LastIndexByte(head, '@'); at >= 0 && strings.Contains(head[at:], ".") {
 		return at // a host follows
-	}
-	for size >= lookahead && size < len(s) && valueChars.has(s[size]) && !strings.HasPrefix(s[size:], "..") && !strings.HasPrefix(s[size:], "/.") {
-		size++
 	}
 	return size
 }
