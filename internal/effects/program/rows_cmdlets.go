@@ -45,7 +45,7 @@ var windowsRows = []Row{
 	{Names: "write-output, write-host, write, echo", Is: "literal", Prints: PrintsEcho},
 	{Names: "write-error, write-warning, write-verbose, write-debug, write-information, write-progress", Is: "literal", Prints: PrintsNothing},
 	{Names: "read-host, format-table, format-list, get-member, get-help", Is: "literal"},
-	{Names: "get-date, get-random, new-guid", Is: "literal", Prints: PrintsName},
+	{Names: "new-guid", Is: "literal", Prints: PrintsName},
 	{Names: "convertto-securestring", Operands: "secret", Flags: "secret: -string"},
 	{Names: "get-location, gl", Prints: PrintsCwd},
 	{Names: "join-path", Operands: "text...", Flags: "text: -path -childpath", Prints: PrintsJoined},

@@ -2,26 +2,26 @@ package cmd
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/elfhost/elfhost/internal/effects/disk"
 	"github.com/elfhost/elfhost/internal/effects/run"
 	"github.com/elfhost/elfhost/internal/effects/text"
+	"github.com/elfhost/elfhost/internal/effects/windows/lazy"
 	"github.com/elfhost/elfhost/internal/effects/windows/process"
 )
 
 // builtIn matches the name of one of cmd's own commands, which needs no space after it: rd/s, cd.., echo(.
-var builtIn = regexp.MustCompile(`(?i)^(call|cd|chdir|cls|copy|del|dir|echo|endlocal|erase|exit|goto|md|mkdir|mklink|move|path|pause|popd|prompt|pushd|rd|ren|rename|rmdir|set|setlocal|shift|start|title|type)(?:$|[\s,;=/\\.+:(\["])`)
+var builtIn = lazy.Regexp(`(?i)^(call|cd|chdir|cls|copy|del|dir|echo|endlocal|erase|exit|goto|md|mkdir|mklink|move|path|pause|popd|prompt|pushd|rd|ren|rename|rmdir|set|setlocal|shift|start|title|type)(?:$|[\s,;=/\\.+:(\["])`)
 
-var programFile = regexp.MustCompile(`(?i)^\S*\.(exe|com|bat|cmd|ps1|py|js)(\s|$)`)
+var programFile = lazy.Regexp(`(?i)^\S*\.(exe|com|bat|cmd|ps1|py|js)(\s|$)`)
 
 // command evaluates one command, and returns its output.
 func (in *interpreter) command(line string, input text.Stream) string {
 	line = strings.TrimLeft(line, delimiters+"@")
-	match := builtIn.FindStringSubmatch(line)
-	if match == nil || strings.HasPrefix(line[len(match[1]):], ".") && programFile.MatchString(line) {
+	match := builtIn().FindStringSubmatch(line)
+	if match == nil || strings.HasPrefix(line[len(match[1]):], ".") && programFile().MatchString(line) {
 		return in.program(line, input)
 	}
 	name, rest := strings.ToLower(match[1]), line[len(match[1]):]
@@ -92,12 +92,12 @@ func fields(line string) (words []string) {
 	return words
 }
 
-var trailingFlags = regexp.MustCompile(`(?i)^([^/]+)((?:/[sq])+)$`)
+var trailingFlags = lazy.Regexp(`(?i)^([^/]+)((?:/[sq])+)$`)
 
 // paths fills in what the paths among words leave out, and parts the flags from "build/s/q".
 func (in *interpreter) paths(words []string) (parted []string) {
 	for _, word := range words {
-		if match := trailingFlags.FindStringSubmatch(word); match != nil {
+		if match := trailingFlags().FindStringSubmatch(word); match != nil {
 			parted, word = append(parted, match[2]), match[1]
 		}
 		if word != `\` || disk.HasDrive(in.places()[0].Dir) {
@@ -113,6 +113,9 @@ func (in *interpreter) paths(words []string) (parted []string) {
 
 // calls returns a call of words from each folder that may be the current one.
 func (in *interpreter) calls(words []string, input text.Stream) (calls []run.Call) {
+	if len(words) == 0 {
+		return nil
+	}
 	var env []string
 	for name, values := range in.variables {
 		if name[0] == '=' {
@@ -149,7 +152,7 @@ func (in *interpreter) program(line string, input text.Stream) string {
 	case strings.EqualFold(strings.TrimSuffix(words[0], ".exe"), "forfiles"):
 		in.forFiles(words[1:])
 	}
-	if spellings := in.respelled(line); len(spellings) > 1 && nestedShell.MatchString(line) {
+	if spellings := in.respelled(line); len(spellings) > 1 && nestedShell().MatchString(line) {
 		in.run(split(spellings[1]), input)
 	}
 	return in.run(words, input)
@@ -159,7 +162,7 @@ func (in *interpreter) program(line string, input text.Stream) string {
 // time may have been unset, and so left as it was written; if it is set by now, that reading is added.
 func (in *interpreter) respelled(line string) []string {
 	again := in.Holes.Replace(line, func(hole text.Hole) string {
-		if match := inLine.FindStringSubmatch(hole.Source); match != nil && in.variables[strings.ToUpper(match[1])] != nil {
+		if match := inLine().FindStringSubmatch(hole.Source); match != nil && in.variables[strings.ToUpper(match[1])] != nil {
 			return hole.Source
 		}
 		return in.Holes.New(hole)
@@ -170,11 +173,11 @@ func (in *interpreter) respelled(line string) []string {
 	return []string{line, again}
 }
 
-var nestedShell = regexp.MustCompile(`(?is)^(cmd(?:\.exe)?)((?:\s*/[a-z](?::\w+)?)*?)\s*(/[ckr])(.*)$`)
+var nestedShell = lazy.Regexp(`(?is)^(cmd(?:\.exe)?)((?:\s*/[a-z](?::\w+)?)*?)\s*(/[ckr])(.*)$`)
 
 // split divides a program's command line. Another cmd reads the rest of its own.
 func split(line string) []string {
-	if match := nestedShell.FindStringSubmatch(line); match != nil {
+	if match := nestedShell().FindStringSubmatch(line); match != nil {
 		return slices.Concat(match[1:2], strings.Fields(match[2]), []string{match[3], strings.TrimLeft(match[4], spaces)})
 	}
 	p := parser{text: line}
@@ -219,13 +222,13 @@ func (in *interpreter) popFolder() {
 	}
 }
 
-var arithmeticTarget = regexp.MustCompile(`([\pL_][\pL\d_]*)\s*[-+*/%&|^<>]*=`)
+var arithmeticTarget = lazy.Regexp(`([\pL_][\pL\d_]*)\s*[-+*/%&|^<>]*=`)
 
 // assign follows set.
 func (in *interpreter) assign(rest string, input text.Stream) {
 	option := strings.ToLower(rest[:min(2, len(rest))])
 	if option == "/a" {
-		for _, match := range arithmeticTarget.FindAllStringSubmatch(rest[2:], process.MaxAlternatives) {
+		for _, match := range arithmeticTarget().FindAllStringSubmatch(rest[2:], process.MaxAlternatives) {
 			in.set(strings.ToUpper(match[1]), in.hole(text.Name, "%"+match[1]+"%", ""))
 		}
 		return
@@ -252,7 +255,7 @@ func (in *interpreter) assign(rest string, input text.Stream) {
 	}
 }
 
-var startOption = regexp.MustCompile(`(?i)^\s*(?:/d\s*("[^"]*"|\S+)|/(?:node|affinity|machine)\s+\S+|/[a-z]+\b)`)
+var startOption = lazy.Regexp(`(?i)^\s*(?:/d\s*("[^"]*"|\S+)|/(?:node|affinity|machine)\s+\S+|/[a-z]+\b)`)
 
 // start follows start ["title"] [options] command.
 func (in *interpreter) start(rest string) {
@@ -260,7 +263,7 @@ func (in *interpreter) start(rest string) {
 	defer func() { in.variables = before }()
 	for titled := false; ; {
 		rest = strings.TrimLeft(rest, spaces)
-		if match := startOption.FindStringSubmatch(rest); match != nil {
+		if match := startOption().FindStringSubmatch(rest); match != nil {
 			if rest = rest[len(match[0]):]; match[1] != "" {
 				in.changeFolder("pushd", match[1])
 			}
@@ -270,7 +273,7 @@ func (in *interpreter) start(rest string) {
 			break
 		}
 	}
-	if builtIn.MatchString(rest) && in.Enter() {
+	if builtIn().MatchString(rest) && in.Enter() {
 		defer in.Leave()
 		in.command(rest, text.Stream{})
 		return

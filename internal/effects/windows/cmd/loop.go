@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"maps"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/elfhost/elfhost/internal/effects/disk"
 	"github.com/elfhost/elfhost/internal/effects/report"
 	"github.com/elfhost/elfhost/internal/effects/text"
 	"github.com/elfhost/elfhost/internal/effects/walk"
+	"github.com/elfhost/elfhost/internal/effects/windows/lazy"
 	"github.com/elfhost/elfhost/internal/effects/windows/process"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -113,8 +113,8 @@ func (in *interpreter) textOf(set string, useBackquote bool) (content string) {
 }
 
 var (
-	wholeLines = regexp.MustCompile(`tokens=\*|delims=$`)
-	someTokens = regexp.MustCompile(`tokens=[^*]|delims=.`)
+	wholeLines = lazy.Regexp(`tokens=\*|delims=$`)
+	someTokens = lazy.Regexp(`tokens=[^*]|delims=.`)
 )
 
 // maxTokens is how many variables a for /f may set.
@@ -123,9 +123,9 @@ const maxTokens = 8
 // tokens returns the values that for /f takes from a line. Only the plain ways to divide it are worked out.
 func (in *interpreter) tokens(line, options string) []string {
 	switch words := strings.Fields(line); {
-	case !someTokens.MatchString(options) && wholeLines.MatchString(options):
+	case !someTokens().MatchString(options) && wholeLines().MatchString(options):
 		return []string{line}
-	case !someTokens.MatchString(options) && len(words) > 0:
+	case !someTokens().MatchString(options) && len(words) > 0:
 		return words[:1]
 	}
 	tokens := make([]string, 1, maxTokens)
@@ -138,7 +138,7 @@ func (in *interpreter) tokens(line, options string) []string {
 	return tokens
 }
 
-var foundFile = regexp.MustCompile(`(?i)@(file|path|relpath)`)
+var foundFile = lazy.Regexp(`(?i)@(file|path|relpath)`)
 
 // forFiles follows the command that forfiles runs for each file.
 func (in *interpreter) forFiles(args []string) {
@@ -156,6 +156,6 @@ func (in *interpreter) forFiles(args []string) {
 	found := in.below(options["/p"], options["/m"], options["/s"] != "")
 	before := in.snapshot()
 	in.changeFolder("pushd", options["/p"])
-	in.run(split(foundFile.ReplaceAllLiteralString(options["/c"], `"`+found+`"`)), text.Stream{})
+	in.run(split(foundFile().ReplaceAllLiteralString(options["/c"], `"`+found+`"`)), text.Stream{})
 	in.variables = before
 }

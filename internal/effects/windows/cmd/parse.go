@@ -1,9 +1,10 @@
 package cmd
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/elfhost/elfhost/internal/effects/windows/lazy"
 )
 
 // node is a *simple, *sequence, *group, *condition or *loop, or nil for nothing.
@@ -295,7 +296,7 @@ func (p *parser) condition() node {
 	return &parsed
 }
 
-var loopVariable = regexp.MustCompile(`^%%?[!-~]$`)
+var loopVariable = lazy.Regexp(`^%%?[!-~]$`)
 
 func (p *parser) loop() node {
 	var parsed loop
@@ -305,10 +306,10 @@ func (p *parser) loop() node {
 		}
 	}
 	word := p.operand()
-	if !loopVariable.MatchString(word) && (parsed.mode == "/r" || parsed.mode == "/f") {
+	if !loopVariable().MatchString(word) && (parsed.mode == "/r" || parsed.mode == "/f") {
 		parsed.option, word = unquote(word), p.operand()
 	}
-	if !loopVariable.MatchString(word) || p.acceptWord("in") == "" {
+	if !loopVariable().MatchString(word) || p.acceptWord("in") == "" {
 		p.fail("a for has no variable")
 		return nil
 	}

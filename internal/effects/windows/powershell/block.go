@@ -60,7 +60,7 @@ func (in *interpreter) invoke(b *block, how invocation) value {
 	if !how.dot {
 		in.scopes = append(in.scopes, scope{})
 	}
-	in.source, in.current = b.source, b.node.Span
+	in.source, in.current, in.returned = b.source, b.node.Span, in.newLanding()
 	if how.script {
 		in.script, in.exited = in.innermost(), in.newLanding()
 	}

@@ -107,6 +107,9 @@ func listCmdlets() []cmdlet {
 		{names: "Sort-Object sort", params: "Property# InputObject Stable! Descending! Unique! Top Bottom Culture CaseSensitive!", run: (*in).reorder},
 		{names: "Out-String", params: "InputObject Stream! Width NoNewline!", run: (*in).outString},
 		{names: "Write-Output write echo", params: "InputObject NoEnumerate! ...", run: (*in).writeOutput},
+		{names: "Get-Date", params: "...", run: (*in).getDate},
+		{names: "Get-Random", params: "...", run: (*in).getRandom},
+		{names: "Add-Member", params: "InputObject PassThru! Force! ...", run: (*in).addMember},
 		{names: "Write-Host", params: "...", run: (*in).silent},
 		{names: "Out-Null", params: "InputObject", run: (*in).silent},
 

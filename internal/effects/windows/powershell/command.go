@@ -1,13 +1,11 @@
 package powershell
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/elfhost/elfhost/internal/effects/program"
-	"github.com/elfhost/elfhost/internal/effects/run"
 	"github.com/elfhost/elfhost/internal/effects/text"
+	"github.com/elfhost/elfhost/internal/effects/windows/lazy"
 	"github.com/elfhost/elfhost/internal/effects/windows/powershell/syntax"
 	"github.com/elfhost/elfhost/internal/effects/windows/process"
 )
@@ -112,7 +110,7 @@ func (in *interpreter) spread(items list) (args []argument) {
 	return args
 }
 
-var percentVariable = regexp.MustCompile(`%[\w()]+%`)
+var percentVariable = lazy.Regexp(`%[\w()]+%`)
 
 // verbatim returns the words after --%, in which only %NAME% is expanded.
 func (in *interpreter) verbatim(line string) value {
@@ -124,7 +122,7 @@ func (in *interpreter) verbatim(line string) value {
 }
 
 func (in *interpreter) expandPercents(s string) string {
-	return percentVariable.ReplaceAllStringFunc(s, func(name string) string {
+	return percentVariable().ReplaceAllStringFunc(s, func(name string) string {
 		return in.join(in.merged(in.get("env:"+strings.ToUpper(strings.Trim(name, "%")))), " ").text
 	})
 }
@@ -209,26 +207,26 @@ func (in *interpreter) builtIn(original *call, name string) value {
 }
 
 var (
-	cmdFlag  = regexp.MustCompile(`^(/[a-zA-Z])+(:\S*)?$`)
-	unixFlag = regexp.MustCompile(`^[a-zA-Z]{1,2}$`)
+	cmdFlag  = lazy.Regexp(`^(/[a-zA-Z])+(:\S*)?$`)
+	unixFlag = lazy.Regexp(`^[a-zA-Z]{1,2}$`)
 )
 
 func isCmdFlag(arg argument) bool {
 	word, _ := arg.value.known()
-	return arg.name == "" && cmdFlag.MatchString(word)
+	return arg.name == "" && cmdFlag().MatchString(word)
 }
 
 func isUnixFlag(arg argument) bool {
 	word, _ := arg.value.known()
-	return unixFlag.MatchString(arg.name) || arg.name == "" && strings.HasPrefix(word, "-")
+	return unixFlag().MatchString(arg.name) || arg.name == "" && strings.HasPrefix(word, "-")
 }
 
-var commonVariable = regexp.MustCompile(`(?i)^(ov|pv|ev|wv|iv|(out|pipeline|error|warning|information)v[a-z]*)$`)
+var commonVariable = lazy.Regexp(`(?i)^(ov|pv|ev|wv|iv|(out|pipeline|error|warning|information)v[a-z]*)$`)
 
 // setCommonVariables follows -OutVariable and the like, which any cmdlet takes.
 func (in *interpreter) setCommonVariables(args []argument, output value) {
 	for i, arg := range args {
-		if !commonVariable.MatchString(arg.name) {
+		if !commonVariable().MatchString(arg.name) {
 			continue
 		}
 		if !arg.hasValue && i+1 < len(args) {
@@ -239,82 +237,4 @@ func (in *interpreter) setCommonVariables(args []argument, output value) {
 			in.maySet("variable", name, in.unite(output, one(in.hole(text.Any, "$"+name.text))))
 		}
 	}
-}
-
-var verbAndNoun = regexp.MustCompile(`^[a-zA-Z]+-\w+$`)
-
-// isCmdlet reports whether a name looks like a cmdlet's.
-func isCmdlet(name string) bool { return verbAndNoun.MatchString(name) }
-
-// words returns a command as a program receives it.
-func (in *interpreter) words(c *call, name string) []text.Word {
-	words := []text.Word{{Text: name, Private: c.name.private}}
-	for i, arg := range c.args {
-		if i > 0 && c.args[i-1].name != "" {
-			in.noteSecret(c.args[i-1].name, value{arg.value})
-		}
-		switch items := in.flatten(arg.value); {
-		case arg.name != "" && arg.hasValue && (!isCmdlet(name) || isText(value{items}, "true", "false") || len(items) == 0):
-			in.noteSecret(arg.name, value{items})
-			joined := in.join(items, ",")
-			words = append(words, text.Word{Text: "-" + arg.name + ":" + joined.text, Private: joined.private})
-		case arg.name != "":
-			words = append(words, text.Word{Text: "-" + arg.name})
-			fallthrough
-		default:
-			for _, it := range items {
-				if arg.name == "" || arg.hasValue {
-					words = append(words, text.Word{Text: in.show(it), Private: it.private || it.kind == code && it.block.holdsHereString()})
-				}
-			}
-		}
-	}
-	return words
-}
-
-// holdsHereString reports whether a block's text must be kept out of the effects.
-func (b *block) holdsHereString() bool { return syntax.FindHereStrings(b.text()) != nil }
-
-// input returns what a program reads.
-func (in *interpreter) input(c *call) text.Stream {
-	if !c.piped {
-		return in.start.Input
-	}
-	return in.stream(c.input, text.Pipe)
-}
-
-// record notes a command that is followed here, and not by the program table.
-func (in *interpreter) record(c *call) {
-	process.Record(in.Report, run.Call{Args: in.words(c, c.name.text), Elevated: in.start.Elevated}, "", "")
-}
-
-// program follows a program, a script, or a cmdlet that is not listed here.
-func (in *interpreter) program(c *call, name string) value {
-	if c.name.kind == table || c.name.kind == object || name == "" {
-		name = in.hole(text.Any, in.written(c.node.Name)).text
-	}
-	for _, arg := range c.args {
-		if len(arg.value) > 0 && arg.value[0].merged && arg.value[0].kind != file && (len(arg.value) > 1 || arg.unknown) && !isCmdlet(name) {
-			in.unreadable("the arguments of " + program.Name(name) + " have too many possible values")
-		}
-		in.runBlocks(arg.value, c.input)
-	}
-	calls := in.calls(in.words(c, in.Tilde(name)), in.input(c))
-	output := in.either(len(calls), func(i int) value {
-		if script, written := process.Written(in.Report, calls[i]); written && script.Language == program.PowerShell && strings.ContainsAny(name, `/\`) {
-			return in.runScript(script, c.invocation)
-		}
-		return value{lines(process.Run(in.Runner, calls[i]))}
-	})
-	if isCmdlet(name) {
-		in.setCommonVariables(c.args, output)
-	}
-	return output
-}
-
-// runScript evaluates a script file in this process.
-func (in *interpreter) runScript(script run.Script, how invocation) value {
-	top, _ := in.parse(script.Code, script.Args[0].Text)
-	how.script = true
-	return in.invoke(top, how)
 }

@@ -91,6 +91,9 @@ func (in *interpreter) property(node syntax.Node, items list, name string) value
 func (in *interpreter) tableProperty(node syntax.Node, of *contents, name string) value {
 	switch lower := strings.ToLower(name); {
 	case of.fields[lower] != nil:
+	case lower == "psobject" || lower == "psbase": // its fields can be set through these
+		of.open = true
+		return in.unknown(node)
 	case lower == "values":
 		return value{in.merged(in.field(of, nil)).some()}
 	case lower == "keys" && !of.open:
@@ -224,7 +227,7 @@ func (in *interpreter) textMethod(it item, m *method) value {
 	switch {
 	case slices.Contains(textMethods[slices.Index(textMethods, "contains"):], m.name):
 		return in.harmless(m.node)
-	case in.isHarmless(it) && len(args) == len(all) && !strings.ContainsAny(strings.Join(args, ""), `/\.`):
+	case in.isHarmless(it) && in.staysHarmless(all):
 		return one(it)
 	case len(all) == 0 && it.kind <= file && (m.name == "tostring" || m.name == "trim" && !text.Known(it.text)):
 		it.kind = plain

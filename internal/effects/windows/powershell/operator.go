@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/elfhost/elfhost/internal/effects/text"
+	"github.com/elfhost/elfhost/internal/effects/windows/lazy"
 	"github.com/elfhost/elfhost/internal/effects/windows/powershell/syntax"
 )
 
@@ -89,7 +90,7 @@ func (in *interpreter) binary(node syntax.Node, operator string, left, right val
 			in.unseen(node)
 			return in.unknown(node, a)
 		}
-		if elements := in.elements(a); filters.MatchString(operator) && (len(elements) > 1 || len(elements) == 1 && (elements[0].many || elements[0].listed)) {
+		if elements := in.elements(a); filters().MatchString(operator) && (len(elements) > 1 || len(elements) == 1 && (elements[0].many || elements[0].listed)) {
 			return value{in.chosen(elements)}
 		}
 		return in.harmless(node)
@@ -97,11 +98,19 @@ func (in *interpreter) binary(node syntax.Node, operator string, left, right val
 }
 
 // filters matches the comparisons that, given an array, return the elements that pass.
-var filters = regexp.MustCompile(`^-[ci]?(eq|ne|[gl][te]|(not)?(like|match))$`)
+var filters = lazy.Regexp(`^-[ci]?(eq|ne|[gl][te]|(not)?(like|match))$`)
 
 // isHarmless reports whether an item is an unknown number, date or the like, and nothing else.
 func (in *interpreter) isHarmless(it item) bool {
 	return len(it.text) == text.HoleSize && !text.Known(it.text) && in.Holes.At(it.text).Kind == text.Name
+}
+
+// staysHarmless reports whether a date or a number that is formatted or padded with args is still a harmless name.
+func (in *interpreter) staysHarmless(args list) bool {
+	return !slices.ContainsFunc(in.flatten(args), func(it item) bool {
+		known, ok := list{it}.known()
+		return !in.isHarmless(it) && (!ok || strings.ContainsAny(known, `/\~*`) || strings.Contains(known, "..") || strings.HasPrefix(known, "."))
+	})
 }
 
 func (in *interpreter) coalesce(a, b list) value {
@@ -167,13 +176,13 @@ func (in *interpreter) count(node syntax.Node, from, to list) value {
 	return value{numbers}
 }
 
-var placeholder = regexp.MustCompile(`\{\{|\}\}|\{(\d+)([,:][^{}]*)?\}`)
+var placeholder = lazy.Regexp(`\{\{|\}\}|\{(\d+)([,:][^{}]*)?\}`)
 
 // format follows -f.
 func (in *interpreter) format(node syntax.Node, template, args list) value {
 	result := in.join(template, " ")
-	result.text = placeholder.ReplaceAllStringFunc(result.text, func(match string) string {
-		parts := placeholder.FindStringSubmatch(match)
+	result.text = placeholder().ReplaceAllStringFunc(result.text, func(match string) string {
+		parts := placeholder().FindStringSubmatch(match)
 		n, err := strconv.Atoi(parts[1])
 		switch {
 		case parts[1] == "":

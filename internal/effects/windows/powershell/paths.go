@@ -2,20 +2,20 @@ package powershell
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/elfhost/elfhost/internal/effects/disk"
 	"github.com/elfhost/elfhost/internal/effects/report"
 	"github.com/elfhost/elfhost/internal/effects/text"
+	"github.com/elfhost/elfhost/internal/effects/windows/lazy"
 	"github.com/elfhost/elfhost/internal/effects/windows/process"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
 var (
-	provider  = regexp.MustCompile(`(?i)^(?:[\w.]+\\)?(\w+)::`)
-	driveName = regexp.MustCompile(`^([\w-]+):`)
+	provider  = lazy.Regexp(`(?i)^(?:[\w.]+\\)?(\w+)::`)
+	driveName = lazy.Regexp(`^([\w-]+):`)
 )
 
 // stateDrives hold the shell's own names, and settingDrives the machine's settings.
@@ -26,9 +26,9 @@ var (
 
 // locate returns the drive that a path is on, which is empty for files, and the path on that drive.
 func (in *interpreter) locate(name string) (drive, rest string) {
-	match := provider.FindStringSubmatch(name)
+	match := provider().FindStringSubmatch(name)
 	if match == nil {
-		match = driveName.FindStringSubmatch(name)
+		match = driveName().FindStringSubmatch(name)
 	}
 	if match != nil {
 		drive, rest = strings.ToLower(match[1]), name[len(match[0]):]
@@ -158,90 +158,10 @@ func (in *interpreter) pathPart(it item, part, source string) item {
 	return result
 }
 
-func (in *interpreter) getLocation(c *call) value {
-	in.record(c)
-	return in.here()
-}
-
-func (in *interpreter) setLocation(c *call) value {
-	in.record(c)
-	targets := in.pathItems(c, true)
-	if name := c.name.text; len(name) > 2 && strings.EqualFold(name[:2], "cd") {
-		targets = list{{text: name[2:]}}
-	} else if !c.has("path", "literalpath") && !c.piped && c.cmdlet.name() == "Set-Location" {
-		targets = list{{text: "~"}}
-	}
-	if len(targets) == 0 {
-		return null
-	}
-	stops := isText(value{c.values["erroraction"]}, "stop") || !c.has("erroraction") && isText(in.get("variable:erroractionpreference"), "stop")
-	here := in.get(keyLocation)
-	var reached []value
-	for _, target := range targets {
-		drive, name := in.locate(target.text)
-		switch {
-		case name == "-" || name == "+":
-			reached = append(reached, in.get(keyPrevious))
-			continue
-		case slices.Contains(stateDrives, drive):
-			in.unreadable("paths on the drive " + drive + ": are not followed from there")
-		case drive != "" || strings.ContainsAny(name, "*?["):
-			name = in.matchFolder(name, drive, in.written(c.node))
-		}
-		for _, place := range in.places() {
-			reached = append(reached, value{location(process.ChangeFolder(in.Report, place, name, stops))})
-		}
-	}
-	in.put(slot{0, keyPrevious}, here)
-	in.put(slot{0, keyLocation}, in.unite(reached...))
-	return in.passThrough(c, in.here())
-}
-
-// matchFolder returns the folder that cd reaches by a pattern, or an unknown one.
-func (in *interpreter) matchFolder(pattern, drive, source string) string {
-	place := in.places()[0]
-	if drive == "" && !strings.ContainsAny(pattern, "*?") && in.Disk.Kind(disk.Join(place.Dir, pattern)) == disk.Folder {
-		return pattern
-	}
-	if matches, _ := in.Disk.Glob(place.Dir, pattern, disk.GlobOptions{Dots: true, AnyCase: true}); len(matches) == 1 && drive == "" {
-		return matches[0]
-	}
-	return in.hole(text.Lost, source).text
-}
-
-func (in *interpreter) passThrough(c *call, output value) value {
-	if c.may("passthru") {
-		return output
-	}
-	return null
-}
-
-func (in *interpreter) pushLocation(c *call) value {
-	saved := in.each(in.get(keyLocation), func(folders list) value { return value{pack(folders)} })
-	in.put(slot{0, keyStack}, in.concat(in.get(keyStack), saved))
-	return in.setLocation(c)
-}
-
-func (in *interpreter) popLocation(c *call) value {
-	in.record(c)
-	var reached, stacks []value
-	for _, stack := range in.get(keyStack) {
-		if len(stack) > 0 && stack.exact() && !c.has("stackname") {
-			reached, stacks = append(reached, unpack(stack[len(stack)-1])), append(stacks, value{stack[:len(stack)-1]})
-			continue
-		}
-		reached, stacks = append(reached, in.get(keyLocation)), append(stacks, value{stack.some()})
-		for _, saved := range stack {
-			reached = append(reached, unpack(saved))
-		}
-	}
-	in.put(slot{0, keyLocation}, in.unite(reached...))
-	in.put(slot{0, keyStack}, in.unite(stacks...))
-	return in.passThrough(c, in.here())
-}
-
 func (in *interpreter) joinPath(c *call) value {
-	in.record(c)
+	if in.record(c); !c.has("childpath") {
+		return in.unknown(c.node)
+	}
 	children := in.join(slices.Concat(c.values["childpath"], c.values["additionalchildpath"], c.rest), "/")
 	return in.eachItem(in.pathItems(c, true), func(root item) value {
 		root.text = strings.TrimRight(root.text, `/\`)

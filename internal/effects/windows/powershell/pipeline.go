@@ -138,3 +138,33 @@ func (in *interpreter) silent(c *call) value {
 	in.record(c)
 	return null
 }
+
+func (in *interpreter) getDate(c *call) value {
+	if in.record(c); !in.staysHarmless(c.rest) {
+		return in.unknown(c.node)
+	}
+	return in.harmless(c.node)
+}
+
+// getRandom returns a number, or some of the values that it is given.
+func (in *interpreter) getRandom(c *call) value {
+	in.record(c)
+	if given := in.flatten(slices.Concat(c.input, c.rest)); !in.staysHarmless(given) || len(c.input) > 0 {
+		return value{in.chosen(slices.DeleteFunc(given, func(it item) bool { return it.kind == flag }))}
+	}
+	return in.harmless(c.node)
+}
+
+// addMember follows a new property, which with -Force may replace any other.
+func (in *interpreter) addMember(c *call) value {
+	in.recordWithoutCode(c)
+	in.runBlocks(c.rest, nil)
+	for _, it := range c.objects() {
+		if it.kind == table && c.may("force") {
+			it.contents.open = true
+		} else if it.kind != table && c.may("force") && !it.many {
+			in.unreadable("a member that Add-Member replaces is not followed")
+		}
+	}
+	return in.passThrough(c, value{c.objects()})
+}

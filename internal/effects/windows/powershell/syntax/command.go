@@ -1,9 +1,10 @@
 package syntax
 
 import (
-	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/elfhost/elfhost/internal/effects/windows/lazy"
 )
 
 // chain reads an assignment, or pipelines joined by && and ||.
@@ -133,14 +134,14 @@ func (p *parser) skipToPipe() {
 	}
 }
 
-var redirection = regexp.MustCompile(`^([1-6*]?)>(&[12]|>)?`)
+var redirection = lazy.Regexp(`^([1-6*]?)>(&[12]|>)?`)
 
 // redirect reads a redirection, if one comes next. streams holds those that the stage has already redirected.
 func (p *parser) redirect(stage *Stage, streams map[string]bool) bool {
 	if p.skip(); p.peek() != '>' && p.second() != '>' {
 		return false
 	}
-	match := redirection.FindStringSubmatch(p.rest())
+	match := redirection().FindStringSubmatch(p.rest())
 	if match == nil {
 		return false
 	}
@@ -297,7 +298,7 @@ func (p *parser) argument() Node {
 func (p *parser) operandOrWord() Node {
 	start := p.at
 	switch char := p.peek(); {
-	case oneOf(char, "<>") || p.second() == '>' && redirection.MatchString(p.rest()):
+	case oneOf(char, "<>") || p.second() == '>' && redirection().MatchString(p.rest()):
 		p.unexpected()
 	case char == ']' || p.seesDot():
 		p.next()

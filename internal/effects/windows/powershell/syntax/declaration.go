@@ -1,8 +1,9 @@
 package syntax
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/elfhost/elfhost/internal/effects/windows/lazy"
 )
 
 // block reads a script block.
@@ -44,7 +45,7 @@ func (p *parser) seesParams() bool {
 	start, found := p.at, len(p.script.HereStrings)
 	defer func() { p.at, p.script.HereStrings = start, p.script.HereStrings[:found] }()
 	for p.sees("[") {
-		if !attributeStart.MatchString(p.rest()) {
+		if !attributeStart().MatchString(p.rest()) {
 			return false
 		}
 		p.typeOrAttribute()
@@ -121,12 +122,12 @@ func (p *parser) types() (list []*Type) {
 func (t *Type) is(name string) bool { return strings.TrimPrefix(t.Name, "system.") == name }
 
 var (
-	attributeStart = regexp.MustCompile(`^\[ *[\pL_][\pL\d_.]* *\(`)
-	assembly       = regexp.MustCompile(`^, *[A-Za-z][\w.]*(, *ContentType *= *WindowsRuntime)?`)
+	attributeStart = lazy.Regexp(`^\[ *[\pL_][\pL\d_.]* *\(`)
+	assembly       = lazy.Regexp(`^, *[A-Za-z][\w.]*(, *ContentType *= *WindowsRuntime)?`)
 )
 
 func (p *parser) typeOrAttribute() *Type {
-	if !attributeStart.MatchString(p.rest()) {
+	if !attributeStart().MatchString(p.rest()) {
 		return p.typeName()
 	}
 	start := p.at
@@ -172,19 +173,19 @@ func isConstant(node Node) bool {
 	case *Member:
 		name, ok := node.Target.(*Type)
 		member, plain := node.Name.(*Literal)
-		return ok && plain && node.Static && !node.Call && integerLimit.MatchString(name.Name+"::"+strings.ToLower(member.Text))
+		return ok && plain && node.Static && !node.Call && integerLimit().MatchString(name.Name+"::"+strings.ToLower(member.Text))
 	}
 	return false
 }
 
-var integerLimit = regexp.MustCompile(`^(system\.)?(int|long|u?int(16|32|64))::(min|max)value$`)
+var integerLimit = lazy.Regexp(`^(system\.)?(int|long|u?int(16|32|64))::(min|max)value$`)
 
 // typeName reads [Name], where the name may have type arguments, array brackets or an assembly.
 func (p *parser) typeName() *Type {
 	start := p.at
 	p.expect("[")
 	name := p.fullName()
-	p.at += len(assembly.FindString(p.rest()))
+	p.at += len(assembly().FindString(p.rest()))
 	p.expect("]")
 	return &Type{Span: p.span(start), Name: name}
 }
@@ -200,13 +201,13 @@ func (p *parser) dottedName() string {
 	return strings.ToLower(name)
 }
 
-var arrayBrackets = regexp.MustCompile(`^(\[,{0,8}\]){1,8}`)
+var arrayBrackets = lazy.Regexp(`^(\[,{0,8}\]){1,8}`)
 
 // fullName returns a type's name without its type arguments, and with "[]" if it is an array.
 func (p *parser) fullName() string {
 	defer p.nest()()
 	name := p.dottedName()
-	if !arrayBrackets.MatchString(p.rest()) && p.accept("[") {
+	if !arrayBrackets().MatchString(p.rest()) && p.accept("[") {
 		for more := true; more; more = p.accept(",") {
 			if p.while(isSpace); p.sees("[") {
 				p.typeName()
@@ -216,7 +217,7 @@ func (p *parser) fullName() string {
 		}
 		p.expect("]")
 	}
-	if brackets := arrayBrackets.FindString(p.rest()); brackets != "" {
+	if brackets := arrayBrackets().FindString(p.rest()); brackets != "" {
 		if p.at += len(brackets); strings.TrimPrefix(name, "system.") == "void" {
 			p.fail("there is no array of void")
 		}
@@ -225,7 +226,7 @@ func (p *parser) fullName() string {
 	return name
 }
 
-var namespace = regexp.MustCompile(`^[a-z]\w*(\.[a-z]\w*)*$`)
+var namespace = lazy.Regexp(`^[a-z]\w*(\.[a-z]\w*)*$`)
 
 // usings reads the using statements that may start a script.
 func (p *parser) usings(block *Block) {
@@ -238,7 +239,7 @@ func (p *parser) usings(block *Block) {
 		var name string
 		switch kind {
 		case "namespace":
-			if name = p.dottedName(); !namespace.MatchString(name) {
+			if name = p.dottedName(); !namespace().MatchString(name) {
 				p.unexpected()
 			}
 		case "module", "assembly":
@@ -295,7 +296,7 @@ func (p *parser) class(start int) Node {
 	return node
 }
 
-var enumValue = regexp.MustCompile(`^= *(\d{1,9}|0x[[:xdigit:]]{1,7})`)
+var enumValue = lazy.Regexp(`^= *(\d{1,9}|0x[[:xdigit:]]{1,7})`)
 
 func (p *parser) enum(start int) Node {
 	node, names := &Declaration{Keyword: "enum", Name: p.declarationName()}, map[string]bool{}
@@ -304,7 +305,7 @@ func (p *parser) enum(start int) Node {
 	for ; !p.accept("}"); p.skipSeparators() {
 		p.distinct(names, p.declarationName(), "name")
 		p.skip()
-		p.at += len(enumValue.FindString(p.rest()))
+		p.at += len(enumValue().FindString(p.rest()))
 		if p.while(isSpace); !p.endsStatement() && !p.sees("#") {
 			p.unexpected()
 		}

@@ -1,9 +1,10 @@
 package syntax
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/elfhost/elfhost/internal/effects/windows/lazy"
 )
 
 // precedence returns how tightly a binary operator binds, or 0 if it is none.
@@ -207,9 +208,9 @@ func isVariable(node Node) bool {
 }
 
 var (
-	number = regexp.MustCompile(`(?i)^(0x[0-9a-f]{1,15}l?|0b[01]{1,31}|(\d+\.\d+|\.\d+|\d+)e[+-]?\d{1,2}|(\d{0,12}\.\d{1,20}|\d{1,12})[ld]|\d{0,99}\.\d+|\d{1,99})([kmgtp]b)?`)
+	number = lazy.Regexp(`(?i)^(0x[0-9a-f]{1,15}l?|0b[01]{1,31}|(\d+\.\d+|\.\d+|\d+)e[+-]?\d{1,2}|(\d{0,12}\.\d{1,20}|\d{1,12})[ld]|\d{0,99}\.\d+|\d{1,99})([kmgtp]b)?`)
 	// oddNumber is what PowerShell may read as a number, and number does not.
-	oddNumber = regexp.MustCompile(`(?i)^(0x[0-9a-f]*|0b[01]*|[\d.]*\d[\d.]*(e[-+–—―]?\d*)?)(u?[lsy]|[udn])?([kmgtp]b)?`)
+	oddNumber = lazy.Regexp(`(?i)^(0x[0-9a-f]*|0b[01]*|[\d.]*\d[\d.]*(e[-+–—―]?\d*)?)(u?[lsy]|[udn])?([kmgtp]b)?`)
 )
 
 func endsNumber(char rune) bool { return endsWord(char) || isDash(char) || oneOf(char, "!#%*+./<=>]") }
@@ -219,7 +220,7 @@ func (p *parser) number() string {
 	if !isDigit(p.peek()) && (p.peek() != '.' || !isDigit(p.second())) {
 		return ""
 	}
-	digits := number.FindString(p.rest())
+	digits := number().FindString(p.rest())
 	rest := p.rest()[len(digits):]
 	if len(digits) == 1 && first(rest) == '>' && p.progress != nil {
 		p.fail("a redirection follows no command")
@@ -227,7 +228,7 @@ func (p *parser) number() string {
 	if digits != "" && endsNumber(first(rest)) && (first(rest) != '.' || strings.HasPrefix(rest, "..")) {
 		return digits
 	}
-	if odd := oddNumber.FindString(p.rest()); p.progress != nil && (endsNumber(first(p.rest()[len(odd):])) || strings.Contains(odd, ".")) {
+	if odd := oddNumber().FindString(p.rest()); p.progress != nil && (endsNumber(first(p.rest()[len(odd):])) || strings.Contains(odd, ".")) {
 		p.fail("this form of number is not read")
 	}
 	return ""
@@ -291,7 +292,7 @@ func (p *parser) members(start int, target Node, inCommand bool) Node {
 			}
 			member.Name = p.memberName(inCommand)
 			if !inCommand && p.sees("[") {
-				p.at += max(len(typeArguments.FindString(p.rest()))-1, 0)
+				p.at += max(len(typeArguments().FindString(p.rest()))-1, 0)
 			}
 			p.callArguments(member)
 			member.Span, target = p.span(start), member
@@ -319,7 +320,7 @@ func (p *parser) memberName(inCommand bool) Node {
 	return p.primary()
 }
 
-var typeArguments = regexp.MustCompile(`^\[[A-Za-z][\w.]*(, ?[A-Za-z][\w.]*)*\]\(`)
+var typeArguments = lazy.Regexp(`^\[[A-Za-z][\w.]*(, ?[A-Za-z][\w.]*)*\]\(`)
 
 // callArguments reads (a, b), or the lone script block of .Where{...}, if either comes next.
 func (p *parser) callArguments(member *Member) {

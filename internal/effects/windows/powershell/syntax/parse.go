@@ -7,8 +7,9 @@ package syntax
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/elfhost/elfhost/internal/effects/windows/lazy"
 )
 
 // Limits on one text.
@@ -62,11 +63,11 @@ func Parse(source string) (script *Script, failure *Error) {
 	return script, nil
 }
 
-var hereString = regexp.MustCompile(`(?s)@['‘-‛][^\S\r\n]*[\r\n](.*?)(?:[\r\n]['‘-‛]@|$)|@["“-„][^\S\r\n]*[\r\n](.*?)(?:[\r\n]["“-„]@|$)`)
+var hereString = lazy.Regexp(`(?s)@['‘-‛][^\S\r\n]*[\r\n](.*?)(?:[\r\n]['‘-‛]@|$)|@["“-„][^\S\r\n]*[\r\n](.*?)(?:[\r\n]["“-„]@|$)`)
 
 // FindHereStrings returns what look like the bodies of here-strings, in text that could not be parsed.
 func FindHereStrings(source string) (bodies []Span) {
-	for _, match := range hereString.FindAllStringSubmatchIndex(source, -1) {
+	for _, match := range hereString().FindAllStringSubmatchIndex(source, -1) {
 		bodies = append(bodies, Span{max(match[2], match[4]), max(match[3], match[5])})
 	}
 	return bodies

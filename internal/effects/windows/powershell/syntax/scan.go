@@ -1,10 +1,11 @@
 package syntax
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/elfhost/elfhost/internal/effects/windows/lazy"
 )
 
 // end is what peek returns after the last character. Parse refuses a text that holds it.
@@ -105,12 +106,12 @@ func (p *parser) skip() {
 	}
 }
 
-var requirement = regexp.MustCompile(`(?i)^#requires +-(version +\d{1,4}(\.\d{1,4})?|runasadministrator|psedition +(core|desktop)|modules? +[a-z][\w.]*(, *[a-z][\w.]*)*) *$`)
+var requirement = lazy.Regexp(`(?i)^#requires +-(version +\d{1,4}(\.\d{1,4})?|runasadministrator|psedition +(core|desktop)|modules? +[a-z][\w.]*(, *[a-z][\w.]*)*) *$`)
 
 // checkRequires refuses all but the plain forms of #requires, which is a comment with a syntax of its own.
 func (p *parser) checkRequires(comment string) {
 	const prefix = "#requires"
-	if len(comment) >= len(prefix) && strings.EqualFold(comment[:len(prefix)], prefix) && !requirement.MatchString(comment) {
+	if len(comment) >= len(prefix) && strings.EqualFold(comment[:len(prefix)], prefix) && !requirement().MatchString(comment) {
 		p.fail("this form of #requires is not read")
 	}
 }

@@ -1,11 +1,12 @@
 package syntax
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/elfhost/elfhost/internal/effects/windows/lazy"
 )
 
 // pieces collects text, and the variables and subexpressions in it.
@@ -136,7 +137,7 @@ func (p *parser) expandable(t *pieces, inHereString bool) {
 	}
 }
 
-var codePoint = regexp.MustCompile(`^\{([[:xdigit:]]{1,6})\}`)
+var codePoint = lazy.Regexp(`^\{([[:xdigit:]]{1,6})\}`)
 
 // escape reads what follows a backtick.
 func (p *parser) escape() rune {
@@ -147,7 +148,7 @@ func (p *parser) escape() rune {
 	if char != 'u' {
 		return char
 	}
-	if match := codePoint.FindStringSubmatch(p.rest()); match != nil {
+	if match := codePoint().FindStringSubmatch(p.rest()); match != nil {
 		// Higher planes hold no text that matters, and the analyser's marks for unknown text.
 		if code, _ := strconv.ParseInt(match[1], 16, 32); code <= 0x3FFFF {
 			p.at += len(match[0])
