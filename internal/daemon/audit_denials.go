@@ -79,21 +79,15 @@ func (s *Server) recordDenials(ctx context.Context) error {
 }
 
 // denialEvent shows the call only through its effects, so that it is masked as any other call is.
-func (s *Server) denialEvent(ctx context.Context, entry denials.Entry) (event audit.Event) {
+func (s *Server) denialEvent(ctx context.Context, entry denials.Entry) audit.Event {
 	denial := entry.Take()
-	event = audit.Event{
+	event := audit.Event{
 		Type: audit.HookDenied, Severity: audit.Warn,
 		Details: map[string]string{denialDetail: entry.ID, "agent": denial.Agent, "denied_at": entry.Time.UTC().Format(time.RFC3339Nano)},
 		Message: cmp.Or(denial.Cause, "the cause was not kept"),
 	}
 	event.Decision = &audit.Decision{Verdict: sdk.Deny, Layer: layerHook, Rule: ruleHookFailed, Reason: event.Message}
 
-	// The hook may have denied the call because it made the daemon panic.
-	defer func() {
-		if cause := recover(); cause != nil {
-			s.Logger.Error("a denied call cannot be analysed", "panic", cause)
-		}
-	}()
 	var request agents.Request
 	dialect, payload, err := agents.Read(denial.Agent, denial.Input)
 	if err == nil {
