@@ -37,10 +37,7 @@ func createDatabase(path string) (_ *database, err error) {
 		return nil, err
 	}
 	d := &database{db: db}
-	if d.journal, err = findJournal(path); err == nil {
-		err = d.journal.allocate()
-	}
-	if err != nil {
+	if d.journal, err = openJournal(path); err != nil {
 		d.discard()
 		return nil, err
 	}
@@ -84,7 +81,8 @@ func (d *database) discard() {
 	defer d.mu.Unlock()
 	var ignored error // The folder is removed in any case.
 	defer catchFault(&ignored)()
-	if d.journal.check() == nil && d.db.DropAll() == nil {
+	moved := d.journal.info != nil && d.journal.check() != nil
+	if _ = d.journal.file.Close(); !moved && d.db.DropAll() == nil {
 		_ = d.db.Close()
 	}
 }

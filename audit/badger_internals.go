@@ -5,6 +5,7 @@ package audit
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -67,10 +68,10 @@ func (t tableLines) each(from uint64, reverse bool, visit func(uint64, []byte) b
 	return it.Close()
 }
 
-// The journal. Badger writes through mapped files, where a full disk or a shortened file is a signal
-// and not an error, and on one of Badger's own goroutines that ends the process. So a database may
-// write only to its first journal: the log allocates that in advance, checks it before each write,
-// and changes databases before it is full.
+// The journal. Badger writes through mapped files, on goroutines of its own. There a full disk or a
+// shortened file is a signal that ends the process, and a stalled disk stops the whole process at
+// its next garbage collection. So a database may write only to its first journal: the log allocates
+// that in advance, tries it before each write, and changes databases before it is full.
 
 const (
 	journalSuffix = ".mem"
@@ -86,25 +87,35 @@ var errJournalChanged = errors.New("the journal of the newest records was remove
 
 // journal is a database's write-ahead log, as it was when the database was made.
 type journal struct {
-	path string
+	file *os.File
 	info os.FileInfo
 }
 
-func findJournal(folder string) (j journal, err error) {
-	j.path = filepath.Join(folder, "00001"+journalSuffix)
-	if j.info, err = os.Stat(j.path); err != nil {
+func openJournal(folder string) (j journal, err error) {
+	if j.file, err = os.OpenFile(filepath.Join(folder, "00001"+journalSuffix), os.O_WRONLY, 0); err != nil {
 		return j, err
 	}
-	return j, j.check()
+	if j.info, err = j.file.Stat(); err != nil {
+		return j, err
+	}
+	return j, cmp.Or(j.check(), allocate(j.file, journalBytes))
 }
 
-func (j journal) allocate() error { return allocate(j.path, journalBytes) }
-
 func (j journal) check() error {
-	if now, err := os.Stat(j.path); err != nil || !os.SameFile(j.info, now) || now.Size() != j.info.Size() {
+	if now, err := os.Stat(j.file.Name()); err != nil || !os.SameFile(j.info, now) || now.Size() != j.info.Size() {
 		return errJournalChanged
 	}
 	return nil
+}
+
+// try writes a zero where the journal is still empty, beyond the bytes used. A disk that fails or
+// stalls then does so in this system call, which harms no other goroutine.
+func (j journal) try(used int64) error {
+	if err := j.check(); err != nil {
+		return err
+	}
+	_, err := j.file.WriteAt([]byte{0}, used+recordOverhead)
+	return err
 }
 
 // sync puts what was written on the disk. Badger's own Sync holds up writes until the disk answers,
@@ -113,11 +124,7 @@ func (d *database) sync() error {
 	if runtime.GOOS != "linux" {
 		return d.db.Sync()
 	}
-	file, err := os.Open(d.journal.path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(file.Sync(), file.Close())
+	return d.journal.file.Sync()
 }
 
 // Recovery. Badger's own refuses a database for a damaged MANIFEST, silently drops all that follows

@@ -50,14 +50,14 @@ func TestBadgerWritesOnlyTheAllocatedJournal(t *testing.T) {
 			if after := glob(t, dir, "active/*"); err != errNoRoom || !slices.Equal(before, after) {
 				t.Fatalf("%v; Badger now has %v", err, after)
 			}
-			journal, err := os.ReadFile(d.journal.path)
+			journal, err := os.ReadFile(d.journal.file.Name())
 			must(t, err)
 			if used := len(bytes.TrimRight(journal, "\x00")); used > int(w.log.active.bytes) || used > journalBytes {
 				t.Errorf("records counted as %d bytes take %d", w.log.active.bytes, used)
 			}
 			// With no sync and no close, every record is in that file.
 			found := map[uint64][]byte{}
-			if must(t, recoverLines(filepath.Dir(d.journal.path), found)); len(found) != int(w.log.head.seq) {
+			if must(t, recoverLines(filepath.Dir(d.journal.file.Name()), found)); len(found) != int(w.log.head.seq) {
 				t.Errorf("the journal holds %d of %d records", len(found), w.log.head.seq)
 			}
 		})

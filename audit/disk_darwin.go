@@ -1,6 +1,10 @@
 package audit
 
-import "golang.org/x/sys/unix"
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
 
 func freeSpace(dir string) (uint64, error) {
 	var stat unix.Statfs_t
@@ -9,4 +13,4 @@ func freeSpace(dir string) (uint64, error) {
 }
 
 // allocate can do nothing on a file system that copies on write.
-func allocate(string, int64) error { return nil }
+func allocate(*os.File, int64) error { return nil }

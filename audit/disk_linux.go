@@ -19,14 +19,10 @@ func freeSpace(dir string) (uint64, error) {
 }
 
 // allocate gives the first bytes of a sparse file their blocks, so that writing there cannot run out of room.
-func allocate(path string, bytes int64) error {
-	file, err := os.OpenFile(path, os.O_WRONLY, 0)
-	if err != nil {
-		return err
+func allocate(file *os.File, bytes int64) error {
+	err := unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_KEEP_SIZE, 0, bytes)
+	if errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT) {
+		return &os.PathError{Op: "allocate", Path: file.Name(), Err: err}
 	}
-	err = unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_KEEP_SIZE, 0, bytes)
-	if !errors.Is(err, unix.ENOSPC) && !errors.Is(err, unix.EDQUOT) {
-		err = nil // not every file system can
-	}
-	return errors.Join(err, file.Close())
+	return nil // not every file system can
 }

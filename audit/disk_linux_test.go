@@ -2,12 +2,14 @@ package audit
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"syscall"
 	"testing"
 )
@@ -16,7 +18,11 @@ import (
 func TestARealFullDisk(t *testing.T) {
 	mount := os.Getenv(childDir)
 	if mount == "" {
-		runInNamespace(t)
+		runChild(t, &syscall.SysProcAttr{
+			Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNS,
+			UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
+			GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
+		})
 		return
 	}
 	if err := syscall.Mount("tmpfs", mount, "tmpfs", 0, "size=16m"); err != nil {
@@ -86,13 +92,49 @@ func TestARealFullDisk(t *testing.T) {
 	}
 }
 
-func runInNamespace(t *testing.T) {
-	child := childOf(t, t.TempDir())
-	child.SysProcAttr = &syscall.SysProcAttr{
-		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNS,
-		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
-		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
+// TestARealStalledDisk freezes a small ext4 image, which takes root, in a mount namespace of its own.
+func TestARealStalledDisk(t *testing.T) {
+	scratch := os.Getenv(childDir)
+	if scratch == "" {
+		runChild(t, &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNS})
+		return
 	}
+	shell := func(script string) *exec.Cmd {
+		command := exec.Command("sh", "-ec", script)
+		command.Dir = scratch
+		return command
+	}
+	if out, err := shell("mkdir disk; truncate -s 32M image; mkfs.ext4 -q image; mount -o loop image disk; fsfreeze -V").CombinedOutput(); err != nil {
+		t.Skipf("cannot mount an image: %v: %s", err, out)
+	}
+	l, _ := openLog(t, filepath.Join(scratch, "disk", "audit"), Options{})
+	recordCalls(t, l, 1)
+
+	// Another process thaws the disk: when told to, or after 20 s if this one has stopped.
+	freezer := shell("fsfreeze -f disk; trap 'fsfreeze -u disk' EXIT; echo; timeout 20 cat")
+	thaw, err := freezer.StdinPipe()
+	must(t, err)
+	frozen, err := freezer.StdoutPipe()
+	must(t, cmp.Or(err, freezer.Start()))
+	_, err = frozen.Read(make([]byte, 1))
+	must(t, err)
+	for n := range 3 {
+		l.Record(call(n))
+		runtime.GC()
+	}
+	queued := l.Stats().Queued
+	if err := errors.Join(thaw.Close(), freezer.Wait()); err != nil || queued != 3 {
+		t.Errorf("the process stood still until the disk was thawed (%v), with %d events queued", err, queued)
+	}
+	if report := verify(t, l); report.Records != 4 || report.Gaps != 0 {
+		t.Errorf("%+v", report)
+	}
+}
+
+// runChild runs the test again, in a process with these namespaces.
+func runChild(t *testing.T, namespaces *syscall.SysProcAttr) {
+	child := childOf(t, t.TempDir())
+	child.SysProcAttr = namespaces
 	out, err := child.CombinedOutput()
 	if _, ran := errors.AsType[*exec.ExitError](err); ran {
 		t.Fatalf("%v\n%s", err, out)

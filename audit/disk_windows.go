@@ -1,6 +1,10 @@
 package audit
 
-import "golang.org/x/sys/windows"
+import (
+	"os"
+
+	"golang.org/x/sys/windows"
+)
 
 func freeSpace(dir string) (free uint64, err error) {
 	name, err := windows.UTF16PtrFromString(dir)
@@ -11,4 +15,4 @@ func freeSpace(dir string) (free uint64, err error) {
 }
 
 // allocate has nothing to do, since Badger's files are not sparse here.
-func allocate(string, int64) error { return nil }
+func allocate(*os.File, int64) error { return nil }

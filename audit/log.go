@@ -13,7 +13,7 @@ import (
 
 const (
 	// maxRecordWait leaves a late timer room within the 50 ms that [Log.Record] promises.
-	maxRecordWait = 45 * time.Millisecond
+	maxRecordWait = 40 * time.Millisecond
 	// stalledAfter is how long an event may wait before [Stats] calls that an error.
 	stalledAfter = 2 * time.Second
 )

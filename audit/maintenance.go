@@ -119,7 +119,7 @@ func (w *writer) countMissing() {
 // idleFolders returns the database folders that are not being written.
 func (w *writer) idleFolders() (paths []string) {
 	for _, name := range databaseFolders() {
-		if path := w.folder.join(name); w.database == nil || path != filepath.Dir(w.database.journal.path) {
+		if path := w.folder.join(name); w.database == nil || path != filepath.Dir(w.database.journal.file.Name()) {
 			paths = append(paths, path)
 		}
 	}

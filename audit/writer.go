@@ -238,7 +238,7 @@ func (w *writer) append(events []queued) (int, error) {
 	if w.database == nil || w.log.active.bytes+batchBytes >= journalBytes {
 		return 0, errNoRoom
 	}
-	if err := cmp.Or(w.database.journal.check(), w.folder.needRoom(spareBytes)); err != nil {
+	if err := cmp.Or(w.folder.needRoom(spareBytes), w.database.journal.try(w.log.active.bytes)); err != nil {
 		return 0, err
 	}
 	var lines [][]byte
