@@ -44,7 +44,7 @@ func TestBadgerWritesOnlyTheAllocatedJournal(t *testing.T) {
 			w := &writer{database: d, folder: folder{dir: dir, freeSpace: freeSpace}}
 			w.published.Store(&published{outdated: make(chan struct{})})
 			before := glob(t, dir, "active/*")
-			for events := slices.Repeat([]queued{{stamped: stamped{c.event, epoch}}}, c.batch); err == nil; {
+			for events := slices.Repeat([]queued{{body: encodeBody(c.event), at: epoch}}, c.batch); err == nil; {
 				_, err = w.append(events)
 			}
 			if after := glob(t, dir, "active/*"); err != errNoRoom || !slices.Equal(before, after) {
@@ -75,7 +75,7 @@ func TestBadgerWritesNoTableForADiscardedDatabase(t *testing.T) {
 }
 
 func TestArgumentsInAJournalDoNotPassForARecord(t *testing.T) {
-	forged, _ := link{seq: 1}.next(stamped{call(0), epoch})
+	forged, _ := link{seq: 1}.extend(encodeBody(call(0)), epoch)
 	e := call(1)
 	e.Effects.Args = sdk.RawJSON(forged)
 	dir := t.TempDir()

@@ -59,7 +59,7 @@ func TestAStalledDisk(t *testing.T) {
 		}
 
 		const fit = 64
-		large := Event{Type: "large", Message: strings.Repeat(" ", maxQueueBytes/fit-eventOverhead)}
+		large := Event{Type: "large", Message: strings.Repeat(" ", maxQueueBytes/fit-envelopeBytes)}
 		for range fit + 5 {
 			l.Record(large)
 		}

@@ -28,7 +28,7 @@ func TestARecordHoldsItsEvent(t *testing.T) {
 	l.Record(Event{Type: RateLimited})
 
 	records := list(t, l, Query{})
-	if diff := cmp.Diff(event, records[0].Event); diff != "" {
+	if diff := cmp.Diff(marshal(event), marshal(records[0].Event)); diff != "" {
 		t.Error(diff)
 	}
 	first, second := records[0], records[1]

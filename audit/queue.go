@@ -5,12 +5,8 @@ import (
 	"time"
 )
 
-const (
-	// maxQueueBytes bounds the events that wait for the writer: over ten thousand ordinary calls.
-	maxQueueBytes = 16 << 20
-	// eventOverhead is charged for each event, and so bounds their number too.
-	eventOverhead = 512
-)
+// maxQueueBytes bounds the events that wait for the writer: over ten thousand ordinary calls.
+const maxQueueBytes = 16 << 20
 
 // stamped is an event and when it happened.
 type stamped struct {
@@ -20,11 +16,14 @@ type stamped struct {
 
 // queued is an event that waits for the writer.
 type queued struct {
-	stamped
-	size int
+	body body
+	at   time.Time
 	// done is closed once the event is written, or counted as lost.
 	done chan struct{}
 }
+
+// size is the most that the event's record takes.
+func (e queued) size() int { return e.body.size() + envelopeBytes }
 
 // queue passes events to the writer, and drops them rather than grow without bound.
 type queue struct {
@@ -38,10 +37,10 @@ type queue struct {
 	closed  bool
 }
 
-// put returns the event's done channel, or nil if it was dropped. It takes an event of any size
-// while there is any room, so that a call cannot stay out of the log by being large.
+// put returns the event's done channel, or nil if it was dropped. It encodes the event on the
+// caller's goroutine, so that a large one holds up no other.
 func (q *queue) put(e stamped) (done chan struct{}, open bool) {
-	size := e.size()
+	item := queued{encodeBody(e.Event), e.at, make(chan struct{})}
 	defer signal(q.filled)
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -52,9 +51,8 @@ func (q *queue) put(e stamped) (done chan struct{}, open bool) {
 		q.dropped++
 		return nil, true
 	}
-	done = make(chan struct{})
-	q.events, q.bytes = append(q.events, queued{e, size, done}), q.bytes+size
-	return done, true
+	q.events, q.bytes = append(q.events, item), q.bytes+item.size()
+	return item.done, true
 }
 
 // peek returns the events that wait, and the count of those dropped so far.
@@ -69,7 +67,7 @@ func (q *queue) remove(count int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for _, e := range q.events[:count] {
-		q.bytes -= e.size
+		q.bytes -= e.size()
 		close(e.done)
 	}
 	if q.events = q.events[count:]; len(q.events) == 0 {
@@ -88,36 +86,4 @@ func signal(c chan<- struct{}) {
 	case c <- struct{}{}:
 	default:
 	}
-}
-
-// size estimates the memory that e holds.
-func (e *Event) size() int {
-	const item = 64
-	size := eventOverhead + len(e.Session) + len(e.Tool) + len(e.Actor) + len(e.Message)
-	for name, value := range e.Details {
-		size += item + len(name) + len(value)
-	}
-	if e.Decision != nil {
-		size += len(e.Decision.Reason)
-		for _, f := range e.Decision.Findings {
-			size += item + len(f.Reason) + len(f.Hint) + len(f.Path)
-		}
-	}
-	if e.Effects == nil {
-		return size
-	}
-	size += len(e.Effects.Args) + item*len(e.Effects.Hosts)
-	for _, access := range e.Effects.Accesses {
-		size += item + len(access.Path) + len(access.Resolved)
-	}
-	for _, command := range e.Effects.Commands {
-		size += item
-		for _, word := range command.Argv {
-			size += item/4 + len(word)
-		}
-	}
-	for _, unknown := range e.Effects.Unknowns {
-		size += item + len(unknown.Text)
-	}
-	return size
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -48,6 +49,26 @@ const (
 	hashMember    = `,"hash":"`
 	hashedEnd     = len(hashMember) + 2*sha256.Size + len(`"}`)
 )
+
+// extend returns the line that stores an event after l, and the new end of the chain.
+func (l link) extend(b body, at time.Time) ([]byte, link) {
+	line := make([]byte, 0, b.size()+envelopeBytes)
+	line = strconv.AppendInt(append(line, `{"v":`...), Version, 10)
+	line = strconv.AppendUint(append(line, `,"seq":`...), l.seq+1, 10)
+	line = at.UTC().AppendFormat(append(line, `,"time":"`...), timeLayout)
+	line = appendAll(line, `","log":"`, l.log, `",`, b.event[1:len(b.event)-1], `,"prev":"`, l.hash, `"`)
+	if b.masked {
+		line = append(line, `,"effects_masked":true`...)
+	}
+	if b.truncated {
+		line = append(line, `,"truncated":true`...)
+	}
+	if b.effects != "" {
+		line = appendAll(line, effectsMember, b.effects[1:])
+	}
+	hash := hashOf(line)
+	return appendAll(line, hashMember, hash, `"}`), link{l.log, l.seq + 1, hash}
+}
 
 // Parse decodes a stored line, and keeps it as Raw. It takes a [Verifier] to check the hashes.
 func Parse(line []byte) (Record, error) { return parse(line, false) }

@@ -229,7 +229,7 @@ func (w *writer) writeGap() error {
 
 // appendOwn stores an event of the log's own.
 func (w *writer) appendOwn(e Event) error {
-	_, err := w.append([]queued{{stamped: stamped{e, w.now()}}})
+	_, err := w.append([]queued{{body: encodeBody(e), at: w.now()}})
 	return err
 }
 
@@ -244,7 +244,7 @@ func (w *writer) append(events []queued) (int, error) {
 	var lines [][]byte
 	head, active := w.log.head, w.log.active
 	for _, e := range events {
-		line, next := head.next(e.stamped)
+		line, next := head.extend(e.body, e.at)
 		if active.bytes-w.log.active.bytes+int64(len(line))+recordOverhead > batchBytes {
 			break
 		}

@@ -21,7 +21,7 @@ func TestAHooksOwnDenialsAreRecordedOnce(t *testing.T) {
 		payload := fmt.Sprintf(`{"hook_event_name":"PreToolUse","session_id":%q,"cwd":%q,"tool_name":%q,"tool_input":%s}`, session, scratch.Workspace, tool, input)
 		gatetest.Must(t, folder.Save(denials.Denial{Agent: "claude-code", Cause: "no socket", Input: []byte(payload)}))
 	}
-	save("command", "Bash", `{"command":"deploy --token `+secret+`"}`)
+	save("command", "Bash", `{"command":"sshpass -p `+secret+` ssh host"}`)
 	save("write", "Write", `{"file_path":"notes","content":"`+secret+`"}`)
 	save("too long", "Write", `{"file_path":"notes","content":"`+strings.Repeat(secret, denials.MaxBytes)+`"}`)
 	backup := t.TempDir()
