@@ -74,6 +74,7 @@ func TestSecretsAreMaskedWhereverTheyRecur(t *testing.T) {
 func TestOtherSpellingsAndUses(t *testing.T) {
 	for _, marked := range []string{
 		`mysql -p«Q\ Z\$Q» app`,
+		`docker exec db mysql -p«Q\ Z\$Q» app`,
 		`bash -c "mysql -p'«Q Z\$Q»' app"`,
 		`zip -P «Q7'Z 8'"Q»" out.zip notes`,
 		`API_TOKEN=«Q7Z8Q9»; mytool $API_TOKEN x$API_TOKEN.y «Q7Z8Q9»; echo "it is «Q7Z8Q9»."`,

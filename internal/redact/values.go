@@ -95,9 +95,12 @@ func isReference(value string) bool {
 // bareLen measures the unquoted value that s begins with, up to the lookahead. It is zero for one that a reviewer must see.
 func bareLen(s string) int {
 	size := 0
-	for size < len(s) && (size < lookahead || !utf8.RuneStart(s[size])) &&
-		(valueChars.has(s[size]) || s[size] >= utf8.RuneSelf || s[size] == '$' && size > 0 && !expands(s[size:])) {
-		size++
+	for ; size < len(s) && (size < lookahead || !utf8.RuneStart(s[size])); size++ {
+		if rest := s[size:]; size > 0 && (strings.HasPrefix(rest, `\ `) || strings.HasPrefix(rest, `\$`)) {
+			size++ // A shell takes the escaped character as part of the word.
+		} else if !valueChars.has(rest[0]) && rest[0] < utf8.RuneSelf && (rest[0] != '$' || size == 0 || expands(rest)) {
+			break
+		}
 	}
 	head := s[:size]
 	if head == "" || strings.IndexByte("~.-:=", head[0]) >= 0 || strings.Contains(head, "..") || strings.Contains(head, ":/") ||
