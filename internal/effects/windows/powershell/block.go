@@ -16,7 +16,8 @@ type block struct {
 
 // text returns what is between a block's braces.
 func (b *block) text() string {
-	whole := b.source.code[b.node.Span.Start:b.node.Span.End]
+	span := b.node.Where()
+	whole := b.source.code[span.Start:span.End]
 	if b.node.Braced {
 		return whole[1 : len(whole)-1]
 	}

@@ -105,9 +105,10 @@ func (in *interpreter) useArgument(m *method, how string, it item, next list) (r
 			in.Wrote(place, name, text.Stream{Text: text.Output(text.Download), From: text.File}, false)
 		}
 	}
-	if how == "mkdir" {
+	switch how {
+	case "mkdir":
 		return value{in.processFiles(it)}
-	} else if how == "list" {
+	case "list":
 		return in.entries(m, it, next)
 	}
 	return result
