@@ -48,7 +48,7 @@ func TestPlace(t *testing.T) {
 		"every folder":       {"{}", "one", "a", "a/one,b/one"},
 		"second folder":      {"{}", "two", "a", "a/two,b/two"},
 		"dots before links":  {"{}", "away/../link", "a", "a/link,a/key"},
-		"another spelling":   {"{}", "cafe\u0301", "a", "a/cafe\u0301,a/key"},
+		"another spelling":   {"{}", "cafe\u0301", "a", "a/cafe\u0301,a/key,a/caf\u00e9"},
 		"home":               {"{}", "~/notes", "a", "/home/dev/notes"},
 		"roots":              {`{"id":0,"result":` + roots + `}`, "one", "my root", "my root/one,a/one,b/one"},
 		"roots, newer style": {`{"id":1,"method":"tools/call","params":{"inputResponses":{"r":` + roots + `}}}`, "absent", "my root", "my root/absent"},
