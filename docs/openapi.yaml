@@ -259,7 +259,10 @@ components:
       required: [tool]
       properties:
         tool: {type: string, examples: [Bash]}
-        input: {type: object, examples: [{command: go test ./...}]}
+        input:
+          type: object
+          description: The tool's arguments. Without it, an unknown field that could hold them is refused; see api.md.
+          examples: [{command: go test ./...}]
         cwd: {type: string, description: Where relative paths start. Defaults to the workspace.}
         workspace: {type: string, description: The project's root. Defaults to cwd.}
         touches:

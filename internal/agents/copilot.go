@@ -3,7 +3,7 @@ package agents
 import (
 	"strings"
 
-	"github.com/go-json-experiment/json"
+	"github.com/elfhost/elfhost/internal/strictjson"
 )
 
 // copilot is GitHub Copilot CLI, which runs the hooks in a repository's Claude Code settings. It
@@ -38,7 +38,7 @@ func (copilot) Translate(p *Payload, workspace string) (Request, error) {
 		var input map[string]any
 		if strings.HasPrefix(strings.TrimSpace(raw), "*** Begin Patch") {
 			decoded.Tool, decoded.Input = "apply_patch", map[string]any{"command": raw}
-		} else if json.Unmarshal([]byte(raw), &input) == nil {
+		} else if strictjson.Decode([]byte(raw), &input) == nil {
 			decoded.Input = input
 		}
 	}

@@ -27,6 +27,9 @@ func Read(r io.Reader, workspace string) iter.Seq2[Line, error] {
 			if err == nil {
 				err = strictjson.Decode(text.Text, &line.Call)
 			}
+			if err == nil {
+				err = CheckInput(text.Text, line.Call.Input)
+			}
 			line.Call.Workspace = cmp.Or(line.Call.Workspace, line.Call.Cwd, workspace)
 			if !yield(line, err) {
 				return

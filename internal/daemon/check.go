@@ -8,8 +8,11 @@ import (
 
 	"github.com/elfhost/elfhost"
 	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/internal/api"
+	"github.com/elfhost/elfhost/internal/calls"
 	"github.com/elfhost/elfhost/internal/config"
 	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/strictjson"
 )
 
 func (s *Server) checkRoutes() []route {
@@ -21,14 +24,28 @@ func (s *Server) checkRoutes() []route {
 
 // handleCheck answers even a request that it cannot read with a verdict.
 func (s *Server) handleCheck(w http.ResponseWriter, r *http.Request) error {
-	var request elfhost.Request
-	if err := readJSON(r, &request); err != nil {
+	request, err := readRequest(r)
+	if err != nil {
 		writeStatus(w, asAPIError(err).Status, s.refuse(err))
 		return nil
 	}
 	request.Remote = callerOf(r).remote
 	request.Workspace = cmp.Or(request.Workspace, request.Cwd)
 	return writeJSON(w, s.check(r.Context(), request))
+}
+
+func readRequest(r *http.Request) (request elfhost.Request, err error) {
+	body, err := readBody(r)
+	if err != nil {
+		return request, err
+	}
+	if err = strictjson.Decode(body, &request); err == nil {
+		err = calls.CheckInput(body, request.Input)
+	}
+	if err != nil {
+		return request, api.Errorf(http.StatusBadRequest, "%v", err)
+	}
+	return request, nil
 }
 
 // check is the way to the gate for every route.

@@ -73,6 +73,9 @@ func TestCheckAlwaysAnswersWithAVerdict(t *testing.T) {
 		t.Errorf("an oversized request: %v", err)
 	}
 	socket.expect(t, "GET /metrics", "", 200, `elfhost_checks_total{layer="firewall",verdict="deny"} 7`)
+	socket.expect(t, check, `{"tool":"mcp__fs__read_file","arguments":{"path":".env"}`+bypass+"}", 400, `must be in \"input\"`)
+	socket.expect(t, check, `{"tool":"mcp__clock__now","session":"a","workspace":"/p"`+bypass+"}", 200, `"pass"`)
+	socket.expect(t, check, `{"tool":"Write","input":{"file_path":"a","content":"\ud83d"},"workspace":"/p"`+bypass+"}", 200, `"pass"`)
 }
 
 func TestTheSocketIsPrivateAndGivesNoRightToAdminister(t *testing.T) {

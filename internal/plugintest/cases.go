@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/elfhost/elfhost/host"
+	"github.com/elfhost/elfhost/internal/calls"
 	"github.com/elfhost/elfhost/internal/effects/disk"
 	"github.com/elfhost/elfhost/internal/strictjson"
 	"github.com/elfhost/elfhost/internal/textfile"
@@ -82,6 +83,9 @@ func Parse(r io.Reader) ([]Case, error) {
 		}
 		if err == nil {
 			err = c.validate()
+		}
+		if err == nil && c.Tool != "" {
+			err = calls.CheckInput(line.Text, c.Input)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", line.Number, err)

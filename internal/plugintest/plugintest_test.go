@@ -176,3 +176,12 @@ func TestConform(t *testing.T) {
 		}
 	}
 }
+
+func TestACaseWithItsArgumentsOutsideTheInputIsRefused(t *testing.T) {
+	_, err := plugintest.Parse(strings.NewReader(`{"tool":"fetch","want":"pass","note":"takes none"}
+		{"text":"yes","want":"allow","language":"en"}
+		{"tool":"fetch","arguments":{"path":".env"},"want":"pass"}`))
+	if err == nil || !strings.Contains(err.Error(), `line 3: the tool's arguments must be in "input"`) {
+		t.Errorf("got %v", err)
+	}
+}
