@@ -18,6 +18,7 @@ paths:
         "200": {$ref: "#/components/responses/Decision"}
         "400": {$ref: "#/components/responses/Decision", description: The request cannot be read. The verdict is deny.}
         "413": {$ref: "#/components/responses/Decision", description: The request is over 32 MiB. The verdict is deny.}
+        "503": {$ref: "#/components/responses/Decision", description: Other large requests left no room for it. The verdict is deny.}
         default: {$ref: "#/components/responses/Error"}
   /v1/sessions/{session}:
     delete:
@@ -163,7 +164,12 @@ paths:
 
   /healthz:
     get:
-      summary: Say whether the daemon is serving
+      summary: Say whether all is well; 503, with the names of the failing parts, if not
+      security: []
+      responses: {"200": {description: Nothing is wrong.}, default: {$ref: "#/components/responses/Error"}}
+  /livez:
+    get:
+      summary: Say whether the daemon is serving, whatever else is wrong
       security: []
       responses: {"200": {description: Serving.}, default: {$ref: "#/components/responses/Error"}}
   /metrics:
@@ -180,6 +186,8 @@ paths:
     post:
       summary: Read the state folder now
       x-right: admin
+      parameters:
+        - {name: keep_config, in: query, description: "If present, a config.toml that has gone missing or empty is not accepted.", schema: {type: string}}
       responses: {"200": {$ref: "#/components/responses/Status"}, default: {$ref: "#/components/responses/Error"}}
   /v1/guardian/probe:
     post:

@@ -34,7 +34,7 @@ func agentCommands() []*cli.Command {
 		},
 		{
 			Name: "doctor", Usage: "Check that agents are really guarded in this folder", ArgsUsage: "[AGENT...]",
-			Description: which + " Without one, every installed hook is examined.\nExits 1 if something is not guarding.",
+			Description: which + " Without one, every installed hook is examined.\nExits 1 if something is not guarding, or is failing.",
 			Action:      withDaemon(runDoctor),
 		},
 		scanCommand(),
@@ -95,6 +95,11 @@ func installHook(c *cli.Context, settings *install.Settings) error {
 	if err := settings.Install(); err != nil {
 		return err
 	}
+	if !c.Bool("dry-run") {
+		if err := settings.Prepare(); err != nil {
+			return err
+		}
+	}
 	err := saveSettings(c, settings, "Installed the hook in %s.", "The hook is already installed in %s.")
 	if err != nil || c.Bool("dry-run") {
 		return err
@@ -138,8 +143,7 @@ func runDoctor(c *cli.Context, daemon client.Client) error {
 	if err != nil {
 		return err
 	}
-	results := doctor.Daemon(c.Context, daemon)
-	results = append(results, doctor.Doctor{Env: agentEnv(daemon.Place), Command: command}.Agents(c.Context, named)...)
+	results := doctor.Doctor{Env: agentEnv(daemon.Place), Command: command}.Examine(c.Context, daemon, named)
 	p := newPrinter(c)
 	var verdict error
 	for _, result := range results {

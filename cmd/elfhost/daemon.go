@@ -12,6 +12,7 @@ import (
 	"github.com/elfhost/elfhost/internal/client"
 	"github.com/elfhost/elfhost/internal/daemon"
 	"github.com/elfhost/elfhost/internal/engine"
+	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/redact"
 )
 
@@ -26,12 +27,13 @@ func daemonCommands() []*cli.Command {
 		Action: serve,
 	}, {
 		Name: "status", Usage: "Show what the daemon enforces, and whatever is wrong",
-		Description: "Exits 1 if the daemon is not running.",
+		Description: "Exits 1 if the daemon is not running, or something is wrong with it.",
 		Flags:       []cli.Flag{jsonFlag("print the status as JSON")},
 		Action:      withRunningDaemon(status),
 	}, {
 		Name: "reload", Usage: "Have the daemon read config.toml and the plugins now",
-		Action: withRunningDaemon(reload),
+		Description: "Only this accepts that config.toml has gone missing or empty.",
+		Action:      withRunningDaemon(reload),
 	}, {
 		Name: "stop", Usage: "End the daemon; whatever is pending is denied",
 		Action: withRunningDaemon(stop),
@@ -58,6 +60,13 @@ func serve(c *cli.Context) error {
 
 func reload(c *cli.Context, daemon client.Client) error {
 	status, err := daemon.Reload(c.Context)
+	if errors.Is(err, client.ErrNotRunning) {
+		if forgotten, cause := policy.ForgetVanishedConfig(daemon.Dir); cause != nil {
+			return errors.Join(err, cause)
+		} else if forgotten {
+			return say(c, "The daemon is not running. The earlier config.toml no longer applies.")
+		}
+	}
 	for _, problem := range status.Problems {
 		err = errors.Join(err, problem)
 	}
@@ -68,7 +77,14 @@ func reload(c *cli.Context, daemon client.Client) error {
 }
 
 func stop(c *cli.Context, daemon client.Client) error {
-	if err := daemon.Stop(c.Context); errors.Is(err, client.ErrNotRunning) {
+	err := daemon.Stop(c.Context)
+	if silent, is := errors.AsType[client.NotAnswering](err); is {
+		if err := daemon.Kill(c.Context, silent); err != nil {
+			return err
+		}
+		return say(c, "Stopped pid %d, which was not answering.", silent.PID)
+	}
+	if errors.Is(err, client.ErrNotRunning) {
 		return say(c, "The daemon is not running.")
 	} else if err != nil {
 		return err

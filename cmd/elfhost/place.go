@@ -1,6 +1,8 @@
 package main
 
 import (
+	"time"
+
 	"github.com/hashicorp/go-hclog"
 	"github.com/urfave/cli/v2"
 
@@ -21,6 +23,9 @@ func placeOf(c *cli.Context) (state.Place, error) {
 	return state.NewPlace(c.String("dir"), c.String("home"), c.String("temp"))
 }
 
+// operatorPatience lets a command say within five seconds that the daemon is stuck.
+const operatorPatience = 3 * time.Second
+
 // withDaemon gives an action an operator's client, which starts the daemon if it is absent.
 func withDaemon(action func(*cli.Context, client.Client) error) cli.ActionFunc {
 	return func(c *cli.Context) error {
@@ -28,16 +33,20 @@ func withDaemon(action func(*cli.Context, client.Client) error) cli.ActionFunc {
 		if err != nil {
 			return err
 		}
-		return action(c, client.Client{Place: place, Start: true, Admin: true})
+		return action(c, client.Client{Place: place, Start: true, Admin: true, Patience: operatorPatience})
 	}
 }
 
-// withRunningDaemon is withDaemon for a command that has no business starting one.
+// withRunningDaemon is withDaemon for a command that has no business starting one. It writes
+// nothing in the state folder, so root can use it on any user's.
 func withRunningDaemon(action func(*cli.Context, client.Client) error) cli.ActionFunc {
-	return withDaemon(func(c *cli.Context, daemon client.Client) error {
-		daemon.Start = false
-		return action(c, daemon)
-	})
+	return func(c *cli.Context) error {
+		place, err := state.Locate(c.String("dir"), c.String("home"), c.String("temp"))
+		if err != nil {
+			return err
+		}
+		return action(c, client.Client{Place: place, Admin: true, Patience: operatorPatience})
+	}
 }
 
 // withRules gives an action the state folder's firewall, in this process. A config or plugin that does not load is an error.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"slices"
@@ -26,7 +25,7 @@ func pluginOperatorCommands() []*cli.Command {
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "shadow", Usage: "record its verdicts without enforcing them"},
 			&cli.BoolFlag{Name: "dry-run", Usage: "stop before putting it in force"},
-			&cli.BoolFlag{Name: "yes", Aliases: []string{"y"}, Usage: "do not ask, even on a terminal"},
+			yesFlag("enforce it without asking, even if it lets more calls through"),
 			maxChangesFlag(), examplesFlag(), plainHTTPFlag(),
 		},
 		Action: withDaemon(installPlugin),
@@ -116,15 +115,16 @@ func reviewDifference(c *cli.Context, daemon client.Client, wasm []byte) error {
 	if err := printReplay(c, report); err != nil {
 		return err
 	}
-	if report.Changed() == 0 || c.Bool("yes") || c.Bool("shadow") || c.Bool("dry-run") || !isTerminal(c.App.Reader) {
+	loosens := slices.ContainsFunc(report.Changes, func(change *replay.Change) bool { return change.From.Stricter(change.To) })
+	// A script may tighten the rules unasked, but not loosen them.
+	needsYes := loosens || (report.Changed() > 0 && isTerminal(c.App.Reader))
+	switch {
+	case !needsYes, c.Bool("shadow"), c.Bool("dry-run"), confirmed(c, "Enforce it?"):
 		return nil
+	case loosens:
+		return errors.New("nothing was installed: it is less strict on the calls above; give --yes to enforce it all the same")
 	}
-	_, _ = fmt.Fprint(c.App.ErrWriter, "Enforce it? [y/N] ")
-	answer, _ := bufio.NewReader(c.App.Reader).ReadString('\n')
-	if !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))) {
-		return errors.New("nothing was installed")
-	}
-	return nil
+	return errors.New("nothing was installed")
 }
 
 func reportShadows(c *cli.Context, daemon client.Client) error {

@@ -3,12 +3,14 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/guardian"
+	"github.com/elfhost/elfhost/internal/api"
 	"github.com/elfhost/elfhost/internal/client"
 )
 
@@ -17,6 +19,16 @@ func status(c *cli.Context, daemon client.Client) error {
 	if err != nil {
 		return err
 	}
+	if err := printStatus(c, s); err != nil {
+		return err
+	}
+	if parts := s.FailingParts(); len(parts) > 0 {
+		return fmt.Errorf("failing: %s", strings.Join(parts, ", "))
+	}
+	return nil
+}
+
+func printStatus(c *cli.Context, s api.Status) error {
 	if c.Bool("json") {
 		return printJSON(c, s)
 	}

@@ -2,12 +2,8 @@ package client
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"net/url"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/elfhost/elfhost"
 	"github.com/elfhost/elfhost/internal/api"
@@ -26,7 +22,7 @@ func (c Client) EndSession(ctx context.Context, session string) error {
 
 // Status returns the daemon's state.
 func (c Client) Status(ctx context.Context) (status api.Status, err error) {
-	err = c.Do(ctx, http.MethodGet, "/v1/status", nil, &status)
+	err = c.prompt().Do(ctx, http.MethodGet, "/v1/status", nil, &status)
 	return status, err
 }
 
@@ -36,24 +32,8 @@ func (c Client) Reload(ctx context.Context) (status api.Status, err error) {
 	return status, err
 }
 
-// Stop ends the daemon, and returns when it has let go of the state folder.
-func (c Client) Stop(ctx context.Context) error {
-	if err := c.Do(ctx, http.MethodPost, "/v1/stop", nil, nil); err != nil {
-		return err
-	}
-	lock := flock.New(c.Dir.Lock())
-	defer func() { _ = lock.Close() }()
-	ctx, cancel := context.WithTimeout(ctx, startTimeout)
-	defer cancel()
-	for ctx.Err() == nil {
-		if free, err := lock.TryLock(); free || err != nil {
-			return err
-		}
-		// A hook may have started the next daemon already.
-		if c.Do(ctx, http.MethodGet, "/healthz", nil, nil) == nil {
-			return nil
-		}
-		time.Sleep(pollInterval)
-	}
-	return errors.New("the daemon is still stopping")
+// Refresh is Reload, except that a config.toml which has gone missing or empty stays a problem.
+func (c Client) Refresh(ctx context.Context) (status api.Status, err error) {
+	err = c.Do(ctx, http.MethodPost, "/v1/reload?keep_config", nil, &status)
+	return status, err
 }

@@ -14,6 +14,8 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"syscall"
+	"time"
 
 	"github.com/elfhost/elfhost/internal/api"
 	"github.com/elfhost/elfhost/internal/state"
@@ -32,6 +34,10 @@ type Client struct {
 	Start bool
 	// Admin sends the admin token, without which a client can only check calls and read the status.
 	Admin bool
+	// Patience is how long the daemon has to show that it is alive. The default is 10 s.
+	Patience time.Duration
+
+	expectsPrompt bool
 }
 
 // Do sends body as JSON, or as it is if it is a []byte, and decodes the answer into result. Either may be nil.
@@ -112,8 +118,10 @@ func (c Client) roundTrip(ctx context.Context, method, path string, payload []by
 	if err != nil {
 		return nil, err
 	}
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer c.watch(ctx, giveUp)()
 	detach := context.AfterFunc(ctx, func() { _ = conn.Close() })
-	hangUp := func() error { detach(); return conn.Close() }
+	hangUp := func() error { detach(); giveUp(nil); return conn.Close() }
 	if err := c.identify(request); err != nil {
 		return nil, errors.Join(err, hangUp())
 	}
@@ -121,8 +129,9 @@ func (c Client) roundTrip(ctx context.Context, method, path string, payload []by
 	writeErr := request.Write(conn)
 	response, err := http.ReadResponse(bufio.NewReader(conn), request)
 	if err != nil {
+		err = lost(ctx, errors.Join(writeErr, err))
 		_ = hangUp()
-		return nil, lost(ctx, errors.Join(writeErr, err))
+		return nil, err
 	}
 	response.Body = connectionBody{response.Body, hangUp}
 	return response, nil
@@ -142,15 +151,21 @@ func (c Client) identify(request *http.Request) error {
 	return err
 }
 
-func (c Client) connect(ctx context.Context) (net.Conn, error) {
-	conn, err := c.dial(ctx)
+func (c Client) connect(ctx context.Context) (conn net.Conn, err error) {
+	// The queue of a daemon that takes no connections fills up.
+	if !await(ctx, c.patience(), func() bool { conn, err = c.dial(ctx); return !errors.Is(err, syscall.EAGAIN) }) {
+		return nil, cmp.Or(context.Cause(ctx), c.notAnswering())
+	}
 	switch {
 	case err == nil:
 		return conn, nil
 	case c.Start:
 		return c.start(ctx)
-	case errors.Is(err, os.ErrPermission):
+	case errors.Is(err, os.ErrPermission), ctx.Err() != nil:
 		return nil, err
+	}
+	if pid := c.Dir.DaemonPID(); pid != 0 {
+		return nil, NotAnswering{PID: pid, NoSocket: true}
 	}
 	return nil, ErrNotRunning
 }

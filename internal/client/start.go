@@ -29,7 +29,10 @@ func (c Client) start(ctx context.Context) (net.Conn, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("the daemon did not start in time; see %s", c.Dir.Log()))
 	defer cancel()
 	lock := flock.New(c.Dir.Join("start.lock"))
-	err := c.Dir.Create()
+	err := c.Dir.CheckSocket()
+	if err == nil {
+		err = c.Dir.Create()
+	}
 	if err == nil {
 		_, err = lock.TryLockContext(ctx, pollInterval)
 	}

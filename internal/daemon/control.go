@@ -3,6 +3,7 @@ package daemon
 import (
 	"net/http"
 	"os"
+	"strings"
 
 	"github.com/elfhost/elfhost/internal/api"
 	"github.com/elfhost/elfhost/internal/config"
@@ -10,6 +11,7 @@ import (
 
 func (s *Server) controlRoutes() []route {
 	return []route{
+		{"GET /livez", anybody, s.handleLiveness},
 		{"GET /healthz", anybody, s.handleHealth},
 		{"GET /metrics", config.RightMonitor, s.metrics.serve},
 		{"GET /v1/status", config.RightMonitor, s.handleStatus},
@@ -18,7 +20,15 @@ func (s *Server) controlRoutes() []route {
 	}
 }
 
-func (s *Server) handleHealth(w http.ResponseWriter, _ *http.Request) error {
+// handleHealth names the failing parts and no causes, since it takes no token.
+func (s *Server) handleHealth(w http.ResponseWriter, r *http.Request) error {
+	if parts := s.status().FailingParts(); len(parts) > 0 {
+		return api.Errorf(http.StatusServiceUnavailable, "failing: %s; `elfhost status` says why", strings.Join(parts, ", "))
+	}
+	return s.handleLiveness(w, r)
+}
+
+func (s *Server) handleLiveness(w http.ResponseWriter, _ *http.Request) error {
 	if s.stopping.Err() != nil {
 		return api.Errorf(http.StatusServiceUnavailable, "the daemon is stopping")
 	}
@@ -30,7 +40,11 @@ func (s *Server) handleStatus(w http.ResponseWriter, _ *http.Request) error {
 }
 
 func (s *Server) handleReload(w http.ResponseWriter, r *http.Request) error {
-	_ = s.gate.Reload(r.Context()) // The status lists the problems.
+	reload := s.gate.Reload
+	if r.URL.Query().Has("keep_config") {
+		reload = s.engine.Policy().Refresh
+	}
+	_ = reload(r.Context()) // The status lists the problems.
 	return writeJSON(w, s.status())
 }
 

@@ -23,14 +23,17 @@ const (
 
 // claimFolder makes the state folder private, and this process its only daemon.
 func (s *Server) claimFolder(ctx context.Context) (*flock.Flock, error) {
+	if err := s.Dir.CheckSocket(); err != nil {
+		return nil, err
+	}
 	if err := errors.Join(s.Dir.Create(), os.Chmod(string(s.Dir), 0o700)); err != nil {
 		return nil, fmt.Errorf("the state folder is not usable: %w", err)
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, lockPatience, fmt.Errorf("another daemon holds %s", s.Dir.Lock()))
+	ctx, cancel := context.WithTimeoutCause(ctx, lockPatience, fmt.Errorf("another daemon%s holds %s; `elfhost stop` ends it", s.otherPID(), s.Dir.Lock()))
 	defer cancel()
 	for lock := flock.New(s.Dir.Lock()); ctx.Err() == nil; time.Sleep(lockInterval) {
 		if conn, err := net.Dial("unix", s.Dir.Socket()); err == nil {
-			return nil, errors.Join(fmt.Errorf("a daemon is already serving %s; `elfhost stop` ends it", s.Dir), conn.Close())
+			return nil, errors.Join(fmt.Errorf("a daemon%s is already serving %s; `elfhost stop` ends it", s.otherPID(), s.Dir), conn.Close())
 		}
 		if locked, err := lock.TryLock(); err != nil {
 			return nil, fmt.Errorf("the state folder is not usable: %w", err)
@@ -39,6 +42,14 @@ func (s *Server) claimFolder(ctx context.Context) (*flock.Flock, error) {
 		}
 	}
 	return nil, context.Cause(ctx)
+}
+
+// otherPID names the folder's daemon for a message, if it is known.
+func (s *Server) otherPID() string {
+	if pid := s.Dir.DaemonPID(); pid != 0 {
+		return fmt.Sprintf(" (pid %d)", pid)
+	}
+	return ""
 }
 
 // entrance is the files through which clients reach the daemon.
@@ -57,7 +68,7 @@ func (s *Server) openEntrance() (*entrance, error) {
 	}
 	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: socket})
 	if err != nil {
-		return nil, fmt.Errorf("%w (a socket's path can be about 100 bytes long; this one is %d)", err, len(socket))
+		return nil, err
 	}
 	if err := os.Chmod(socket, 0o600); err != nil {
 		return nil, errors.Join(err, listener.Close())

@@ -34,7 +34,9 @@ func readBody(r *http.Request) ([]byte, error) {
 		return nil, tooLarge()
 	}
 	body, err := io.ReadAll(io.LimitReader(r.Body, strictjson.MaxBytes+1))
-	if err != nil {
+	if _, refused := errors.AsType[*api.Error](err); refused {
+		return nil, err
+	} else if err != nil {
 		return nil, api.Errorf(http.StatusBadRequest, "the request was cut short: %v", err)
 	}
 	if len(body) > strictjson.MaxBytes {

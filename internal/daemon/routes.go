@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"slices"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/elfhost/elfhost/internal/api"
 	"github.com/elfhost/elfhost/internal/config"
 )
@@ -27,9 +29,9 @@ func (s *Server) routes() []route {
 }
 
 func (s *Server) newMux() *http.ServeMux {
-	mux := http.NewServeMux()
+	mux, room := http.NewServeMux(), semaphore.NewWeighted(maxInFlight)
 	for _, route := range s.routes() {
-		mux.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) {
+		mux.HandleFunc(route.pattern, limitInFlight(room, func(w http.ResponseWriter, r *http.Request) {
 			err := callerOf(r).permit(route.right)
 			if err == nil {
 				err = route.handle(w, r)
@@ -37,7 +39,7 @@ func (s *Server) newMux() *http.ServeMux {
 			if err != nil {
 				writeError(w, err)
 			}
-		})
+		}))
 	}
 	return mux
 }

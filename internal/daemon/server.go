@@ -72,6 +72,7 @@ func Run(ctx context.Context, options Options, reloads <-chan os.Signal) (err er
 		return err
 	}
 	defer func() { err = errors.Join(err, lock.Unlock()) }()
+	defer s.Dir.MarkDaemon()()
 	if s.engine, err = engine.Open(ctx, options.Options); err != nil {
 		return err
 	}

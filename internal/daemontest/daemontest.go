@@ -3,7 +3,6 @@ package daemontest
 
 import (
 	"context"
-	"net/http"
 	"sync"
 	"testing"
 
@@ -46,7 +45,7 @@ func Serve(tb testing.TB, scratch gatetest.Scratch, options engine.Options) Daem
 		if len(ended) > 0 {
 			tb.FailNow()
 		}
-		return d.Client.Do(ctx, http.MethodGet, "/healthz", nil, nil) == nil
+		return d.Client.Ping(ctx) == nil
 	})
 	return d
 }

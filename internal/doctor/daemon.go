@@ -7,17 +7,35 @@ import (
 	"net/http"
 
 	"github.com/elfhost/elfhost/guardian"
+	"github.com/elfhost/elfhost/internal/agents"
 	"github.com/elfhost/elfhost/internal/api"
 	"github.com/elfhost/elfhost/internal/client"
 )
+
+// Examine looks at the daemon, and then at the agents as [Doctor.Agents] does.
+func (d Doctor) Examine(ctx context.Context, daemon client.Client, named []agents.Agent) []Result {
+	// Each canary would wait for a daemon that is stuck, to say the same.
+	_, err := daemon.Status(ctx)
+	if silent, is := errors.AsType[client.NotAnswering](err); is {
+		return []Result{{Fail, "daemon", "every call is denied, because " + silent.Error(),
+			"see " + daemon.Dir.Log() + " for the cause, end the daemon, and run `elfhost doctor` again"}}
+	} else if err != nil {
+		return append([]Result{unusable(err)}, d.Agents(ctx, named)...)
+	}
+	return append(Daemon(ctx, daemon), d.Agents(ctx, named)...)
+}
+
+func unusable(cause error) Result {
+	return Result{Fail, "daemon", "every call is denied, because " + cause.Error(), "mend that cause; `elfhost serve` shows the daemon's log as it starts"}
+}
 
 // Daemon examines the daemon, which it starts as a hook would, and the layers in it.
 func Daemon(ctx context.Context, daemon client.Client) []Result {
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, errors.New("the daemon is not answering"))
 	defer cancel()
-	status, err := daemon.Reload(ctx)
+	status, err := daemon.Refresh(ctx)
 	if err != nil {
-		return []Result{{Fail, "daemon", "every call is denied, because " + err.Error(), "mend that cause; `elfhost serve` shows the daemon's log as it starts"}}
+		return []Result{unusable(err)}
 	}
 	results := layers(status, daemon.Dir.Config())
 	if status.Guardian.Mode == guardian.Off && status.Guardian.MessageMode == guardian.Off {
@@ -32,19 +50,20 @@ func Daemon(ctx context.Context, daemon client.Client) []Result {
 
 func layers(status api.Status, config string) []Result {
 	results := []Result{{OK, "daemon", fmt.Sprintf("running as process %d, with %d plugins", status.PID, len(status.Plugins)), ""}}
-	for _, problem := range status.Problems {
-		results = append(results, Result{Fail, "policy", problem.Error(), "correct or remove " + problem.File})
-	}
 	if status.Observe {
 		results = append(results, Result{Fail, "firewall", "it only observes, and stops nothing", "remove observe from [firewall] in " + config})
 	}
-	if status.Audit.Error != "" {
-		results = append(results, Result{Warn, "audit", "events are being lost: " + status.Audit.Error, "make room on the state folder's disk, and see that it can be written"})
-	}
-	for _, service := range status.Services {
-		if service.Error != "" {
-			results = append(results, Result{Warn, service.Name, service.Error, "check its section in " + config})
+	for _, fault := range status.Faults() {
+		fix := "check its section in " + config
+		switch fault.Part {
+		case api.PartGuardian:
+			continue // The probe that follows is newer.
+		case api.PartPolicy:
+			fix = "correct or remove " + fault.File + ", then run `elfhost reload`"
+		case api.PartAudit:
+			fix = "make room on the state folder's disk, and see that it can be written"
 		}
+		results = append(results, Result{Fail, fault.Part, fault.Cause, fix})
 	}
 	return results
 }

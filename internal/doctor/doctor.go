@@ -16,7 +16,7 @@ import (
 // Status is how a check came out.
 type Status string
 
-// The outcomes. Only Fail means that something is not guarding.
+// The outcomes. Only Fail means that something is not guarding, or is broken.
 const (
 	OK   Status = "ok"
 	Warn Status = "warn"

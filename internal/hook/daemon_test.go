@@ -13,7 +13,7 @@ import (
 )
 
 // serving returns a client of a daemon that is only this handler.
-func serving(t *testing.T, pulse time.Duration, handler http.HandlerFunc) socket {
+func serving(t *testing.T, patience time.Duration, handler http.HandlerFunc) socket {
 	scratch := gatetest.New(t, "")
 	listener, err := net.Listen("unix", scratch.Dir.Socket())
 	gatetest.Must(t, err)
@@ -21,7 +21,7 @@ func serving(t *testing.T, pulse time.Duration, handler http.HandlerFunc) socket
 	go func() { _ = server.Serve(listener) }()
 	t.Cleanup(func() { _ = server.Close() })
 	s := Connect(scratch.Place).(socket)
-	s.pulse = pulse
+	s.starting.Patience = patience
 	return s
 }
 
@@ -38,8 +38,9 @@ func TestHungDaemonIsGivenUpOn(t *testing.T) {
 func TestLiveDaemonIsWaitedFor(t *testing.T) {
 	beats := make(chan struct{}, 100)
 	s := serving(t, time.Second, func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == "/healthz" {
+		if r.URL.Path == "/livez" {
 			beats <- struct{}{}
+			w.WriteHeader(http.StatusServiceUnavailable) // Any answer is a sign of life.
 			return
 		}
 		_, _ = <-beats, <-beats

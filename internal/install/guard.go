@@ -1,9 +1,22 @@
 package install
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 )
+
+// Prepare creates the state folder. A hook that is saved without a usable one denies every call.
+func (s *Settings) Prepare() error {
+	err := s.command.Dir.Create()
+	if err == nil {
+		_, err = s.command.Dir.HookedFiles()
+	}
+	if err != nil {
+		return fmt.Errorf("the state folder is not usable: %w", err)
+	}
+	return nil
+}
 
 // Guard has the firewall keep agents from changing the files that can switch this hook off, or
 // stop doing so if the hook is no longer installed.

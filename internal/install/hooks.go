@@ -85,6 +85,9 @@ func (s *Settings) Events() []string {
 
 // Install adds the hooks, or brings those that are there up to date.
 func (s *Settings) Install() error {
+	if err := s.command.Dir.CheckSocket(); err != nil {
+		return fmt.Errorf("the hook would deny every call: %w", err)
+	}
 	line, err := s.command.line(s.Agent.Name())
 	if err != nil {
 		return err

@@ -29,6 +29,8 @@ type builder struct {
 	offered *heldRelease
 	// hooked lists the agents' settings files that hold the hook.
 	hooked []string
+	// mayEmpty lets a missing or empty config.toml take the place of one with settings.
+	mayEmpty bool
 }
 
 func newBuilder(options Options, kept *kept, previous *Generation) *builder {
@@ -59,6 +61,9 @@ func (b *builder) underConfigFile(ctx context.Context) (*Generation, error) {
 	text, err := readConfig(b.Dir)
 	if err != nil {
 		return nil, err
+	}
+	if b.kept.vanished(text) && !b.mayEmpty {
+		return nil, errConfigVanished
 	}
 	g, err := b.under(ctx, text)
 	if err != nil {
@@ -132,7 +137,7 @@ func (b *builder) addFolders(ctx context.Context, g *Generation) error {
 }
 
 // addFile puts a module in force, or else its last good version. If that no longer loads either,
-// the config is at fault, and going on would drop rules that were in force.
+// or a new config refuses it, the config is at fault: going on would drop rules that were in force.
 func (b *builder) addFile(ctx context.Context, g *Generation, file string) error {
 	problem := Problem{File: file}
 	wasm, err := readModule(b.Dir.Join(file))
@@ -151,7 +156,10 @@ func (b *builder) addFile(ctx context.Context, g *Generation, file string) error
 		if wasm, err = b.kept.module(last.Digest); err == nil {
 			err = b.admit(ctx, g, file, wasm)
 		}
-		if _, refused := errors.AsType[refusal](err); err != nil && !refused && !isOverruled(err) {
+		switch _, refused := errors.AsType[refusal](err); {
+		case refused && !last.Shadow && string(g.Config.Text) != b.kept.Config:
+			return fmt.Errorf("it would take the plugin %[1]s out of force (%[2]w); if that is meant, run `elfhost plugin remove %[1]s`", last.Name, err)
+		case err != nil && !refused && !isOverruled(err):
 			return fmt.Errorf("the plugin %s no longer loads: %w", last.Name, err)
 		}
 		problem.Kept = err == nil

@@ -29,11 +29,11 @@ func moduleFiles(dir state.Dir) ([]string, error) {
 	var files []string
 	for _, folder := range []string{enforcedFolder, shadowFolder} {
 		entries, err := os.ReadDir(dir.Join(folder))
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err != nil && !isAbsent(dir.Join(folder)) {
 			return nil, err
 		}
 		for _, entry := range entries {
-			if name := entry.Name(); strings.EqualFold(path.Ext(name), ".wasm") && !strings.HasPrefix(name, ".") {
+			if name := entry.Name(); isModule(name) && !strings.HasPrefix(name, ".") {
 				files = append(files, path.Join(folder, name))
 			}
 		}
@@ -41,13 +41,21 @@ func moduleFiles(dir state.Dir) ([]string, error) {
 	return files, nil
 }
 
+func isModule(name string) bool { return strings.EqualFold(path.Ext(name), ".wasm") }
+
 func readModule(name string) ([]byte, error) {
 	return readSettled(name, host.MaxModuleBytes, func(r io.Reader) io.Reader { return r })
 }
 
-// readConfig reads no file as an empty one, but not a link to a file that is gone.
+// isAbsent is false for a link to something that is gone, which may have held rules.
+func isAbsent(name string) bool {
+	_, err := os.Lstat(name)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// readConfig reads no file as an empty one.
 func readConfig(dir state.Dir) ([]byte, error) {
-	if _, err := os.Lstat(dir.Config()); errors.Is(err, fs.ErrNotExist) {
+	if isAbsent(dir.Config()) {
 		return nil, nil
 	}
 	return readSettled(dir.Config(), config.MaxBytes, textfile.NewReader)

@@ -59,7 +59,7 @@ func Open(ctx context.Context, options Options, apply func(*config.Config)) (*St
 	}
 	options.Logger = cmp.Or(options.Logger, hclog.NewNullLogger())
 	s := &Store{options: options, apply: apply, kept: kept, replaced: make(chan struct{})}
-	if err := s.Reload(ctx); s.current == nil {
+	if err := s.Refresh(ctx); s.current == nil {
 		return nil, err
 	}
 	s.open, s.stop = context.WithCancel(context.WithoutCancel(ctx))
@@ -86,15 +86,25 @@ func (s *Store) Status() Status {
 	return s.status
 }
 
-// Reload reads the state folder now. It puts in force whatever is sound, and reports the rest.
-func (s *Store) Reload(ctx context.Context) error {
+// Refresh reads the state folder now. It puts in force whatever is sound, and reports the rest.
+func (s *Store) Refresh(ctx context.Context) error {
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
 	// A caller that goes away must not make sound plugins look broken.
 	return s.reload(context.WithoutCancel(ctx))
 }
 
-func (s *Store) reload(ctx context.Context) error {
+// Reload is Refresh at the operator's own request, which alone accepts that config.toml has gone
+// missing or empty.
+func (s *Store) Reload(ctx context.Context) error {
+	s.reloading.Lock()
+	defer s.reloading.Unlock()
+	return s.rebuild(context.WithoutCancel(ctx), true)
+}
+
+func (s *Store) reload(ctx context.Context) error { return s.rebuild(ctx, false) }
+
+func (s *Store) rebuild(ctx context.Context, mayEmpty bool) error {
 	if s.replaced == nil {
 		return errors.New("the gate is closed")
 	}
@@ -105,6 +115,7 @@ func (s *Store) reload(ctx context.Context) error {
 		return err
 	}
 	builder := newBuilder(s.options, s.kept, s.current)
+	builder.mayEmpty = mayEmpty
 	g, err := builder.build(ctx)
 	if err == nil && !s.kept.exists() && len(g.Problems) > 0 {
 		err = errors.Join(g.Err(), g.Close())

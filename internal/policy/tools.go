@@ -18,7 +18,7 @@ type ToolAnalyser struct {
 
 // Analyse returns the effects of a call, without any that plugins' rows or watched names would add.
 func (t *ToolAnalyser) Analyse(call sdk.Call) (*sdk.Effects, error) {
-	if err := t.follow(readConfig(t.Dir)); err != nil {
+	if err := t.follow(t.readConfig()); err != nil {
 		// The daemon is on the last good version too.
 		record, keptErr := readKept(t.Dir)
 		if keptErr != nil || !record.exists() || t.follow([]byte(record.Config), nil) != nil {
@@ -26,6 +26,16 @@ func (t *ToolAnalyser) Analyse(call sdk.Call) (*sdk.Effects, error) {
 		}
 	}
 	return t.current.analyser.Analyse(call)
+}
+
+func (t *ToolAnalyser) readConfig() ([]byte, error) {
+	text, err := readConfig(t.Dir)
+	if err == nil && isBlank(text) {
+		if record, err := readKept(t.Dir); err == nil && record.vanished(text) {
+			return nil, errConfigVanished
+		}
+	}
+	return text, err
 }
 
 func (t *ToolAnalyser) follow(text []byte, err error) error {

@@ -13,6 +13,8 @@ import (
 const (
 	// quietPeriod is how long the files must stand still before they are read.
 	quietPeriod = 100 * time.Millisecond
+	// removalPeriod takes its place once a plugin's file is gone, since many programs replace a file by first deleting it.
+	removalPeriod = 1500 * time.Millisecond
 	// pollInterval catches what raises no event: a link's target changing, a writer closing its file.
 	pollInterval = time.Second
 )
@@ -56,11 +58,23 @@ func (a snapshot) equal(b snapshot) bool {
 	})
 }
 
+// lacksModuleOf reports whether a module's file has gone since the earlier snapshot.
+func (a snapshot) lacksModuleOf(earlier snapshot) bool {
+	for name := range earlier {
+		if _, listed := a[name]; !listed && isModule(name) {
+			return true
+		}
+	}
+	return false
+}
+
 // watch reloads whenever two looks, a quiet period apart, agree on something new.
 func (s *Store) watch(ctx context.Context) {
 	events, stop := s.events()
 	defer stop()
-	var last snapshot
+	s.reloading.Lock()
+	last := s.seen
+	s.reloading.Unlock()
 	look, settling := time.NewTimer(quietPeriod), true
 	for {
 		select {
@@ -74,8 +88,12 @@ func (s *Store) watch(ctx context.Context) {
 		case <-look.C:
 			now := s.snapshot()
 			if settling = !now.equal(last); settling {
+				wait := quietPeriod
+				if now.lacksModuleOf(last) {
+					wait = removalPeriod
+				}
 				last = now
-				look.Reset(quietPeriod)
+				look.Reset(wait)
 			} else {
 				s.reloadIfChanged(ctx, now)
 				look.Reset(pollInterval)
@@ -87,7 +105,8 @@ func (s *Store) watch(ctx context.Context) {
 func (s *Store) reloadIfChanged(ctx context.Context, now snapshot) {
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
-	if !now.equal(s.seen) {
+	// The files may have changed again during the wait for the lock.
+	if !now.equal(s.seen) && now.equal(s.snapshot()) {
 		_ = s.reload(context.WithoutCancel(ctx)) // Problems go to the log, the audit and the status.
 	}
 }

@@ -17,8 +17,21 @@ type Place struct {
 	Temp []string
 }
 
-// NewPlace takes whatever is not given from this process's environment.
+// defaultName is that of the state folder in the home folder.
+const defaultName = ".elfhost"
+
+// NewPlace takes whatever is not given from this process's environment. It refuses a state folder
+// that this process must not write in.
 func NewPlace(dir, home, temp string) (Place, error) {
+	place, err := Locate(dir, home, temp)
+	if err != nil {
+		return Place{}, err
+	}
+	return place, place.Dir.CheckOwner()
+}
+
+// Locate is NewPlace for a process that writes nothing in the state folder.
+func Locate(dir, home, temp string) (Place, error) {
 	var err error
 	if home == "" {
 		if home, err = os.UserHomeDir(); err != nil {
@@ -26,7 +39,7 @@ func NewPlace(dir, home, temp string) (Place, error) {
 		}
 	}
 	temp = cmp.Or(temp, os.TempDir())
-	dir = cmp.Or(dir, os.Getenv("ELFHOST_DIR"), filepath.Join(home, ".elfhost"))
+	dir = cmp.Or(dir, os.Getenv("ELFHOST_DIR"), filepath.Join(home, defaultName))
 	for _, path := range []*string{&dir, &home, &temp} {
 		if *path, err = filepath.Abs(*path); err != nil {
 			return Place{}, err

@@ -2,8 +2,10 @@
 package state
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"syscall"
 )
 
 // Dir is the absolute path of the state folder.
@@ -25,6 +27,15 @@ func (d Dir) Plugins() string { return d.Join("plugins") }
 
 // Socket is where the daemon listens.
 func (d Dir) Socket() string { return d.Join("elfhost.sock") }
+
+// CheckSocket refuses a folder in which the daemon could not listen.
+func (d Dir) CheckSocket() error {
+	if limit := len(syscall.RawSockaddrUnix{}.Path) - 1; len(d.Socket()) > limit {
+		return fmt.Errorf("the socket's path, %s, is too long: %d bytes, where the system allows %d; choose a shorter state folder with --dir or ELFHOST_DIR",
+			d.Socket(), len(d.Socket()), limit)
+	}
+	return nil
+}
 
 // Cache holds compiled modules. It can be deleted at any time.
 func (d Dir) Cache() string { return d.Join("cache") }

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"os"
 	"syscall"
 
 	"golang.org/x/sys/windows"
@@ -10,3 +11,6 @@ import (
 func detached() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP}
 }
+
+// terminate kills the process, since Windows has no gentler signal.
+func terminate(process *os.Process) error { return process.Kill() }
