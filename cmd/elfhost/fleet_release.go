@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -24,13 +25,14 @@ func releaseFlags(more ...cli.Flag) []cli.Flag {
 func publishCommand() *cli.Command {
 	return &cli.Command{
 		Name: "publish", Usage: "Sign a set of plugins and rule settings, and release it", ArgsUsage: "[PLUGIN.wasm...]",
-		Description: "A release is complete: it takes the place of the one that its nodes have.",
+		Description: "A release is complete: it takes the place of the one that its nodes have. What would change is shown first.",
 		Flags: releaseFlags(
 			&cli.StringFlag{Name: "settings", Usage: "a `FILE` of [firewall], [rules], [plugins], [[programs]] and [tools] sections"},
 			&cli.StringSliceFlag{Name: "label", Usage: "only for nodes with this `NAME=VALUE`; may be repeated", DefaultText: "all nodes"},
 			&cli.BoolFlag{Name: "shadow", Usage: "record its verdicts beside the enforced release"},
 			&cli.BoolFlag{Name: "empty", Usage: "release no plugins and no settings"},
 			&cli.Uint64Flag{Name: "sequence", Usage: "number it `N`, after the broker has lost count", DefaultText: "the next"},
+			yesFlag("publish it even if it drops plugins or settings that nodes enforce"),
 		),
 		Action: publishRelease,
 	}
@@ -56,9 +58,31 @@ func publishRelease(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	p.Review = func(differences []fleet.Difference) error { return reviewRelease(c, differences) }
 	return signReleases(c, func(operator *fleet.Operator, key minisign.PrivateKey) ([]fleet.Published, error) {
 		return operator.Publish(c.Context, p, key)
 	})
+}
+
+// reviewRelease shows what changes, and needs a yes for whatever nodes would stop enforcing.
+func reviewRelease(c *cli.Context, differences []fleet.Difference) error {
+	p, drops := newPrinter(c), false
+	if c.Bool("json") {
+		p.out.Reset(c.App.ErrWriter)
+	}
+	for _, d := range differences {
+		p.line("Compared with release %d, for %s:", d.From.Sequence, d.From.Labels.Nodes())
+		for i, lines := range [][]string{d.Dropped, d.Added, d.Replaced} {
+			for _, line := range lines {
+				p.line("  %c %s", "-+~"[i], line)
+			}
+		}
+		drops = drops || len(d.Dropped) > 0
+	}
+	if err := p.flush(); err != nil || !drops || c.Bool("shadow") || confirmed(c, "Publish it?") {
+		return err
+	}
+	return errors.New("a release is complete, so this one would drop the lines marked -; add them to it, or give --yes")
 }
 
 func readPublication(c *cli.Context) (p fleet.Publication, err error) {

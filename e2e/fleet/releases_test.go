@@ -161,3 +161,15 @@ func TestFollowingOutlastsAServersRestart(t *testing.T) {
 		t.Errorf("not each call once:\n%s", text)
 	}
 }
+
+func TestDroppingWhatNodesEnforceTakesAYes(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, 1, "", "a").init()
+	gatetest.Must(t, os.WriteFile(r.file("rules.toml"), []byte("firewall.deny = ['payroll']"), 0o600))
+	r.publish(rule("1"), "--settings", r.file("rules.toml"))
+	r.publish(rule("2"), "--settings", r.file("rules.toml"))
+	args := []string{"fleet", "publish", "--key", r.file("fleet.key"), r.file("plugin.wasm")}
+	output, err := r.try(args...)
+	wantText(t, fmt.Sprint(string(output), err), "Compared with release 2", `- firewall.deny = "payroll"`, "nothing is published", "--yes")
+	wantText(t, r.run(append(args, "--yes")...), `- firewall.deny = "payroll"`, "Published release 3")
+}

@@ -22,6 +22,8 @@ type Fleet struct {
 	Name     string         `toml:"name"`
 	Labels   release.Labels `toml:"labels"`
 	KeyTable []string       `toml:"keys"`
+	// MinRelease is the lowest number of a release that the node enforces.
+	MinRelease uint64 `toml:"min_release"`
 
 	User            string `toml:"user"`
 	PasswordFile    string `toml:"password_file"`

@@ -33,7 +33,7 @@ func TestFormat1OnTheBroker(t *testing.T) {
 		_, err := r.memory.put(t.Context(), message{subject: m.Subject, header: m.Header, data: m.Data}, nil)
 		gatetest.Must(t, err)
 	}
-	r.join("b", "prod").expect("1")
+	r.join("b", "prod", "min_release = 1").expect("1")
 	r.wantListed(audit.Query{}, "a:hello")
 	r.wantChains(true)
 	if nodes, err := r.Nodes(t.Context()); err != nil || len(nodes) != 1 || nodes[0].Health != "ok" || nodes[0].Held(false) != 1 {

@@ -73,6 +73,14 @@ func (x *index) current(node release.Labels, shadow bool) (newest entry, found b
 	return newest, found
 }
 
+// lacks fails if the index ends before own, the last release published in this state from here.
+func (x *index) lacks(own uint64, shadow bool) error {
+	if own == 0 || slices.ContainsFunc(x.Releases, func(e entry) bool { return e.Shadow == shadow && e.Sequence >= own }) {
+		return nil
+	}
+	return fmt.Errorf("the broker lacks release %d, which was published from here", own)
+}
+
 // add lists a release in place of those that it leaves with no node.
 func (x *index) add(e entry) {
 	x.Releases = append(slices.DeleteFunc(x.Releases, func(old entry) bool {

@@ -90,9 +90,7 @@ func (o *Operator) verifyIndex(ctx context.Context) (*ledger, error) {
 // recall holds the broker to what was published from this folder.
 func (o *Operator) recall(l *ledger, shadow bool) error {
 	own, err := o.lastSigned(shadow)
-	if own > cmp.Or(l.newest(shadow), &release.Signed{}).Sequence {
-		l.doubt = errors.Join(l.doubt, fmt.Errorf("the broker lacks release %d, which was published from here", own))
-	}
+	l.doubt = errors.Join(l.doubt, l.lacks(own, shadow))
 	l.last = max(l.last, own)
 	return err
 }

@@ -133,7 +133,7 @@ func (m *member) tell(reporting error) {
 		refusal = status.Refused[0]
 	}
 	m.mu.Lock()
-	err := cmp.Or(refusal, reporting, m.forwarding, m.looking)
+	err := cmp.Or(refusal, reporting, m.forwarding, m.looking, m.belowFloor(&status))
 	m.mu.Unlock()
 	if err == nil {
 		m.Report(fmt.Sprintf("connected as %s, audit lag %d", m.Config.Name, status.Lag), nil)

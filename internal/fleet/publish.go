@@ -19,6 +19,8 @@ type Publication struct {
 	Labels release.Labels
 	// Sequence, unless zero, numbers the release, for when the broker has lost count.
 	Sequence uint64
+	// Review, unless nil, sees what would change for the nodes. If it fails, nothing is published.
+	Review func([]Difference) error
 }
 
 // Published is a release that the broker has taken.
@@ -56,14 +58,22 @@ func (o *Operator) Publish(ctx context.Context, p Publication, key minisign.Priv
 			displaces = append(displaces, Displaced{e.Sequence, e.Labels})
 		}
 	}
+	next := release.Release{
+		Audience: release.Audience{Labels: p.Labels, Shadow: p.Shadow}, Plugins: plugins, Settings: p.Settings, Previous: l.head(p.Shadow),
+	}
+	differences, err := l.differences(next)
+	if err == nil && p.Review != nil {
+		err = p.Review(differences)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("nothing is published: %w", err)
+	}
 	for _, wasm := range p.Modules {
 		if err := putBlob(ctx, o.broker, wasm); err != nil {
 			return nil, err
 		}
 	}
-	made, err := o.issue(ctx, l, key, release.Release{
-		Audience: release.Audience{Labels: p.Labels, Shadow: p.Shadow}, Plugins: plugins, Settings: p.Settings, Previous: l.head(p.Shadow),
-	})
+	made, err := o.issue(ctx, l, key, next)
 	if err != nil {
 		return nil, err
 	}

@@ -116,8 +116,9 @@ type testNode struct {
 	events  *gatetest.Events
 }
 
-func (r *rig) join(name, env string) *testNode {
+func (r *rig) join(name, env string, lines ...string) *testNode {
 	text := fmt.Sprintf("[fleet]\nurl = 'nats://127.0.0.1:1'\nname = %q\nlabels.env = %q\nkeys = [%q]", name, env, r.config.Keys[0])
+	text += "\n" + strings.Join(lines, "\n")
 	n := &testNode{rig: r, scratch: gatetest.New(r.t, text), events: new(gatetest.Events)}
 	store, err := policy.Open(r.t.Context(), policy.Options{Place: n.scratch.Place, Audit: n.events}, func(*config.Config) {})
 	gatetest.Must(r.t, err)

@@ -58,6 +58,9 @@ func (m *member) status() Status {
 	for _, problem := range rules.Problems {
 		s.Problems = append(s.Problems, problem.Error())
 	}
+	if err := m.belowFloor(&s); err != nil {
+		s.Problems = append(s.Problems, err.Error())
+	}
 	if m.Log != nil {
 		log := m.Log.Stats()
 		s.Records, s.Lag = log.Last, log.Last-min(m.forwarded, log.Last)
@@ -70,6 +73,14 @@ func (m *member) status() Status {
 	}
 	s.Problems, s.Ignored = brief(s.Problems), brief(rules.Ignored)
 	return s
+}
+
+// belowFloor shows a broker that withholds the releases which the node knows to exist.
+func (m *member) belowFloor(s *Status) error {
+	if s.Held(false) >= m.Config.MinRelease {
+		return nil
+	}
+	return fmt.Errorf("the node has yet to get release %d, its min_release, or a later one", m.Config.MinRelease)
 }
 
 func brief(notes []string) (short []string) {
@@ -129,6 +140,13 @@ func (o *Operator) Nodes(ctx context.Context) ([]NodeStatus, error) {
 		return nil, err
 	} else if err != nil {
 		o.Warn(err)
+	}
+	// Nodes are compared with the broker's list, and would look current beside one that was set back.
+	for _, shadow := range []bool{false, true} {
+		own, err := o.lastSigned(shadow)
+		if err = cmp.Or(err, x.lacks(own, shadow)); err != nil {
+			o.Warn(err)
+		}
 	}
 	var nodes []NodeStatus
 	for m, err := range o.broker.scan(ctx, selection{stream: statusStream, subjects: statusSubject + "*"}) {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"aead.dev/minisign"
 
@@ -49,6 +50,9 @@ func (n *node) sign(t *testing.T, r release.Release) []byte {
 	t.Helper()
 	if r.Fleet == "" {
 		r.Fleet = "default"
+	}
+	if r.Time.IsZero() {
+		r.Time = time.Now()
 	}
 	signed, err := release.Sign(r, n.key)
 	gatetest.Must(t, err)
@@ -295,4 +299,24 @@ func TestAShadowReleaseDisplacesNothing(t *testing.T) {
 	if _, err := n.Promote(t.Context(), "acme", ""); err == nil || !strings.Contains(err.Error(), "is the fleet's") {
 		t.Errorf("promoting: %v", err)
 	}
+}
+
+func TestAFirstReleaseMustBeRecentOrVouchedFor(t *testing.T) {
+	aged := func(sequence uint64, days time.Duration) release.Release {
+		return release.Release{Sequence: sequence, Time: time.Now().Add(-days * 24 * time.Hour)}
+	}
+	n := newNode(t, "")
+	if err := n.offer(t, n.sign(t, aged(4, 8))); err == nil || !strings.Contains(err.Error(), "min_release = 4") {
+		t.Errorf("got %v", err)
+	}
+	n.take(t, aged(4, 6))
+	n.take(t, aged(5, 90)) // From here on, the numbers decide.
+
+	n = newNode(t, "")
+	n.Put(t, "config.toml", []byte(n.section+"min_release = 4"))
+	gatetest.Must(t, n.Reload(t.Context()))
+	if err := n.offer(t, n.sign(t, aged(3, 0))); err == nil || !strings.Contains(err.Error(), "older than release 4") {
+		t.Errorf("got %v", err)
+	}
+	n.take(t, aged(4, 90))
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/release"
@@ -16,6 +17,9 @@ const (
 	ReleaseLoaded   audit.Type = "release_loaded"
 	ReleaseRejected audit.Type = "release_rejected"
 )
+
+// maxFirstAge bounds how far back a broker can set a node that has no number to hold it to.
+const maxFirstAge = 7 * 24 * time.Hour
 
 // Fetch gets one of a release's modules.
 type Fetch func(release.Blob) ([]byte, error)
@@ -67,7 +71,7 @@ func gather(dir state.Dir, signed *release.Signed, fetch Fetch) (*heldRelease, e
 	return r, nil
 }
 
-// accept checks that a release is signed for this node, and newer than the one that it holds.
+// accept checks that a release is signed for this node, and is no old one offered again.
 func (s *Store) accept(text []byte) (*release.Signed, error) {
 	c, open := s.Config()
 	if open == nil {
@@ -80,10 +84,21 @@ func (s *Store) accept(text []byte) (*release.Signed, error) {
 	if !r.Labels.Select(c.Fleet.Labels) {
 		return nil, fmt.Errorf("it is signed for %s, and this is not one", r.Labels.Nodes())
 	}
-	for _, held := range s.Status().Releases {
-		if held.Shadow == r.Shadow && held.Sequence >= r.Sequence {
-			return nil, fmt.Errorf("it is no newer than release %d, which this node holds", held.Sequence)
+	var held uint64
+	for _, other := range s.Status().Releases {
+		if other.Shadow == r.Shadow {
+			held = other.Sequence
 		}
+	}
+	switch floor := c.Fleet.MinRelease; {
+	case r.Sequence <= held:
+		return nil, fmt.Errorf("it is no newer than release %d, which this node holds", held)
+	case r.Shadow:
+	case r.Sequence < floor:
+		return nil, fmt.Errorf("it is older than release %d, the min_release under [fleet]", floor)
+	case held == 0 && floor == 0 && time.Since(r.Time) > maxFirstAge:
+		return nil, fmt.Errorf("it was signed on %s, too long ago for a new node to take it for the current one; if it is, set min_release = %d under [fleet], or publish it again",
+			r.Time.Format(time.DateOnly), r.Sequence)
 	}
 	return r, nil
 }
