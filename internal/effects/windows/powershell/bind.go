@@ -124,6 +124,7 @@ func (b *binding) may(key string) bool {
 func (s *signature) bind(in *interpreter, args []argument) (b binding, fits bool) {
 	b.values, b.named = map[string]list{}, map[string]bool{}
 	var loose []argument
+	lacksValue := false
 	for i := 0; i < len(args) && in.Spend(0, len(s.params)); i++ {
 		arg := args[i]
 		b.open = b.open || arg.unknown
@@ -144,6 +145,8 @@ func (s *signature) bind(in *interpreter, args []argument) (b binding, fits bool
 		case i+1 < len(args) && s.find(args[i+1].name) == nil: // a value may look like a parameter
 			i++
 			arg.value = list{{text: "-" + args[i].name}}
+		default:
+			lacksValue = true
 		}
 		b.set(p, arg.value)
 		b.named[p.key()] = true
@@ -167,7 +170,7 @@ func (s *signature) bind(in *interpreter, args []argument) (b binding, fits bool
 			b.rest = append(b.rest, pack(arg.value)...)
 		}
 	}
-	return b, s.collects || len(b.rest) == 0
+	return b, s.collects || len(b.rest) == 0 && !lacksValue
 }
 
 // isPath reports whether -LiteralPath stands in for the parameter.

@@ -199,6 +199,10 @@ func (in *interpreter) builtIn(original *call, name string) value {
 		if _, listed := in.Table.Lookup(name, true); !listed || c.cmdlet.changesState {
 			in.unreadable(c.cmdlet.name() + " has no parameter for one of its arguments")
 		}
+		c.args = slices.DeleteFunc(slices.Clone(c.args), func(arg argument) bool { // it may not be the switch that it looks like
+			word, _ := arg.value.known()
+			return strings.EqualFold(arg.name, "WhatIf") || strings.HasPrefix(strings.ToLower(word), "-whatif")
+		})
 		return in.program(c, c.name.text) // another version may take these, and so may cmd
 	}
 	output = in.unite(slices.DeleteFunc([]value{output, c.cmdlet.run(in, c)}, func(v value) bool { return len(v) == 1 && len(v[0]) == 0 })...)
