@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -195,6 +196,7 @@ func (w *writer) inBackground(work func() error) error {
 
 // writeQueued writes the events that wait, with a gap record wherever one is due.
 func (w *writer) writeQueued() error {
+	runtime.Gosched() // Calls that are about to finish can then share one transaction.
 	events, dropped := w.queue.peek()
 	err := w.writeGap()
 	for err == nil && len(events) > 0 {
