@@ -1,182 +1,105 @@
 package sdk
 
-import (
-	"bytes"
-	"errors"
-	"unsafe"
+import "errors"
 
-	"github.com/buger/jsonparser"
-)
-
-// decodeEffects avoids encoding/json, which adds a megabyte to a module and half again to a call.
-// The result's strings point into data, which must not change afterwards.
 func decodeEffects(data []byte) (*Effects, error) {
-	d, e := new(decoder), new(Effects)
-	d.object(value{data, jsonparser.Object}, func(key []byte, v value) {
-		switch string(key) {
+	d, e := &decoder{data: data}, new(Effects)
+	for ok := d.object(); ok; ok = d.more('}') {
+		switch d.key() {
 		case "abi":
-			e.ABI = d.integer(v)
+			e.ABI = d.integer()
 		case "tool":
-			e.Tool = d.text(v)
+			e.Tool = d.text()
 		case "workspace":
-			e.Workspace = d.text(v)
+			e.Workspace = d.text()
 		case "roots":
-			e.Roots = list(d, v, (*decoder).text)
+			e.Roots = d.texts()
 		case "home":
-			e.Home = d.text(v)
+			e.Home = d.text()
 		case "temp":
-			e.Temp = list(d, v, (*decoder).text)
+			e.Temp = d.texts()
 		case "remote":
-			e.Remote = d.boolean(v)
+			e.Remote = d.boolean()
 		case "args":
-			e.Args = v.raw
+			e.Args = d.raw()
 		case "accesses":
-			e.Accesses = list(d, v, (*decoder).access)
+			e.Accesses = list(d, (*decoder).access)
 		case "commands":
-			e.Commands = list(d, v, (*decoder).command)
+			e.Commands = list(d, (*decoder).command)
 		case "hosts":
-			e.Hosts = list(d, v, (*decoder).text)
+			e.Hosts = d.texts()
 		case "unknowns":
-			e.Unknowns = list(d, v, (*decoder).unknown)
+			e.Unknowns = list(d, (*decoder).unknown)
+		default:
+			d.raw()
 		}
-	})
+	}
 	if d.err != nil {
 		return nil, errors.New("unreadable effects: " + d.err.Error())
 	}
 	return e, nil
 }
 
-func (d *decoder) access(v value) (a Access) {
-	d.object(v, func(key []byte, v value) {
-		switch string(key) {
+func (d *decoder) access() (a Access) {
+	for ok := d.object(); ok; ok = d.more('}') {
+		switch d.key() {
 		case "op":
-			a.Op = Op(d.text(v))
+			a.Op = Op(d.text())
 		case "path":
-			a.Path = d.text(v)
+			a.Path = d.text()
 		case "resolved":
-			a.Resolved = d.text(v)
+			a.Resolved = d.text()
 		case "dir":
-			a.Dir = d.boolean(v)
+			a.Dir = d.boolean()
 		case "recursive":
-			a.Recursive = d.boolean(v)
+			a.Recursive = d.boolean()
 		case "filtered":
-			a.Filtered = d.boolean(v)
+			a.Filtered = d.boolean()
 		case "attributes":
-			a.Attributes = d.boolean(v)
+			a.Attributes = d.boolean()
 		case "guess":
-			a.Guess = d.boolean(v)
+			a.Guess = d.boolean()
 		case "exclude":
-			a.Exclude = d.text(v)
+			a.Exclude = d.text()
+		default:
+			d.raw()
 		}
-	})
+	}
 	return a
 }
 
-func (d *decoder) command(v value) (c Command) {
-	d.object(v, func(key []byte, v value) {
-		switch string(key) {
+func (d *decoder) command() (c Command) {
+	for ok := d.object(); ok; ok = d.more('}') {
+		switch d.key() {
 		case "program":
-			c.Program = d.text(v)
+			c.Program = d.text()
 		case "argv":
-			c.Argv = list(d, v, (*decoder).text)
+			c.Argv = d.texts()
 		case "elevated":
-			c.Elevated = d.boolean(v)
+			c.Elevated = d.boolean()
 		case "fed_by":
-			c.FedBy = list(d, v, func(d *decoder, v value) Feed { return Feed(d.text(v)) })
+			c.FedBy = list(d, func(d *decoder) Feed { return Feed(d.text()) })
 		case "script":
-			c.Script = Script(d.text(v))
+			c.Script = Script(d.text())
+		default:
+			d.raw()
 		}
-	})
+	}
 	return c
 }
 
-func (d *decoder) unknown(v value) (u Unknown) {
-	d.object(v, func(key []byte, v value) {
-		switch string(key) {
+func (d *decoder) unknown() (u Unknown) {
+	for ok := d.object(); ok; ok = d.more('}') {
+		switch d.key() {
 		case "kind":
-			u.Kind = UnknownKind(d.text(v))
+			u.Kind = UnknownKind(d.text())
 		case "text":
-			u.Text = d.text(v)
+			u.Text = d.text()
 		case "recursive":
-			u.Recursive = d.boolean(v)
+			u.Recursive = d.boolean()
+		default:
+			d.raw()
 		}
-	})
+	}
 	return u
-}
-
-// value is an undecoded JSON value; a string lacks its quotes.
-type value struct {
-	raw  []byte
-	kind jsonparser.ValueType
-}
-
-// decoder keeps the first error, so that its callers read like the format.
-type decoder struct{ err error }
-
-func (d *decoder) note(err error) {
-	if d.err == nil {
-		d.err = err
-	}
-}
-
-// is reports whether v has the wanted kind. Null stands for any zero value; another kind is an error.
-func (d *decoder) is(v value, want jsonparser.ValueType) bool {
-	return v.kind == want || d.mismatch(v.kind, want)
-}
-
-func (d *decoder) mismatch(found, want jsonparser.ValueType) bool {
-	if found != jsonparser.Null {
-		d.note(errors.New("found " + found.String() + ", want " + want.String()))
-	}
-	return false
-}
-
-func (d *decoder) document(data []byte) value {
-	raw, kind, _, err := jsonparser.Get(data)
-	d.note(err)
-	return value{raw, kind}
-}
-
-func (d *decoder) object(v value, field func(key []byte, v value)) {
-	if d.is(v, jsonparser.Object) {
-		d.note(jsonparser.ObjectEach(v.raw, func(key, raw []byte, kind jsonparser.ValueType, _ int) error {
-			field(key, value{raw, kind})
-			return nil
-		}))
-	}
-}
-
-func list[T any](d *decoder, v value, item func(*decoder, value) T) []T {
-	if !d.is(v, jsonparser.Array) || len(v.raw) == len("[]") {
-		return nil
-	}
-	items := make([]T, 0, 4) // most lists are no longer, and growing one is dear
-	_, err := jsonparser.ArrayEach(v.raw, func(raw []byte, kind jsonparser.ValueType, _ int, err error) {
-		d.note(err)
-		items = append(items, item(d, value{raw, kind}))
-	})
-	d.note(err)
-	return items
-}
-
-func (d *decoder) text(v value) string {
-	if !d.is(v, jsonparser.String) {
-		return ""
-	}
-	if bytes.IndexByte(v.raw, '\\') < 0 {
-		return unsafe.String(unsafe.SliceData(v.raw), len(v.raw))
-	}
-	s, err := jsonparser.ParseString(v.raw)
-	d.note(err)
-	return s
-}
-
-func (d *decoder) boolean(v value) bool {
-	return d.is(v, jsonparser.Boolean) && string(v.raw) == "true"
-}
-
-func (d *decoder) integer(v value) int {
-	n, err := jsonparser.ParseInt(v.raw)
-	d.note(err)
-	return int(n)
 }

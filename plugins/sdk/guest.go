@@ -34,8 +34,8 @@ func (s Settings) List(key string) ([]string, error) {
 	if setting == "" {
 		return nil, nil
 	}
-	var d decoder
-	items := list(&d, d.document([]byte(setting)), (*decoder).text)
+	d := decoder{data: []byte(setting)}
+	items := d.texts()
 	if d.err != nil {
 		return nil, errors.New(`setting "` + key + `" must be a list of strings, such as ["a", "b"]`)
 	}
@@ -103,13 +103,14 @@ func (g *guest) parseReply(s Settings, input []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	var d decoder
-	var text string
-	d.object(d.document(input), func(key []byte, v value) {
-		if string(key) == "text" {
-			text = d.text(v)
+	d, text := decoder{data: input}, ""
+	for ok := d.object(); ok; ok = d.more('}') {
+		if d.key() == "text" {
+			text = d.text()
+		} else {
+			d.raw()
 		}
-	})
+	}
 	if d.err != nil {
 		return nil, errors.New("unreadable message: " + d.err.Error())
 	}

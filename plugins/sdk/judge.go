@@ -30,7 +30,8 @@ func (e *Effects) Arg(keys ...string) string {
 		return ""
 	}
 	if kind == jsonparser.String {
-		return new(decoder).text(value{raw, kind})
+		text, _ := jsonparser.ParseString(raw) // the host wrote it
+		return text
 	}
 	return string(raw)
 }
