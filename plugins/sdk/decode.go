@@ -75,6 +75,12 @@ func (d *decoder) command() (c Command) {
 			c.Program = d.text()
 		case "argv":
 			c.Argv = d.texts()
+		case "subcommands":
+			c.Subcommands = d.texts()
+		case "flags":
+			c.Flags = d.texts()
+		case "operands":
+			c.Operands = d.texts()
 		case "elevated":
 			c.Elevated = d.boolean()
 		case "fed_by":

@@ -66,43 +66,6 @@ type Access struct {
 	Exclude string `json:"exclude,omitempty"`
 }
 
-// Command is one program run, with wrappers such as sudo, env and timeout removed.
-type Command struct {
-	// Program is the base name of Argv[0], in lower case and without ".exe".
-	Program string `json:"program"`
-	// Argv holds the expanded words. A part that could not be worked out stays as written.
-	Argv     []string `json:"argv"`
-	Elevated bool     `json:"elevated,omitzero"`
-	// FedBy says what produced the command's input, script or name, however many steps earlier.
-	FedBy []Feed `json:"fed_by,omitempty"`
-	// Script is set for shells and interpreters, eval and source included.
-	Script Script `json:"script,omitempty"`
-}
-
-// Feed is an origin of text that a command receives.
-type Feed string
-
-// The origins that the host follows.
-const (
-	Download Feed = "download"
-	Decoder  Feed = "decoder"
-)
-
-// Script says where a shell or interpreter gets the code that it runs.
-type Script string
-
-// The places that code comes from.
-const (
-	// ScriptInline is text written in the call: sh -c '...', a here-document.
-	ScriptInline Script = "inline"
-	// ScriptFile is a file or module.
-	ScriptFile Script = "file"
-	// ScriptFed is another command's output, by a pipe, a substitution or a file written in the same call.
-	ScriptFed Script = "fed"
-	// ScriptNone is no script and no input: whatever is typed later runs unseen.
-	ScriptNone Script = "none"
-)
-
 // Unknown is something that the host could not work out.
 type Unknown struct {
 	Kind UnknownKind `json:"kind"`
