@@ -2,7 +2,6 @@ package main
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -10,12 +9,12 @@ import (
 // elevators appear as commands when they wrap nothing that the host can see: sudo -i, su.
 var elevators = []string{"sudo", "sudoedit", "doas", "su", "pkexec", "run0", "runas", "gsudo"}
 
-// hooksOff lists, for each agent, what switches its hooks off when it stands in an argument.
-var hooksOff = map[string][]string{"claude": {"--bare", "--safe-mode", "disableAllHooks", "--setting-sources"}, "codex": {"hooks=false"}}
+var agentRules = []sdk.CommandRule{{
+	Rule:  ask("agent.unguarded", "this starts an agent with its hooks off", "Start it without that option."),
+	Match: []string{"claude {--bare,--safe-mode,--setting-sources,--settings=*disableallhooks*}", "codex {-c,--config}=*hooks=false"},
+}}
 
-func containsPart(word string, parts []string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(word, part) })
-}
+var commandRules = slices.Concat(gitRules, agentRules)
 
 func (j *judgement) command(c sdk.Command) {
 	args := c.Argv[min(1, len(c.Argv)):]
@@ -32,11 +31,8 @@ func (j *judgement) command(c sdk.Command) {
 	if c.Script == sdk.ScriptNone {
 		j.add(interactive.About(c.Program))
 	}
-	if slices.ContainsFunc(args, func(arg string) bool { return containsPart(arg, hooksOff[c.Program]) }) {
-		j.add(unguardedAgent.About(c.Program))
-	}
-	if c.Program == "git" {
-		j.git(args)
+	for _, hit := range j.commands.AppendHits(nil, &c) {
+		j.add(commandRules[hit].About(c.Name()))
 	}
 }
 

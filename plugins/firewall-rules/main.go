@@ -16,9 +16,10 @@ func main() {}
 
 // firewall is the rules, compiled with the operator's settings.
 type firewall struct {
-	paths  *sdk.Matcher
-	owners []*pathRule // the rule of each pattern in paths
-	except *sdk.Matcher
+	paths    *sdk.Matcher
+	owners   []*pathRule // the rule of each pattern in paths
+	except   *sdk.Matcher
+	commands *sdk.CommandMatcher
 	// binaries are the paths of the gate's own program.
 	binaries []string
 }
@@ -49,6 +50,10 @@ func configure(p *sdk.Plugin, settings sdk.Settings) (err error) {
 	}
 	p.Rules, p.Check = append(p.Rules, otherRules...), fw.check
 
+	for _, rule := range commandRules {
+		p.Rules = append(p.Rules, rule.Rule)
+	}
+	fw.commands = sdk.MustCommandMatcher(commandRules...)
 	if fw.paths, err = sdk.NewMatcher(patterns...); err != nil {
 		return err
 	}

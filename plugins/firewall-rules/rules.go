@@ -208,13 +208,6 @@ var (
 	runsDecoded  = ask("exec.decoded", "this runs decoded text unseen", "Write the commands out plainly.")
 	interactive  = ask("exec.interactive", "whatever is typed into it later runs unchecked", "Give it a script, or a command with -c.")
 
-	unguardedAgent = ask("agent.unguarded", "this starts an agent with its hooks off", "Start it without that option.")
-
-	gitForcePush = ask("git.force-push", "a forced push can destroy other people's commits", "Use --force-with-lease.")
-	gitResetHard = ask("git.reset-hard", "--hard discards uncommitted work", "Use git stash, or git reset --keep.")
-	gitClean     = ask("git.clean", "this deletes untracked files for good", "List them with git clean -n and delete those you mean by name.")
-	gitNoVerify  = ask("git.no-verify", "this skips the repository's hooks", "Fix what the hooks report.")
-
 	unknownProgram = ask("unknown.program", "what this runs is only known at run time", "Write the program's name out.")
 	unknownDelete  = ask("unknown.delete", "the target of this recursive delete is only known at run time", "Write the path out.")
 	unknownSyntax  = ask("unknown.syntax", "the command cannot be parsed", "Fix its quoting, or split it into simpler commands.")
@@ -222,7 +215,7 @@ var (
 
 	otherRules = []sdk.Rule{
 		gateCommand, gateStop, deleteOutside, attributesOutside, deleteWorkspace, deleteHistory,
-		elevated, runsDownload, runsDecoded, interactive, unguardedAgent, gitForcePush, gitResetHard, gitClean, gitNoVerify,
+		elevated, runsDownload, runsDecoded, interactive,
 		unknownProgram, unknownDelete, unknownSyntax, unknownWalk,
 	}
 )

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/elfhost/elfhost/internal/effects/program"
+	"github.com/elfhost/elfhost/internal/effects/text"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -31,6 +33,8 @@ func place() *sdk.Effects {
 	return &sdk.Effects{Home: "/home/ann", Workspace: "/home/ann/shop", Roots: []string{"/srv/shop"}, Temp: []string{"/tmp"}}
 }
 
+var table, _ = program.NewTable(nil)
+
 // effects adds to e what a sample stands for. Its steps, joined by " ; ", are
 // "OP[,FLAG...] PATH[ -> RESOLVED]", "run[,FLAG...] ARGV" and "unknown,KIND[,recursive] TEXT".
 func effects(e *sdk.Effects, sample string) *sdk.Effects {
@@ -51,6 +55,9 @@ func effects(e *sdk.Effects, sample string) *sdk.Effects {
 		case "run":
 			argv := strings.Fields(rest)
 			c := sdk.Command{Program: path.Base(argv[0]), Argv: argv, Elevated: has("elevated")}
+			spec, _ := table.Lookup(c.Program, false)
+			line := spec.Parse(text.Words(argv[1:]...), false)
+			c.Subcommands, c.Flags, c.Operands = text.Texts(line.Subcommands), text.Texts(line.Flags), text.Texts(line.Operands)
 			for _, flag := range flags[1:] {
 				if feed := sdk.Feed(flag); feed == sdk.Download || feed == sdk.Decoder {
 					c.FedBy = append(c.FedBy, feed)

@@ -263,14 +263,18 @@ func (l commandLine) mayBeValue(operand string) bool {
 
 // hasFlag reports whether one of the flags is in force, with a value that matches if the pattern gives one.
 func (l commandLine) hasFlag(patterns choices, matchValue func(choices, string) bool) bool {
-	for _, pattern := range patterns {
+	for i, pattern := range patterns {
 		name, value, valued := strings.Cut(pattern, "=")
+		long := name // in {-f,--force}, --no-force turns -f off too
+		if len(name) == len("-f") && i+1 < len(patterns) && strings.HasPrefix(patterns[i+1], "--") {
+			long = patterns[i+1]
+		}
 		for _, flag := range l.Flags {
 			given, givenValue, _ := strings.Cut(flag, "=")
 			if !(choices{name}).match(given) {
 				continue
 			}
-			if _, inForce := l.Flag(given); valued && matchValue(choices{value}, normalWord("=" + givenValue)[1:]) || !valued && inForce {
+			if _, inForce := l.Flag(given, long); valued && matchValue(choices{value}, normalWord("=" + givenValue)[1:]) || !valued && inForce {
 				return true
 			}
 		}

@@ -33,7 +33,7 @@ func (p *parser) flag(word text.Word) {
 	known, listed := p.spec.flags[name]
 	switch {
 	case arg == "--" && !listed:
-		p.flagsEnded = true
+		p.flagsEnded, p.Operands = true, append(p.Operands, text.Word{Text: arg})
 	case p.spec.traits.Has(Windows):
 		p.windowsFlag(arg)
 	case arg[0] == '+' && p.spec.flags["+"].role != "":
@@ -56,7 +56,7 @@ func (p *parser) letters(letters string, word text.Word) {
 		word.Text = letters[i+1:]
 		switch {
 		case known.traits == Either:
-			if word.Text == "" {
+			if p.note(name, nil); word.Text == "" {
 				p.mayTakeValue(name, Guess)
 			}
 		case listed:
@@ -66,8 +66,10 @@ func (p *parser) letters(letters string, word text.Word) {
 			if p.take(name, known, word, known.role != "" && word.Text != ""); known.role != "" {
 				return
 			}
-		case word.Text == "" && !p.spec.traits.Has(AllLetters):
-			p.mayTakeValue(name, Guess)
+		default:
+			if p.note(name, nil); word.Text == "" && !p.spec.traits.Has(AllLetters) {
+				p.mayTakeValue(name, Guess)
+			}
 		}
 	}
 }
@@ -75,6 +77,7 @@ func (p *parser) letters(letters string, word text.Word) {
 func (p *parser) unlistedFlag(name string, value text.Word, attached bool) {
 	if name == "--help" || name == "--version" {
 		p.Traits |= Info
+		p.note(name, nil)
 		return
 	}
 	full, known, abbreviates := p.abbreviated(name)
@@ -89,15 +92,36 @@ func (p *parser) unlistedFlag(name string, value text.Word, attached bool) {
 	case abbreviates && (known.attached || attached && !narrows(known.role)):
 		p.take(full, known, value, attached)
 	case abbreviates && !narrows(known.role):
+		p.note(full, nil)
 		p.mayTakeValue(full, known.role)
 	case attached:
+		p.note(name, &value)
 		p.guess(name, value)
 	case len(name) > 3 && name[1] != '-' && strings.IndexByte("/.~", name[2]) >= 0 && name[1] != 'I' && name[1] != 'L':
 		value.Text = name[2:] // -o/some/path, though not a compiler's search paths
+		p.note(name[:2], &value)
 		p.guess(name[:2], value)
 	default:
+		if letters := name[1:]; !p.spec.traits.Has(Long|Keyed) && len(letters) > 1 && len(letters) <= maxLetters && letters[0] != '-' {
+			for i := range letters { // without a row, -af may be a word or a run of letters
+				p.note("-"+letters[i:i+1], nil)
+			}
+		}
+		p.note(name, nil)
 		p.mayTakeValue(name, Guess)
 	}
+}
+
+// maxLetters is the longest flag of an unlisted program that is also taken for a run of letters.
+const maxLetters = 4
+
+// note adds a flag to p.Flags. Its value may be nil.
+func (p *parser) note(name string, value *text.Word) {
+	flag := text.Word{Text: name}
+	if value != nil {
+		flag = text.Word{Text: name + "=" + value.Text, Private: value.Private}
+	}
+	p.Flags = append(p.Flags, flag)
 }
 
 // narrows reports whether a value in this role can leave an access out. Only a flag's full name is trusted to do that.
@@ -123,7 +147,8 @@ func (p *parser) mayTakeValue(name string, role Role) {
 	}
 	switch {
 	case !matters || !slices.Contains(p.takeValue, p.choices):
-		p.afterUnlisted = name
+		p.afterUnlisted, p.Flags = name, p.Flags[:len(p.Flags)-1]
+		p.note(name, &p.args[0])
 	case role == Guess:
 		p.guess(name, p.args[0])
 		p.args = p.args[1:]
@@ -176,14 +201,21 @@ func (p *parser) take(name string, known flag, value text.Word, attached bool) {
 		p.Values, attached = append(p.Values, Value{Role: role, Word: value, Flag: name}), false
 	}
 	switch {
-	case known.role == "" || known.attached && !attached:
+	case attached:
+		p.note(name, &value)
+	case known.role == "" || known.attached || known.fixed == "" && len(p.args) == 0:
+		p.note(name, nil)
 		return
 	case known.fixed != "":
-		value = text.Word{Text: known.fixed}
-	case !attached && len(p.args) == 0:
-		return
-	case !attached:
+		p.note(name, nil)
+	default:
 		value, p.args = p.args[0], p.args[1:]
+		p.note(name, &value)
+	}
+	if known.role == "" {
+		return
+	} else if known.fixed != "" {
+		value = text.Word{Text: known.fixed}
 	}
 	if takesRest(known.role) {
 		p.rest(known.role, append([]text.Word{value}, p.args...))

@@ -24,6 +24,8 @@ type Invocation struct {
 	Prints   Output
 	// Values are in the order written.
 	Values []Value
+	// Subcommands, Flags and Operands are the words as [sdk.Command] has them, but with any "--" among the operands.
+	Subcommands, Flags, Operands []text.Word
 	// Rest holds the words of a Command, Line or Module, as RestRole says.
 	Rest     []text.Word
 	RestRole Role
@@ -114,6 +116,7 @@ func (s *Spec) parse(args []text.Word, piped bool, takeValue []int) parser {
 			p.operand(word, previous)
 		}
 	}
+	p.Operands = append(p.Operands, p.args...) // find's expression
 	spec := p.withModes()
 	p.Traits |= spec.traits
 	p.Language, p.Prints = spec.language, spec.prints
@@ -127,14 +130,17 @@ func (s *Spec) parse(args []text.Word, piped bool, takeValue []int) parser {
 
 func (p *parser) operand(word text.Word, previous string) {
 	if p.list.Role != "" && p.list.Role != Source {
+		p.note(p.list.Flag, &word)
 		p.Values = append(p.Values, Value{Role: p.list.Role, Word: word, Flag: p.list.Flag})
 		return
 	}
 	if command := p.spec.commands[word.Text]; command != nil && p.operands == 0 {
 		p.Traits |= p.spec.traits & (Elevates | UsesFolder)
 		p.spec, p.modes = command, 0
+		p.Subcommands, p.Operands = append(p.Subcommands, word), nil
 		return
 	}
+	p.Operands = append(p.Operands, word)
 	if len(p.spec.commands) > 0 && previous != "" && p.operands == 0 && p.spec.passive() {
 		p.guess(previous, word) // probably the value of a flag before the subcommand
 		return
@@ -180,6 +186,7 @@ func isAssignment(word string) bool {
 func takesRest(role Role) bool { return role == Command || role == Line || role == Module }
 
 func (p *parser) rest(role Role, words []text.Word) {
+	p.Operands = append(p.Operands, p.args...)
 	p.RestRole, p.Rest, p.args = role, words, nil
 }
 

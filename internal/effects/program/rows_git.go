@@ -3,17 +3,19 @@ package program
 const (
 	messageFlags = "text: -m --message --author --date --fixup --squash --trailer --strategy -X; read: -F --file --template"
 	historyFlags = "text: -S -G --grep --author --committer --format --pretty --since --until --after --before -n --date --diff-filter; write: --output"
-	configReads  = "--get --get-all --get-regexp -l --list"
-	configEdits  = "--unset --unset-all --remove-section --rename-section -e --edit"
+	// Git takes any start of a long flag, so those that rules ask about are listed to be given in full.
+	hookFlags   = "switch: --no-verify --verify --no-verify-signatures"
+	configReads = "--get --get-all --get-regexp -l --list"
+	configEdits = "--unset --unset-all --remove-section --rename-section -e --edit"
 )
 
 // gitRows are git's subcommands, the forges' clients and other version control.
 var gitRows = []Row{
-	{Names: "git", Operands: "text...", Flags: "chdir: -C --work-tree; setting: -c; list: --git-dir; text: --namespace; switch: --no-pager -P", Is: "usesfolder"},
+	{Names: "git", Operands: "text...", Flags: "chdir: -C --work-tree; setting: -c; list: --git-dir; text: --namespace --config-env --attr-source; switch: --no-pager -P", Is: "usesfolder"},
 	{Names: "git add, git stage, git hash-object", Operands: "read...", Flags: "read: --pathspec-from-file",
 		Modes: []Row{{If: "-n --dry-run", Operands: "stat..."}}},
-	{Names: "git commit", Operands: "rev...", Flags: messageFlags + "; text: -C -c; read: -t --pathspec-from-file"},
-	{Names: "git tag, git merge, git notes, git revert, git cherry-pick, git stash", Operands: "text...", Flags: messageFlags},
+	{Names: "git commit", Operands: "rev...", Flags: messageFlags + "; text: -C -c --reuse-message --reedit-message --cleanup; ?text: -S -u; read: -t --pathspec-from-file; " + hookFlags, Is: "allletters"},
+	{Names: "git tag, git merge, git notes, git revert, git cherry-pick, git stash", Operands: "text...", Flags: messageFlags + "; " + hookFlags},
 	{Names: "git show, git diff, git cat-file, git blame, git annotate, git difftool, git diff-tree", Operands: "rev...", Flags: historyFlags + "; text: -L; read: --contents; shell: -x --extcmd",
 		Modes: []Row{
 			{If: "--stat --name-status --numstat --quiet", Operands: "text..."},
@@ -35,15 +37,17 @@ var gitRows = []Row{
 		Modes: []Row{{If: "--staged -S", Operands: "stat..."}, {If: "--worktree -W", Operands: "change..."}}},
 	{Names: "git rm", Operands: "delete...", Flags: "recursive: -r; dry: -n --dry-run --cached; read: --pathspec-from-file"},
 	{Names: "git mv", Operands: "source... target", Is: "moves recursive allletters", Flags: "dry: -n --dry-run"},
-	{Names: "git clean", Operands: "prune...", Default: ".", Flags: "dry: -n --dry-run; text: -e --exclude", Is: "allletters"},
-	{Names: "git apply, git am", Operands: "diff...", Default: "-", Flags: "dry: --check --stat --numstat --cached; text: -p --exclude --include; chdir: --directory"},
+	{Names: "git clean", Operands: "prune...", Default: ".", Flags: "dry: -n --dry-run; text: -e --exclude; switch: --force --no-dry-run", Is: "allletters"},
+	{Names: "git apply, git am", Operands: "diff...", Default: "-", Flags: "dry: --check --stat --numstat --cached; text: -p --exclude --include; chdir: --directory; " + hookFlags},
 	{Names: "git init", Operands: "mkdir", Flags: "text: -b --initial-branch; unpack: --separate-git-dir; switch: -q --quiet --bare"},
 	{Names: "git clone", Operands: "remote unpack", Flags: "text: -b --branch --depth -o --origin --filter -j --jobs --reference; setting: -c --config; shell: -u --upload-pack; " +
 		"unpack: --separate-git-dir; switch: -q -n --quiet --bare --mirror --recursive --recurse-submodules --single-branch --no-checkout"},
-	{Names: "git fetch, git pull, git push, git ls-remote, git remote, git submodule", Operands: "origin...", Flags: "text: -o --push-option --depth; shell: --upload-pack --receive-pack --exec"},
+	{Names: "git fetch, git pull, git push, git ls-remote, git remote, git submodule", Operands: "origin...", Flags: "text: -o --push-option --depth; shell: --upload-pack --receive-pack --exec; " +
+		"text: --repo; switch: -u -f -d -q -v --force --force-with-lease --mirror --delete --tags --set-upstream --no-force; " + hookFlags},
 	{Names: "git submodule foreach", Operands: "line", Flags: "switch: --recursive -q --quiet", Is: "standalone"},
 	{Names: "git bisect run", Operands: "command", Is: "standalone"},
-	{Names: "git rebase", Operands: "text...", Flags: "shell: -x --exec"},
+	{Names: "git rebase", Operands: "text...", Flags: "shell: -x --exec; " + hookFlags},
+	{Names: "git reset", Operands: "text...", Flags: "switch: --hard --soft --mixed --merge --keep -q"},
 	{Names: "git filter-branch", Operands: "text...", Flags: "shell: --tree-filter --index-filter --msg-filter --env-filter --commit-filter --parent-filter --tag-name-filter --setup; clear: -d"},
 	{Names: "git worktree add", Operands: "unpack text", Flags: "text: -b -B --reason; switch: -f -d -q --force --detach"},
 	{Names: "git worktree move", Operands: "source target", Is: "moves recursive"},

@@ -138,18 +138,33 @@ func (r *Report) Unescaped(source, result string) {
 	}
 }
 
+// Words returns words as the effects show them: with unknown parts as written, and a hash for text
+// from a here-document. The first is at the given position in its command.
+func (r *Report) Words(words []text.Word, position int) []string {
+	if len(words) == 0 {
+		return nil
+	}
+	shown := make([]string, 0, len(words))
+	for i, word := range words {
+		name, value, valued := strings.Cut(word.Text, "=")
+		switch {
+		case !word.Private || steers(word.Text, position+i):
+			shown = append(shown, text.HideDocuments(r.Holes.Show(word.Text)))
+		case valued && strings.HasPrefix(name, "-") && steers(name, position+i):
+			shown = append(shown, name+"="+text.Digest(value))
+		default:
+			shown = append(shown, text.Digest(word.Text))
+		}
+	}
+	return shown
+}
+
 // Command records a program's run, taking its Argv from words.
 func (r *Report) Command(command sdk.Command, words []text.Word) {
-	command.Program = r.Holes.Show(command.Program)
-	command.Argv = make([]string, len(words))
+	command.Program, command.Argv = r.Holes.Show(command.Program), r.Words(words, 0)
 	var key strings.Builder
-	for i, word := range words {
-		if word.Private && !steers(word.Text, i) {
-			command.Argv[i] = text.Digest(word.Text)
-		} else {
-			command.Argv[i] = text.HideDocuments(r.Holes.Show(word.Text))
-		}
-		key.WriteString(command.Argv[i])
+	for _, word := range command.Argv {
+		key.WriteString(word)
 		key.WriteByte(0)
 	}
 	key.WriteString(string(command.Script))

@@ -4,6 +4,7 @@ package run
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/elfhost/elfhost/internal/effects/disk"
@@ -191,6 +192,11 @@ func (x *execution) record() {
 		return
 	}
 	x.command.FedBy, x.command.Elevated = x.feeds.List(), x.Elevated
+	x.command.Subcommands, x.command.Flags = text.Texts(x.Subcommands), x.Words(x.Flags, 1)
+	x.command.Operands = x.Words(x.Operands, 1+len(x.Subcommands))
+	if end := slices.Index(x.command.Operands, "--"); end >= 0 {
+		x.command.Operands = slices.Delete(x.command.Operands, end, end+1)
+	}
 	x.Command(x.command, x.Args)
 }
 
