@@ -32,6 +32,9 @@ func Read(r io.Reader, workspace string) ([]Case, error) {
 		if err == nil {
 			err = strictjson.Decode(line.Text, &c)
 		}
+		if err == nil {
+			err = calls.CheckInput(line.Text, c.Input)
+		}
 		if err == nil && (c.Tool == "" || !c.Risk.AtLeast(guardian.None)) {
 			err = errors.New(`a call needs a "tool", and a "risk" of none, low, medium, high or critical`)
 		}

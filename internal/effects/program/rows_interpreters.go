@@ -9,8 +9,9 @@ var interpreterRows = []Row{
 	{Names: "cmd", Operands: "text...", Language: Cmd, Is: "interpreter windows", Flags: "line: /c /k /r"},
 	{Names: "powershell, pwsh", Operands: "line", Language: PowerShell, Is: "interpreter windows",
 		Flags: "line: -c -command /c /command; script: -f -file; encoded: -e -ec -enc -encodedcommand; chdir: -wd -workingdirectory; info: -v -version -h -help; " +
-			"text: -ep -ex -executionpolicy -w -windowstyle -inputformat -outputformat; switch: -nop -noprofile -nologo -noninteractive -noexit",
-		Modes: []Row{{If: "-f -file", Operands: "guess..."}}},
+			"text: -ep -ex -executionpolicy -w -windowstyle -inputformat -outputformat; switch: -nop -noprofile -nologo -noninteractive -noexit; " +
+			"encoded: --encodedcommand /e /ec /en /enc /encodedcommand; text: -config -configurationname -configurationfile -custompipename -settingsfile -psconsolefile -if -of -o",
+		Modes: []Row{{If: "-f -file", Operands: "argument..."}}},
 
 	{Names: "python, pythonw, pypy, py, ipython, micropython", Operands: "script argument...", Language: Python, Is: "interpreter ordered allletters",
 		Flags: "code: -c; module: -m; text: -W -X; info: -V -h"},
