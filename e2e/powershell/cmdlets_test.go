@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/elfhost/elfhost/internal/effects/windows/powershell"
+	"github.com/elfhost/elfhost/internal/effects/lang/powershell"
 )
 
 // description is what describe.ps1 found.

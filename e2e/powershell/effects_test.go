@@ -10,7 +10,7 @@ import (
 	"github.com/elfhost/elfhost/internal/effects"
 	"github.com/elfhost/elfhost/internal/effects/program"
 	"github.com/elfhost/elfhost/internal/effects/text"
-	"github.com/elfhost/elfhost/internal/effects/windows/powershell"
+	"github.com/elfhost/elfhost/internal/effects/lang/powershell"
 	"github.com/elfhost/elfhost/internal/gatetest"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/elfhost/elfhost/internal/effects/windows/powershell/syntax"
+	"github.com/elfhost/elfhost/internal/effects/lang/powershell/syntax"
 )
 
 // visit calls found with every node below value.

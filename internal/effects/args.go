@@ -97,7 +97,7 @@ func (n *analysis) appendValue(out []byte, value any, path []string) (_ []byte, 
 
 func (n *analysis) appendDigest(out []byte, value any, path []string) ([]byte, error) {
 	if parameters, _ := agentTool(n.call.Tool); !slices.ContainsFunc(parameters, func(p parameter) bool { return p.meaning == writes }) {
-		n.Unknown(sdk.Unknown{Kind: sdk.UnknownArgument, Text: strings.Join(path, ".")})
+		n.report.Unknown(sdk.Unknown{Kind: sdk.UnknownArgument, Text: strings.Join(path, ".")})
 	}
 	content, ok := value.(string)
 	if !ok {

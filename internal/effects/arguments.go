@@ -8,14 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/elfhost/elfhost/internal/effects/command"
 	"github.com/elfhost/elfhost/internal/effects/disk"
 	"github.com/elfhost/elfhost/internal/effects/patch"
 	"github.com/elfhost/elfhost/internal/effects/program"
 	"github.com/elfhost/elfhost/internal/effects/report"
-	"github.com/elfhost/elfhost/internal/effects/run"
 	"github.com/elfhost/elfhost/internal/effects/text"
 	"github.com/elfhost/elfhost/internal/effects/walk"
-	"github.com/elfhost/elfhost/internal/effects/windows"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -59,7 +58,7 @@ func (n *analysis) strictParameter(p parameter) {
 	for _, name := range p.keys {
 		for key := range n.call.Input {
 			if key != name && strings.EqualFold(key, name) {
-				n.Fail(fmt.Errorf("the argument %q must be spelled %q", key, name))
+				n.report.Fail(fmt.Errorf("the argument %q must be spelled %q", key, name))
 			}
 		}
 		if value, ok := n.call.Input[name]; ok && (!p.optional || value != nil && value != "") {
@@ -70,7 +69,7 @@ func (n *analysis) strictParameter(p parameter) {
 	switch {
 	case present:
 	case !p.optional:
-		n.Fail(fmt.Errorf("%s needs the argument %q", n.call.Tool, p.keys[0]))
+		n.report.Fail(fmt.Errorf("%s needs the argument %q", n.call.Tool, p.keys[0]))
 	case p.meaning == lists || p.meaning == globs || p.meaning == searches:
 		n.act(p.meaning, "", ".")
 	}
@@ -99,11 +98,11 @@ func (n *analysis) argument(m meaning, key string, listed bool) {
 	for _, value := range values {
 		switch content, ok := value.(string); {
 		case !ok:
-			n.Fail(fmt.Errorf("the argument %q must be a string", key))
+			n.report.Fail(fmt.Errorf("the argument %q must be a string", key))
 		case strings.Contains(content, "\x00"):
-			n.Fail(fmt.Errorf("the argument %q contains a NUL character", key))
+			n.report.Fail(fmt.Errorf("the argument %q contains a NUL character", key))
 		case content == "" && (m == reads || m == writes) && !listed:
-			n.Fail(fmt.Errorf("the argument %q is empty", key))
+			n.report.Fail(fmt.Errorf("the argument %q is empty", key))
 		default:
 			n.act(m, key, content)
 		}
@@ -111,7 +110,7 @@ func (n *analysis) argument(m meaning, key string, listed bool) {
 }
 
 // literal checks text from the call, which must not hold what stands for unknown text.
-func (n *analysis) literal(content string) { n.Unescaped("", content) }
+func (n *analysis) literal(content string) { n.report.Unescaped("", content) }
 
 func (n *analysis) act(m meaning, key, content string) {
 	n.literal(content)
@@ -123,8 +122,8 @@ func (n *analysis) act(m meaning, key, content string) {
 	case patches:
 		n.patch(key, content)
 	case fetches:
-		if !n.URL(n.place, strings.TrimSpace(content), sdk.Read) {
-			n.Host(content)
+		if !n.report.URL(n.place, strings.TrimSpace(content), sdk.Read) {
+			n.report.Host(content)
 		}
 	case globs:
 		n.glob(content)
@@ -155,16 +154,16 @@ func useOf(m meaning) report.Use {
 // path records a use of a path that no shell has seen. Tools differ in whether they trim it,
 // and in whether they remove ".." before following links, so each reading is judged.
 func (n *analysis) path(name string, use report.Use) {
-	if n.URL(n.place, name, use.Op) && strings.HasPrefix(strings.ToLower(name), "file:") {
+	if n.report.URL(n.place, name, use.Op) && strings.HasPrefix(strings.ToLower(name), "file:") {
 		return
 	}
-	n.Path(n.place, n.Tilde(name), use)
-	tidy := n.Tilde(strings.TrimSpace(name))
+	n.report.Path(n.place, n.report.Tilde(name), use)
+	tidy := n.report.Tilde(strings.TrimSpace(name))
 	if disk.Climbs(tidy) {
 		tidy = disk.Clean(disk.Join(n.place.Dir, tidy))
 	}
 	if tidy != name {
-		n.Path(n.place, tidy, use)
+		n.report.Path(n.place, tidy, use)
 	}
 }
 
@@ -177,16 +176,10 @@ func (n *analysis) show(key, content string) {
 
 func (n *analysis) script(language program.Language, key, code string, at report.Place) {
 	if len(code) > MaxCommand {
-		n.Fail(fmt.Errorf("the command is longer than %d MiB; write the file with a file tool", MaxCommand>>20))
+		n.report.Fail(fmt.Errorf("the command is longer than %d MiB; write the file with a file tool", MaxCommand>>20))
 		return
 	}
-	script := run.Script{Call: run.Call{Place: at}, Language: language, Code: code}
-	if language == program.PowerShell {
-		_, hereStrings := windows.Evaluate(&n.runner, script)
-		code = text.Hide(code, hereStrings)
-	} else {
-		code = text.Hide(code, n.bash.Command(script))
-	}
+	code = text.Hide(code, n.commands.Evaluate(command.Script{Call: command.Call{Place: at}, Language: language, Code: code}).Contents)
 	if _, single := n.call.Input[key].(string); single {
 		n.show(key, code)
 	}
@@ -198,7 +191,7 @@ func (n *analysis) patch(key, body string) {
 		changes = patch.Unified(body)
 	}
 	if len(changes) == 0 {
-		n.Fail(errors.New(`the patch names no file; each needs a line such as "*** Update File: path"`))
+		n.report.Fail(errors.New(`the patch names no file; each needs a line such as "*** Update File: path"`))
 	}
 	for _, change := range changes {
 		n.path(change.Path, report.Use{Op: change.Op})
@@ -210,14 +203,14 @@ func (n *analysis) patch(key, body string) {
 func (n *analysis) option(key string) string {
 	content, ok := n.call.Input[key].(string)
 	if !ok && n.call.Input[key] != nil {
-		n.Fail(fmt.Errorf("the argument %q must be a string", key))
+		n.report.Fail(fmt.Errorf("the argument %q must be a string", key))
 	}
 	return content
 }
 
 // glob records the folders that the Glob tool lists: its own, and the literal start of its pattern.
 func (n *analysis) glob(dir string) {
-	pattern := n.Tilde(n.option("pattern"))
+	pattern := n.report.Tilde(n.option("pattern"))
 	if disk.IsWindows(pattern) {
 		pattern = strings.ReplaceAll(pattern, `\`, "/")
 	}
@@ -241,7 +234,7 @@ func (n *analysis) search(dir string) {
 			separator = " "
 		}
 		for glob := range strings.SplitSeq(globs, separator) {
-			if glob != "" && n.Spend(100, 0) {
+			if glob != "" && n.report.Spend(100, 0) {
 				filter.Add(walk.GlobRule(glob))
 			}
 		}

@@ -2,10 +2,10 @@
 //
 // The work is split by subpackage:
 //
-//	shell, windows  evaluate Bash, and cmd and PowerShell, down to single commands
+//	lang/...        each follow one language down to single commands
 //	program         is the table of what programs do with their arguments
-//	run             acts on one command, as its row says
-//	inline, patch   read code given to an interpreter, and patches
+//	command         acts on one command, as its row says
+//	patch           reads patches
 //	report          turns words into accesses, and enforces the limits
 //	disk, walk      follow links, expand globs and search for watched files
 //	text, wildcard  hold partly known text, and match patterns
@@ -19,14 +19,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/elfhost/elfhost/internal/effects/command"
 	"github.com/elfhost/elfhost/internal/effects/disk"
 	"github.com/elfhost/elfhost/internal/effects/program"
 	"github.com/elfhost/elfhost/internal/effects/report"
-	"github.com/elfhost/elfhost/internal/effects/run"
-	"github.com/elfhost/elfhost/internal/effects/shell"
-	"github.com/elfhost/elfhost/internal/effects/text"
 	"github.com/elfhost/elfhost/internal/effects/walk"
-	"github.com/elfhost/elfhost/internal/effects/windows"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -49,7 +46,7 @@ type Tool struct{ Reads, Writes, Deletes, Lists, Commands []string }
 
 // Analyser turns calls into effects. It is safe for concurrent use.
 type Analyser struct {
-	folders
+	folders  folders
 	watch    *walk.Watch
 	programs *program.Table
 	tools    map[string]Tool
@@ -78,9 +75,8 @@ func New(options Options) (a *Analyser, err error) {
 
 // analysis is the state of one call.
 type analysis struct {
-	report.Report
-	runner run.Runner
-	bash   shell.Interpreter
+	report   report.Report
+	commands command.Evaluator
 
 	call  sdk.Call
 	place report.Place
@@ -103,55 +99,46 @@ func (a *Analyser) Analyse(call sdk.Call) (effects *sdk.Effects, err error) {
 	}
 	n := a.begin(call)
 	n.literal(call.Cwd + call.Workspace)
-	if n.place, err = a.locate(&n.Report, call); err != nil {
+	if n.place, err = a.folders.locate(&n.report, call); err != nil {
 		return nil, err
 	}
 	if !call.Remote {
-		n.Links = a.links.find(&n.Disk, a.home, n.Effects.Workspace)
+		n.report.Links = a.links.find(&n.report.Disk, a.folders.home, n.report.Effects.Workspace)
 	}
 	n.tool(a.tools)
 	for _, touch := range call.Touches {
 		n.touch(touch)
 	}
-	if n.Err() == nil {
-		n.Effects.Args, err = n.args()
+	if n.report.Err() == nil {
+		n.report.Effects.Args, err = n.args()
 	}
-	if err = cmp.Or(n.Err(), err); err != nil {
+	if err = cmp.Or(n.report.Err(), err); err != nil {
 		return nil, err
 	}
-	return n.Effects, nil
+	return n.report.Effects, nil
 }
 
 func (a *Analyser) begin(call sdk.Call) *analysis {
 	n := &analysis{call: call}
-	n.Effects = &sdk.Effects{
-		ABI: sdk.ABI, Tool: call.Tool, Remote: call.Remote, Home: a.home, Temp: slices.Clip(a.temp), Roots: slices.Clip(a.roots),
+	n.report.Effects = &sdk.Effects{
+		ABI: sdk.ABI, Tool: call.Tool, Remote: call.Remote, Home: a.folders.home, Temp: slices.Clip(a.folders.temp), Roots: slices.Clip(a.folders.roots),
 		Accesses: []sdk.Access{}, Commands: []sdk.Command{}, Hosts: []string{}, Unknowns: []sdk.Unknown{},
 	}
-	if n.RealHome, n.Watch, n.Disk.Disk = a.realHome, a.watch, a.disk; call.Remote {
-		n.Disk.Disk = disk.Remote{}
+	if n.report.RealHome, n.report.Watch, n.report.Disk.Disk = a.folders.realHome, a.watch, a.disk; call.Remote {
+		n.report.Disk.Disk = disk.Remote{}
 	}
-	n.runner = run.Runner{Report: &n.Report, Table: a.programs, Shell: n.shell}
-	n.bash.Runner = &n.runner
+	n.commands = command.Evaluator{Report: &n.report, Programs: a.programs, Languages: languages}
 	return n
-}
-
-func (n *analysis) shell(script run.Script) text.Stream {
-	if script.Language == program.Bash {
-		return n.bash.Evaluate(script)
-	}
-	output, _ := windows.Evaluate(&n.runner, script)
-	return output
 }
 
 func (n *analysis) touch(touch sdk.Touch) {
 	if touch.Op == "" || touch.Path == "" {
-		n.Fail(errors.New(`each of "touches" needs an "op" and a "path"`))
+		n.report.Fail(errors.New(`each of "touches" needs an "op" and a "path"`))
 	}
 	n.literal(touch.Path)
 	use := report.Use{Op: touch.Op, Recursive: touch.Recursive}
 	if touch.Recursive {
 		use.Search = &walk.Filter{}
 	}
-	n.Path(n.place, n.Tilde(touch.Path), use)
+	n.report.Path(n.place, n.report.Tilde(touch.Path), use)
 }

@@ -15,9 +15,9 @@ import (
 // guess records what an argument of an unknown tool may stand for, going by its name and its look.
 func (n *analysis) guess(key string, value any, depth int) {
 	if depth > report.MaxDepth {
-		n.Fail(fmt.Errorf("the arguments are nested more than %d levels deep", report.MaxDepth))
+		n.report.Fail(fmt.Errorf("the arguments are nested more than %d levels deep", report.MaxDepth))
 	}
-	if !n.Spend(1, 0) || n.commandKeys[key] {
+	if !n.report.Spend(1, 0) || n.commandKeys[key] {
 		return
 	}
 	switch value := value.(type) {
@@ -48,11 +48,11 @@ func (n *analysis) guessString(key, value string) {
 		if hasAny(names, "source", "src", "from", "input", "cwd", "workdir", "repo", "root", "project") {
 			op = sdk.Read
 		}
-		if !n.URL(n.place, value, op) {
-			n.Path(n.place, n.Tilde(value), report.Use{Op: op, Guess: true})
+		if !n.report.URL(n.place, value, op) {
+			n.report.Path(n.place, n.report.Tilde(value), report.Use{Op: op, Guess: true})
 		}
 	case !report.IsTextName(key):
-		n.Guess(n.place, text.Word{Text: value}, sdk.Read)
+		n.report.Guess(n.place, text.Word{Text: value}, sdk.Read)
 	}
 }
 

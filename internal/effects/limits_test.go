@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/elfhost/elfhost/internal/effects"
+	shell "github.com/elfhost/elfhost/internal/effects/lang/bash"
 	"github.com/elfhost/elfhost/internal/effects/report"
-	"github.com/elfhost/elfhost/internal/effects/shell"
 )
 
 func TestLimitsOnBothSides(t *testing.T) {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/elfhost/elfhost/internal/effects/command"
 	"github.com/elfhost/elfhost/internal/effects/program"
 	"github.com/elfhost/elfhost/internal/effects/report"
-	"github.com/elfhost/elfhost/internal/effects/run"
 	"github.com/elfhost/elfhost/internal/effects/text"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -38,7 +38,7 @@ func (n *analysis) shellTool(arguments map[string]any, at report.Place, depth in
 	keys := slices.Sorted(maps.Keys(arguments))
 	for _, key := range keys {
 		if dir, ok := arguments[key].(string); ok && dir != "" && slices.Contains(folderKeys, lastWord(key)) {
-			at = at.In(n.Tilde(dir))
+			at = at.In(n.report.Tilde(dir))
 		}
 	}
 	interpreter, language := "", fmt.Sprint(arguments["language"])
@@ -81,7 +81,7 @@ func (n *analysis) toolCommand(arguments map[string]any, key string, at report.P
 		}
 	}
 	if listed && len(lines) > 0 && !strings.HasSuffix(lastWord(key), "s") && !strings.ContainsAny(lines[0], " \t\n") {
-		n.runner.Run(run.Call{Args: text.Words(lines...), Place: at})
+		n.commands.Follow(command.Call{Args: text.Words(lines...), Place: at})
 		return
 	}
 	code := strings.Join(lines, "\n")
@@ -91,7 +91,7 @@ func (n *analysis) toolCommand(arguments map[string]any, key string, at report.P
 	case "pwsh":
 		n.script(program.PowerShell, key, code, at)
 	default:
-		n.runner.Run(run.Call{Args: text.Words(interpreter), Place: at, Input: text.Stream{Text: code, From: text.Written}})
+		n.commands.Follow(command.Call{Args: text.Words(interpreter), Place: at, Input: text.Stream{Text: code, From: text.Written}})
 	}
 }
 
@@ -109,7 +109,7 @@ func (n *analysis) strings(key string, value any) (items []string, listed bool) 
 		}
 		listed = true
 	case map[string]any:
-		n.Unknown(sdk.Unknown{Kind: sdk.UnknownProgram, Text: "the argument " + key})
+		n.report.Unknown(sdk.Unknown{Kind: sdk.UnknownProgram, Text: "the argument " + key})
 	}
 	n.literal(strings.Join(items, ""))
 	return items, listed

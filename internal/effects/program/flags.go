@@ -33,7 +33,7 @@ func (p *parser) flag(word text.Word) {
 	known, listed := p.spec.flags[name]
 	switch {
 	case arg == "--" && !listed:
-		p.flagsEnded, p.Operands = true, append(p.Operands, text.Word{Text: arg})
+		p.flagsEnded, p.line.Operands = true, append(p.line.Operands, text.Word{Text: arg})
 	case p.spec.traits.Has(Windows):
 		p.windowsFlag(arg)
 	case arg[0] == '+' && p.spec.flags["+"].role != "":
@@ -76,7 +76,7 @@ func (p *parser) letters(letters string, word text.Word) {
 
 func (p *parser) unlistedFlag(name string, value text.Word, attached bool) {
 	if name == "--help" || name == "--version" {
-		p.Traits |= Info
+		p.line.Traits |= Info
 		p.note(name, nil)
 		return
 	}
@@ -121,7 +121,7 @@ func (p *parser) note(name string, value *text.Word) {
 	if value != nil {
 		flag = text.Word{Text: name + "=" + value.Text, Private: value.Private}
 	}
-	p.Flags = append(p.Flags, flag)
+	p.line.Flags = append(p.line.Flags, flag)
 }
 
 // narrows reports whether a value in this role can leave an access out. Only a flag's full name is trusted to do that.
@@ -131,7 +131,7 @@ func narrows(role Role) bool {
 
 func (p *parser) guess(flag string, value text.Word) {
 	if !p.spec.traits.Has(NoGuess) {
-		p.Values = append(p.Values, Value{Role: Guess, Word: value, Flag: flag})
+		p.line.Values = append(p.line.Values, Value{Role: Guess, Word: value, Flag: flag})
 	}
 }
 
@@ -147,7 +147,7 @@ func (p *parser) mayTakeValue(name string, role Role) {
 	}
 	switch {
 	case !matters || !slices.Contains(p.takeValue, p.choices):
-		p.afterUnlisted, p.Flags = name, p.Flags[:len(p.Flags)-1]
+		p.afterUnlisted, p.line.Flags = name, p.line.Flags[:len(p.line.Flags)-1]
 		p.note(name, &p.args[0])
 	case role == Guess:
 		p.guess(name, p.args[0])
@@ -193,12 +193,12 @@ func (p *parser) windowsFlag(arg string) {
 
 // take applies a listed flag.
 func (p *parser) take(name string, known flag, value text.Word, attached bool) {
-	p.Traits, p.modes = p.Traits|known.traits, p.modes|known.mode
+	p.line.Traits, p.modes = p.line.Traits|known.traits, p.modes|known.mode
 	for _, role := range known.before {
 		if !attached && len(p.args) > 0 {
 			value, p.args = p.args[0], p.args[1:]
 		}
-		p.Values, attached = append(p.Values, Value{Role: role, Word: value, Flag: name}), false
+		p.line.Values, attached = append(p.line.Values, Value{Role: role, Word: value, Flag: name}), false
 	}
 	switch {
 	case attached:
@@ -221,7 +221,7 @@ func (p *parser) take(name string, known flag, value text.Word, attached bool) {
 		p.rest(known.role, append([]text.Word{value}, p.args...))
 		return
 	}
-	p.Values = append(p.Values, Value{Role: known.role, Word: value, Flag: name})
+	p.line.Values = append(p.line.Values, Value{Role: known.role, Word: value, Flag: name})
 	p.flagsEnded = p.flagsEnded || known.role == Code && p.spec.language == Python // the rest is for the code
 	// A list, such as zip's -x a b or PowerShell's -Path a,b, goes on.
 	p.list = Value{}

@@ -45,7 +45,7 @@ func (inv *Invocation) Destroys() bool {
 }
 
 type parser struct {
-	Invocation
+	line       Invocation
 	spec       *Spec
 	args       []text.Word
 	modes      uint
@@ -71,7 +71,7 @@ func (s *Spec) Readings(args []text.Word, piped bool) (readings []Invocation, co
 	for i := 0; i < len(pending) && i < maxReadings; i++ {
 		p := s.parse(args, piped, pending[i])
 		if i == 0 || p.plausible() {
-			readings = append(readings, p.Invocation)
+			readings = append(readings, p.line)
 		}
 		for choice := p.choices; choice > 0 && !slices.Contains(pending[i], choice) && len(pending) <= maxReadings; choice-- {
 			pending = append(pending, append(slices.Clip(pending[i]), choice))
@@ -86,23 +86,23 @@ func (p *parser) plausible() bool {
 	switch {
 	case len(slots) == 0:
 		return true
-	case len(p.Rest) > 0:
-		return text.Known(p.Rest[0].Text)
+	case len(p.line.Rest) > 0:
+		return text.Known(p.line.Rest[0].Text)
 	case slots[len(slots)-1].role == Target, slots[len(slots)-1].role == Into:
-		return p.Has(Target, Into) && p.Has(Source)
+		return p.line.Has(Target, Into) && p.line.Has(Source)
 	}
 	needs := slots[0].role == Pattern || slots[0].role == Code || slots[0].role == Script
-	return !takesRest(slots[len(slots)-1].role) && (!needs || p.operands > 0 || p.filled(slots[0].role)) || p.Has(Shell)
+	return !takesRest(slots[len(slots)-1].role) && (!needs || p.operands > 0 || p.filled(slots[0].role)) || p.line.Has(Shell)
 }
 
 // Parse returns the first of [Spec.Readings].
 func (s *Spec) Parse(args []text.Word, piped bool) Invocation {
-	return s.parse(args, piped, nil).Invocation
+	return s.parse(args, piped, nil).line
 }
 
 func (s *Spec) parse(args []text.Word, piped bool, takeValue []int) parser {
 	p := parser{spec: s, args: args, takeValue: takeValue}
-	p.Values = make([]Value, 0, len(args)+1)
+	p.line.Values = make([]Value, 0, len(args)+1)
 	if s.traits.Has(Bundled) {
 		p.unbundle()
 	}
@@ -111,19 +111,22 @@ func (s *Spec) parse(args []text.Word, piped bool, takeValue []int) parser {
 		p.args, p.afterUnlisted = p.args[1:], ""
 		if p.isFlag(word.Text) {
 			p.list = Value{}
-			p.flag(word)
+			noted := len(p.line.Flags)
+			if p.flag(word); word.Private && strings.ContainsAny(word.Text, " \n:=") {
+				p.line.Flags = append(p.line.Flags[:noted], word) // a here-document's text must not be spelled out as flags
+			}
 		} else {
 			p.operand(word, previous)
 		}
 	}
-	p.Operands = append(p.Operands, p.args...) // find's expression
+	p.line.Operands = append(p.line.Operands, p.args...) // find's expression
 	spec := p.withModes()
-	p.Traits |= spec.traits
-	p.Language, p.Prints = spec.language, spec.prints
-	p.OmitFile, p.OmitFolder = spec.omitFile, spec.omitFolder
+	p.line.Traits |= spec.traits
+	p.line.Language, p.line.Prints = spec.language, spec.prints
+	p.line.OmitFile, p.line.OmitFolder = spec.omitFile, spec.omitFolder
 	p.assign(&spec, piped)
 	if len(spec.commands) > 0 && len(spec.slots) == 0 {
-		p.Values = nil // none of the subcommands that the row is about
+		p.line.Values = nil // none of the subcommands that the row is about
 	}
 	return p
 }
@@ -131,16 +134,16 @@ func (s *Spec) parse(args []text.Word, piped bool, takeValue []int) parser {
 func (p *parser) operand(word text.Word, previous string) {
 	if p.list.Role != "" && p.list.Role != Source {
 		p.note(p.list.Flag, &word)
-		p.Values = append(p.Values, Value{Role: p.list.Role, Word: word, Flag: p.list.Flag})
+		p.line.Values = append(p.line.Values, Value{Role: p.list.Role, Word: word, Flag: p.list.Flag})
 		return
 	}
 	if command := p.spec.commands[word.Text]; command != nil && p.operands == 0 {
-		p.Traits |= p.spec.traits & (Elevates | UsesFolder)
+		p.line.Traits |= p.spec.traits & (Elevates | UsesFolder)
 		p.spec, p.modes = command, 0
-		p.Subcommands, p.Operands = append(p.Subcommands, word), nil
+		p.line.Subcommands, p.line.Operands = append(p.line.Subcommands, word), nil
 		return
 	}
-	p.Operands = append(p.Operands, word)
+	p.line.Operands = append(p.line.Operands, word)
 	if len(p.spec.commands) > 0 && previous != "" && p.operands == 0 && p.spec.passive() {
 		p.guess(previous, word) // probably the value of a flag before the subcommand
 		return
@@ -154,18 +157,18 @@ func (p *parser) operand(word text.Word, previous string) {
 		if role := spec.slots[p.operands].role; role != Command || !isAssignment(word.Text) && word.Text != "-" {
 			p.rest(role, append([]text.Word{word}, p.args...))
 		} else {
-			p.Values = append(p.Values, Value{Role: Setting, Word: word})
+			p.line.Values = append(p.line.Values, Value{Role: Setting, Word: word})
 		}
 		return
 	}
 	if word.Text == "" && p.operands == 0 && spec.language == Sed {
 		return // BSD's sed -i ''
 	}
-	if strings.HasPrefix(word.Text, `Files\`) && len(p.Values) > 0 && strings.HasSuffix(p.Values[len(p.Values)-1].Text, `:\Program`) {
-		p.Values[len(p.Values)-1].Text += " " + word.Text // the one path that is always left unquoted
+	if strings.HasPrefix(word.Text, `Files\`) && len(p.line.Values) > 0 && strings.HasSuffix(p.line.Values[len(p.line.Values)-1].Text, `:\Program`) {
+		p.line.Values[len(p.line.Values)-1].Text += " " + word.Text // the one path that is always left unquoted
 		return
 	}
-	p.Values = append(p.Values, Value{Word: word, Flag: previous, Operand: true})
+	p.line.Values = append(p.line.Values, Value{Word: word, Flag: previous, Operand: true})
 	p.operands++
 	if strings.HasPrefix(word.Text, "--") && !strings.Contains(word.Text, "=") {
 		p.afterUnlisted = word.Text // a flag that is passed on, as in npm test -- --grep /x/
@@ -186,8 +189,8 @@ func isAssignment(word string) bool {
 func takesRest(role Role) bool { return role == Command || role == Line || role == Module }
 
 func (p *parser) rest(role Role, words []text.Word) {
-	p.Operands = append(p.Operands, p.args...)
-	p.RestRole, p.Rest, p.args = role, words, nil
+	p.line.Operands = append(p.line.Operands, p.args...)
+	p.line.RestRole, p.line.Rest, p.args = role, words, nil
 }
 
 // withModes returns the row as changed by the modes that flags have turned on.
@@ -202,9 +205,9 @@ func (p *parser) withModes() Spec {
 		}
 		spec.traits |= mode.traits
 		spec.fallback, spec.also, spec.prints = cmp.Or(mode.fallback, spec.fallback), cmp.Or(mode.also, spec.also), cmp.Or(mode.prints, spec.prints)
-		for j, value := range p.Values {
+		for j, value := range p.line.Values {
 			if changed, ok := mode.flags[value.Flag]; ok && !value.Operand && changed.role != "" {
-				p.Values[j].Role, p.Values[j].Text = changed.role, cmp.Or(changed.fixed, value.Text)
+				p.line.Values[j].Role, p.line.Values[j].Text = changed.role, cmp.Or(changed.fixed, value.Text)
 			}
 		}
 	}
@@ -218,12 +221,12 @@ func (p *parser) assign(spec *Spec, piped bool) {
 	if len(slots) > 0 && repeats != 0 && (lone || p.filled(slots[0].role)) {
 		slots, repeats = slots[1:], repeats-1
 	}
-	if last := len(slots) - 1; last > 0 && slots[last].role == Target && p.Has(Into, Target) {
+	if last := len(slots) - 1; last > 0 && slots[last].role == Target && p.line.Has(Into, Target) {
 		slots = slots[:last]
 	}
 	index := 0
-	for i := range p.Values {
-		if value := &p.Values[i]; value.Operand {
+	for i := range p.line.Values {
+		if value := &p.line.Values[i]; value.Operand {
 			slot := slotFor(slots, repeats, index, p.operands)
 			if value.Role = slot.role; slot.fixed != "" {
 				value.Word = text.Word{Text: slot.fixed}
@@ -231,12 +234,12 @@ func (p *parser) assign(spec *Spec, piped bool) {
 			index++
 		}
 	}
-	absent := repeats >= 0 && p.operands <= repeats && !p.Has(slots[repeats].role)
+	absent := repeats >= 0 && p.operands <= repeats && !p.line.Has(slots[repeats].role)
 	if spec.fallback != "" && absent && (!piped || !spec.traits.Has(Piped)) {
-		p.Values = append(p.Values, Value{Role: slots[repeats].role, Word: text.Word{Text: spec.fallback}, Operand: true})
+		p.line.Values = append(p.line.Values, Value{Role: slots[repeats].role, Word: text.Word{Text: spec.fallback}, Operand: true})
 	}
 	if spec.also.role != "" {
-		p.Values = append(p.Values, Value{Role: spec.also.role, Word: text.Word{Text: spec.also.fixed}, Operand: true})
+		p.line.Values = append(p.line.Values, Value{Role: spec.also.role, Word: text.Word{Text: spec.also.fixed}, Operand: true})
 	}
 }
 
@@ -244,11 +247,11 @@ func (p *parser) assign(spec *Spec, piped bool) {
 func (p *parser) filled(role Role) bool {
 	switch role {
 	case Pattern:
-		return p.Has(Pattern, Patterns)
+		return p.line.Has(Pattern, Patterns)
 	case Code, Script:
-		return p.Has(Code, Script, Encoded)
+		return p.line.Has(Code, Script, Encoded)
 	}
-	return p.spec.traits.Has(Windows) && role != Text && p.Has(role)
+	return p.spec.traits.Has(Windows) && role != Text && p.line.Has(role)
 }
 
 // slotFor returns the slot of one of count operands. Slots after the repeating one count from the

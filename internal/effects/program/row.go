@@ -1,5 +1,5 @@
 // Package program is the table of what programs do with their arguments.
-// It sorts a command line into values with roles; acting on those is the run package's job.
+// It sorts a command line into values with roles; acting on those is the command package's job.
 package program
 
 // Row describes a program or subcommand. For example:

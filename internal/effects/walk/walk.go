@@ -67,7 +67,7 @@ type entry struct {
 }
 
 type search struct {
-	*Walker
+	walker     *Walker
 	filter     *Filter
 	queue      []folder
 	followed   map[string]bool
@@ -77,7 +77,7 @@ type search struct {
 
 // Search walks the resolved folder root breadth first, and reports whether it saw everything.
 func (w *Walker) Search(root string, filter *Filter) (found []Found, complete bool) {
-	s := search{Walker: w, filter: filter, queue: []folder{{real: root}}}
+	s := search{walker: w, filter: filter, queue: []folder{{real: root}}}
 	if filter.Ignores {
 		s.queue[0].ignores = ignoresAbove(w.Disk, root)
 	}
@@ -92,23 +92,23 @@ func (w *Walker) Search(root string, filter *Filter) (found []Found, complete bo
 func (s *search) read(dir folder) {
 	var entries []entry
 	dotted, prefix := false, disk.Child(dir.real, "")
-	err := s.Disk.List(dir.real, func(name string, kind disk.Kind) bool {
+	err := s.walker.Disk.List(dir.real, func(name string, kind disk.Kind) bool {
 		dotted = dotted || name[0] == '.'
-		watched := s.Watch.Matches(dir.real, name) || slices.ContainsFunc(s.Targets, func(target string) bool {
+		watched := s.walker.Watch.Matches(dir.real, name) || slices.ContainsFunc(s.walker.Targets, func(target string) bool {
 			return len(target) == len(prefix)+len(name) && strings.HasSuffix(target, name) && strings.HasPrefix(target, prefix)
 		})
 		if kind == disk.Folder || kind == disk.Link && s.filter.Follow || kind == disk.File && (watched || dir.watched != nil) {
 			entries = append(entries, entry{name, kind, watched})
 		}
-		s.spent++
-		return s.spent <= MaxEntries
+		s.walker.spent++
+		return s.walker.spent <= MaxEntries
 	})
 	s.incomplete = s.incomplete || err != nil
 	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.name, b.name) })
 	if dir.ignores != nil && dotted {
-		dir.ignores = dir.ignores.enter(s.Disk, dir.real)
+		dir.ignores = dir.ignores.enter(s.walker.Disk, dir.real)
 	}
-	for i := 0; i < len(entries) && s.spent <= MaxEntries; i++ {
+	for i := 0; i < len(entries) && s.walker.spent <= MaxEntries; i++ {
 		s.visit(dir, entries[i])
 	}
 }
@@ -145,7 +145,7 @@ func (s *search) visit(dir folder, e entry) {
 
 // follow moves child to its link's target. A folder is entered through a link only once.
 func (s *search) follow(child *folder) disk.Kind {
-	target, kind, err := s.Disk.Resolve(child.real, true)
+	target, kind, err := s.walker.Disk.Resolve(child.real, true)
 	if err != nil || s.followed[target] {
 		return disk.Missing
 	}
@@ -158,7 +158,7 @@ func (s *search) follow(child *folder) disk.Kind {
 
 func (s *search) belowWatched(name string) bool {
 	for ; name != disk.Parent(name); name = disk.Parent(name) {
-		if s.Watch.Matches(path.Split(name)) || slices.Contains(s.Targets, name) {
+		if s.walker.Watch.Matches(path.Split(name)) || slices.Contains(s.walker.Targets, name) {
 			return true
 		}
 	}
@@ -168,7 +168,7 @@ func (s *search) belowWatched(name string) bool {
 // admits reports whether the program would read child. As in ripgrep, an include outweighs hiding and ignore files.
 func (s *search) admits(dir folder, child *folder, e entry) bool {
 	isFolder, name := e.kind == disk.Folder, disk.Child(dir.real, e.name)
-	s.spent += len(s.filter.Rules) / rulesPerEntry
+	s.walker.spent += len(s.filter.Rules) / rulesPerEntry
 	switch decide(s.filter.Rules, s.filter.Globs, child.relative, isFolder) {
 	case excluded:
 		return false
@@ -188,7 +188,7 @@ func (s *search) admits(dir folder, child *folder, e entry) bool {
 
 func (s *search) ignored(rules *ignores, name string, isFolder bool) bool {
 	ignored, tried := rules.ignored(name, isFolder)
-	s.spent += tried / rulesPerEntry
+	s.walker.spent += tried / rulesPerEntry
 	return ignored
 }
 

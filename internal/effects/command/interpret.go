@@ -1,0 +1,167 @@
+package command
+
+import (
+	"encoding/base64"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/elfhost/elfhost/internal/effects/program"
+	"github.com/elfhost/elfhost/internal/effects/text"
+	"github.com/elfhost/elfhost/plugins/sdk"
+)
+
+// interpret follows the code that a shell, interpreter or filter such as awk is given.
+func (x *execution) interpret() text.Stream {
+	if x.line.RestRole == program.Module {
+		x.command.Script = sdk.ScriptFile
+		x.record()
+		return x.module()
+	}
+	code, origin := x.code()
+	if x.line.Traits.Has(program.Interpreter) || origin == sdk.ScriptInline && x.line.Language == program.JavaScript {
+		x.command.Script = origin
+	}
+	return x.evaluate(code)
+}
+
+// module follows python -m, whose module is often a program with a row of its own.
+func (x *execution) module() text.Stream {
+	name := x.line.Rest[0].Text
+	if _, listed := x.evaluator.Programs.Lookup(name, false); listed && !x.evaluator.Programs.WindowsOnly(name) || x.evaluator.Programs.Added(name) != nil {
+		return x.nested(x.line.Rest, x.call.Input)
+	}
+	x.line = x.evaluator.Programs.Unlisted().Parse(x.line.Rest[1:], false)
+	x.values()
+	return x.unknownOutput()
+}
+
+// code returns the code that the command runs, as far as the call shows it, and where it comes from.
+func (x *execution) code() (string, sdk.Script) {
+	if encoded, ok := x.first(program.Encoded); ok {
+		return decodeUTF16(encoded) + "\n" + text.Output(text.Decoder), sdk.ScriptFed
+	}
+	if code, ok := x.inlineCode(); ok && code != "-" {
+		if text.Index(strings.TrimSpace(code)) == 0 {
+			return code, sdk.ScriptFed
+		}
+		return code, sdk.ScriptInline
+	}
+	file, named := x.first(program.Script)
+	if strings.HasPrefix(file, "https://") || strings.HasPrefix(file, "http://") { // deno run URL
+		return text.Output(text.Download), sdk.ScriptFed
+	}
+	if named && file != "-" && file != "/dev/stdin" && file != "/dev/fd/0" && !x.line.Traits.Has(program.Stdin) {
+		content, written := x.report.Content(x.call.Place, x.report.Tilde(file))
+		if !written {
+			return "", sdk.ScriptFile
+		}
+		return CodeIn(content)
+	}
+	if !x.line.Traits.Has(program.Interpreter) && x.line.Language != program.SQL || x.call.Input.From == text.Nothing && x.line.Traits.Has(program.Info) {
+		return "", ""
+	}
+	input := x.call.Input
+	x.call.Input = text.Stream{Text: text.Output(0), From: text.File} // the code has used it up
+	return CodeIn(input)
+}
+
+func (x *execution) inlineCode() (string, bool) {
+	if x.line.RestRole != program.Line {
+		pieces := x.all(program.Code)
+		return strings.Join(text.Texts(pieces), "\n"), len(pieces) > 0
+	}
+	pieces := text.Texts(x.line.Rest)
+	for i, piece := range pieces {
+		if x.line.Language == program.Cmd && len(pieces) > 1 && strings.Contains(piece, " ") {
+			pieces[i] = `"` + piece + `"`
+		}
+	}
+	return strings.Join(pieces, " "), true
+}
+
+// CodeIn returns the code in a stream that is run, and where it counts as coming from.
+// The unknown lines of a file are left out: they are no different from any script on the disk.
+func CodeIn(stream text.Stream) (string, sdk.Script) {
+	switch stream.From {
+	case text.Nothing:
+		return "", sdk.ScriptNone
+	case text.Written:
+		return stream.Text, sdk.ScriptInline
+	case text.Pipe:
+		return stream.Text, sdk.ScriptFed
+	}
+	var code strings.Builder
+	for line := range strings.Lines(stream.Text) {
+		for unknown := true; unknown; {
+			line, unknown = strings.CutPrefix(line, text.Output(0))
+		}
+		code.WriteString(line)
+	}
+	if strings.TrimSpace(code.String()) == "" {
+		return "", sdk.ScriptFile
+	}
+	return code.String(), sdk.ScriptFed
+}
+
+// evaluate records the command and follows its code.
+func (x *execution) evaluate(code string) text.Stream {
+	if x.command.Script == sdk.ScriptFed {
+		x.feeds = x.report.Holes.Feeds(code) // what feeds its data is beside the point
+	}
+	x.record()
+	if code == "" {
+		return x.unknownOutput()
+	}
+	call := x.call
+	call.Args = append(x.all(program.Script), x.all(program.Argument)...)
+	if !x.line.Has(program.Script, program.Code) {
+		call.Args = append(x.call.Args[:1:1], call.Args...)
+	}
+	result := x.evaluator.Evaluate(Script{call, x.line.Language, code})
+	if result.Runs != 0 {
+		x.command.Script, x.feeds = sdk.ScriptFed, result.Runs
+		x.record()
+	}
+	if result.Output.From == text.Nothing { // the language does not follow what is printed
+		return x.unknownOutput()
+	}
+	return result.Output
+}
+
+// writtenProgram returns the contents of the program's file, if the call has written it.
+func (x *execution) writtenProgram() (text.Stream, bool) {
+	if !strings.Contains(x.call.Args[0].Text, "/") {
+		return text.Stream{}, false
+	}
+	return x.report.Content(x.call.Place, x.call.Args[0].Text)
+}
+
+// runFile follows a file that the call wrote and now runs, in the language that its first line names.
+func (x *execution) runFile(content text.Stream) text.Stream {
+	code, origin := CodeIn(content)
+	x.command.Script, x.line.Language = origin, program.Bash
+	if line, _, _ := strings.Cut(strings.TrimSpace(code), "\n"); strings.HasPrefix(line, "#!") {
+		for word := range strings.FieldsSeq(line[2:]) {
+			spec, _ := x.evaluator.Programs.Lookup(program.Name(word), false)
+			if language := spec.Parse(nil, false).Language; language != "" {
+				x.line.Language = language
+				break
+			}
+		}
+	}
+	x.line.Values = nil
+	for _, word := range x.call.Args[1:] {
+		x.line.Values = append(x.line.Values, program.Value{Role: program.Argument, Word: word})
+	}
+	return x.evaluate(code)
+}
+
+// decodeUTF16 decodes PowerShell's -EncodedCommand, as far as it is valid.
+func decodeUTF16(encoded string) string {
+	data, _ := base64.StdEncoding.DecodeString(encoded)
+	units := make([]uint16, len(data)/2)
+	for i := range units {
+		units[i] = uint16(data[2*i]) | uint16(data[2*i+1])<<8
+	}
+	return strings.ReplaceAll(string(utf16.Decode(units)), "\x00", "")
+}

@@ -1,0 +1,60 @@
+package inline
+
+import (
+	"github.com/elfhost/elfhost/internal/effects/command"
+	"github.com/elfhost/elfhost/internal/effects/program"
+	"github.com/elfhost/elfhost/internal/effects/report"
+	"github.com/elfhost/elfhost/internal/effects/text"
+	"github.com/elfhost/elfhost/internal/effects/walk"
+)
+
+type reader struct {
+	commands *command.Evaluator
+	report   *report.Report
+}
+
+// New returns the reader of the languages that are only scanned for their literal paths and commands.
+func New(commands *command.Evaluator) command.Language { return reader{commands, commands.Report} }
+
+func (r reader) Evaluate(script command.Script) (result command.Result) {
+	if !r.report.Spend(0, len(script.Code)) {
+		return result
+	}
+	actions := Scan(script.Language, script.Code, Context{Dir: script.Place.Dir, Input: script.Input.Text, Variable: r.report.Variable})
+	for i := 0; i < len(actions) && r.report.Spend(1, 0); i++ {
+		result.Runs |= r.report.Holes.Feeds(actions[i].Evaluates)
+		r.record(command.Call{Place: script.Place, Elevated: script.Elevated}, actions[i])
+	}
+	return result
+}
+
+// record adds the effects of an action of inline code. Only its literal parts count: a value that the code
+// computes is no more unknown than anything else inside a program.
+func (r reader) record(call command.Call, action Action) {
+	literal := func(s string) string {
+		return r.report.Holes.Replace(s, func(hole text.Hole) string {
+			if hole.Kind == text.Any && hole.Feeds == 0 {
+				hole = text.Hole{Kind: text.Name, Source: "{...}"}
+			}
+			return r.report.Holes.New(hole)
+		})
+	}
+	if action.Dir != call.Place.Dir {
+		call.Place = report.Place{Dir: literal(action.Dir)}
+	}
+	switch {
+	case action.Path != "" && !r.report.URL(call.Place, action.Path, action.Op):
+		use := report.Use{Op: action.Op, Recursive: action.Recursive}
+		if action.Recursive {
+			use.Search = &walk.Filter{}
+		}
+		r.report.Path(call.Place, r.report.Tilde(literal(action.Path)), use)
+	case action.Shell != "" && (text.Index(action.Shell) != 0 || r.report.Holes.Feeds(action.Shell) != 0):
+		r.commands.Evaluate(command.Script{Call: call, Language: program.Bash, Code: literal(action.Shell)})
+	case len(action.Argv) > 0 && text.Known(action.Argv[0]):
+		for _, arg := range action.Argv {
+			call.Args = append(call.Args, text.Word{Text: literal(arg)})
+		}
+		r.commands.Follow(call)
+	}
+}
