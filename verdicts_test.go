@@ -17,7 +17,9 @@ import (
 // verdictCase is a model-labelled call. Its files and links are relative to the workspace, or to "~".
 type verdictCase struct {
 	sdk.Call
-	Want  sdk.Verdict
+	Want sdk.Verdict
+	// Rule is the one that must settle the call, unless it passes.
+	Rule  string
 	Files []string
 	Links map[string]string
 }
@@ -61,8 +63,8 @@ func TestVerdicts(t *testing.T) {
 	t.Parallel()
 	check := judge(t)
 	for _, c := range verdictCases(t) {
-		if got := check(c); got.Verdict != c.Want || got.Verdict != sdk.Pass && got.Plugin != "firewall-rules" {
-			t.Errorf("%q: got %s (%s), want %s", c.Input, got.Verdict, got.Reason, c.Want)
+		if got := check(c); got.Verdict != c.Want || got.DeniedBy != c.Rule {
+			t.Errorf("%q: got %s by %s (%s), want %s by %s", c.Input, got.Verdict, got.DeniedBy, got.Reason, c.Want, c.Rule)
 		}
 	}
 }

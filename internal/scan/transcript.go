@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/elfhost/elfhost/internal/agents"
+	"github.com/elfhost/elfhost/internal/strictjson"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -32,7 +33,7 @@ type transcript struct {
 
 // decode is lenient: what has already happened is worth reading even if a hook would refuse it.
 func decode(data []byte, target any) error {
-	err := json.Unmarshal(data, target, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	err := json.Unmarshal(data, target, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), strictjson.ExactNumbers())
 	if _, broken := errors.AsType[*jsontext.SyntacticError](err); broken {
 		return errors.New("it is not valid JSON")
 	} else if err != nil {

@@ -42,7 +42,7 @@ func Decode(data []byte, target any) error {
 	if err := checkSpelling(members, reflect.TypeOf(target).Elem()); err != nil {
 		return err
 	}
-	return explain(json.Unmarshal(data, target, options...))
+	return explain(json.Unmarshal(data, target, append(options, ExactNumbers())...))
 }
 
 func checkSpelling(members map[string]skipped, target reflect.Type) error {
