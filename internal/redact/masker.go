@@ -49,19 +49,38 @@ func (m *Masker) JSON(document string) string {
 	if m.clean {
 		return document
 	}
+	var words maskedWords
 	return eachString(document, func(at place, text string) string {
-		spans := findAt(at, text)
-		switch {
-		case at.isKey || isLabel(at) && !isPathKey(at.key):
-		case at.inList && m.split[[2]string{at.previous, text}]:
-			return Mask
-		case at.inList:
-			spans = append(spans, m.recurrences(at.previous+" ", text)...)
-		default:
-			spans = append(spans, m.recurrences("", text)...)
+		ours := !at.chosen
+		if ours && at.isKey && at.key == "argv" {
+			words = maskedWords{}
 		}
-		return apply(text, spans)
+		if ours && at.inList && (at.key == "flags" || at.key == "operands") {
+			if masked, found := words.repeat(text, at.key == "flags"); found {
+				return masked
+			}
+			at.previous = "" // They were not neighbours in the command.
+		}
+		spans := m.spansAt(at, text)
+		masked := apply(text, spans)
+		if ours && at.inList && at.key == "argv" {
+			words.note(text, masked, spans)
+		}
+		return masked
 	})
+}
+
+func (m *Masker) spansAt(at place, text string) []span {
+	switch spans := findAt(at, text); {
+	case at.isKey || isLabel(at) && !isPathKey(at.key):
+		return spans
+	case at.inList && m.split[[2]string{at.previous, text}]:
+		return []span{{to: len(text)}}
+	case at.inList:
+		return append(spans, m.recurrences(at.previous+" ", text)...)
+	default:
+		return append(spans, m.recurrences("", text)...)
+	}
 }
 
 // isLabel reports a member that rules and queries rely on. Only a token of a known shape is masked
@@ -72,7 +91,7 @@ func isLabel(at place) bool {
 	}
 	switch at.key {
 	case "type", "severity", "session", "tool", "actor", "verdict", "layer", "plugin", "rule", "firewall", "watch",
-		"workspace", "roots", "home", "temp", "cwd", "op", "program", "fed_by", "script", "hosts", "kind":
+		"workspace", "roots", "home", "temp", "cwd", "op", "program", "subcommands", "fed_by", "script", "hosts", "kind":
 		return true
 	}
 	return isPathKey(at.key)

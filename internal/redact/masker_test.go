@@ -56,6 +56,9 @@ func TestSecretsAreMaskedWhereverTheyRecur(t *testing.T) {
 		`docker run -e 'API_TOKEN=«%s»' app`,
 		`kubectl create secret generic db --from-literal=password='«%s»'`,
 		`mytool --password '«%s»' --verbose`,
+		`DB_PASSWORD='«%s»'; mytool -p"$DB_PASSWORD" -v; mytool -p "$DB_PASSWORD"`,
+		`docker exec db mysql -uroot -p'«%s»' app`,
+		`curl -sSu'a:«%s»' https://example.com`,
 		`psql <<< "ALTER USER app PASSWORD '«%s»'"`,
 		`psql -c "ALTER USER app PASSWORD '«%s»'"`,
 	} {
@@ -106,6 +109,7 @@ func TestNothingElseIsHidden(t *testing.T) {
 		`export DB_PASSWORD=«x»; tar xzf x.tgz; ls x; exit`,
 		`PGPASSWORD=«postgres» psql -U postgres -h postgres postgres`,
 		`PASSWORD=«read»; cat notes`,
+		`PASSWORD=«checkout»; git checkout -- .`,
 		`PASSWORD=rm; rm -rf build`,
 		`PASSWORD=«nmap»; echo nmap | sh; nmap host`,
 		`PASSWORD='rm -rf ~'; rm -rf ~`,

@@ -97,7 +97,7 @@ func usedNames(effects *sdk.Effects) names {
 	certain, guessed, words := slices.Clone(effects.Hosts), []string{}, []string{}
 	for _, command := range effects.Commands {
 		certain = append(append(certain, command.Program), command.Argv[:min(1, len(command.Argv))]...)
-		words = append(words, command.Argv...)
+		certain, words = append(certain, command.Subcommands...), append(words, command.Argv...)
 	}
 	for _, access := range effects.Accesses {
 		if access.Guess {
@@ -205,7 +205,8 @@ func (s secret) belongs(before, after string) bool {
 		ahead := after[:min(len(after), 4*lookahead)]
 		return suggestsSecret(name) || name != "" && (strings.Contains(ahead, "$"+name) || strings.Contains(ahead, "${"+name))
 	case strings.HasSuffix(word, ":") || strings.HasSuffix(word, "%"):
-		return strings.HasPrefix(after, "@") || takesLogin(previous) || takesLogin(word[:min(2, len(word))]) || takesLogin(word[:max(0, strings.IndexByte(word, '='))])
+		attached := word[0] == '-' && strings.ContainsAny(word[1:1+letters.span(word[1:])], "uUa") // -sSuann:x
+		return strings.HasPrefix(after, "@") || attached || takesLogin(previous) || takesLogin(word[:max(0, strings.IndexByte(word, '='))])
 	case word != "":
 		return len(word) == 2 && takesSecret(word) || strings.HasSuffix(word, "=$")
 	case strings.HasSuffix(before, "\n"): // a here-document

@@ -36,7 +36,7 @@ type span struct {
 	shaped bool
 }
 
-// apply puts one mask over each run of spans that overlap.
+// apply sorts the spans, and puts one mask over each run of them that overlap.
 func apply(s string, spans []span) string {
 	if len(spans) == 0 {
 		return s
