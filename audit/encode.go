@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/elfhost/elfhost/internal/redact"
@@ -24,27 +23,6 @@ type link struct {
 	log  string
 	seq  uint64
 	hash string
-}
-
-// next returns the line that stores e after l, and the new end of the chain.
-func (l link) next(e stamped) ([]byte, link) {
-	b := encodeBody(e.Event)
-	line := make([]byte, 0, b.size()+envelopeBytes)
-	line = strconv.AppendInt(append(line, `{"v":`...), Version, 10)
-	line = strconv.AppendUint(append(line, `,"seq":`...), l.seq+1, 10)
-	line = e.at.UTC().AppendFormat(append(line, `,"time":"`...), timeLayout)
-	line = appendAll(line, `","log":"`, l.log, `",`, b.event[1:len(b.event)-1], `,"prev":"`, l.hash, `"`)
-	if b.masked {
-		line = append(line, `,"effects_masked":true`...)
-	}
-	if b.truncated {
-		line = append(line, `,"truncated":true`...)
-	}
-	if b.effects != "" {
-		line = appendAll(line, effectsMember, b.effects[1:])
-	}
-	hash := hashOf(line)
-	return appendAll(line, hashMember, hash, `"}`), link{l.log, l.seq + 1, hash}
 }
 
 func appendAll(line []byte, parts ...string) []byte {

@@ -54,7 +54,7 @@ var pathRules = []pathRule{
 			"{**/.opencode,~/.config/opencode}/plugin{,s}/",
 			"opencode.json{,c}", "~/.config/opencode/{opencode.json{,c},config.json}",
 			"/etc/{claude-code,gemini-cli,codex,cursor,github-copilot,opencode}/",
-			"/Library/Application Support/{ClaudeCode,GeminiCli,Cursor,opencode}/",
+			"/Library/Application Support/{ClaudeCode,GeminiCli,Cursor,opencode}/", "/Library/Managed Preferences/",
 		},
 		setting: sdk.SettingHooks,
 		covers:  changes, watched: true, gate: true, parents: true,
