@@ -5,8 +5,8 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/elfhost/elfhost/internal/daemon/state"
 	"github.com/elfhost/elfhost/internal/policy"
-	"github.com/elfhost/elfhost/internal/state"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/elfhost/elfhost/guardian"
-	"github.com/elfhost/elfhost/internal/engine"
+	"github.com/elfhost/elfhost/internal/daemon/engine"
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/permission"
 	"github.com/elfhost/elfhost/plugins/sdk"

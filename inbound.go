@@ -10,7 +10,7 @@ import (
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/guardian"
-	"github.com/elfhost/elfhost/internal/inbound"
+	"github.com/elfhost/elfhost/internal/approve/inbound"
 	"github.com/elfhost/elfhost/permission"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )

@@ -14,7 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/gofrs/flock"
 
-	"github.com/elfhost/elfhost/internal/state"
+	"github.com/elfhost/elfhost/internal/daemon/state"
 )
 
 // The names in a log's folder, beside those of its sealed segments.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/elfhost/elfhost/internal/state"
+	"github.com/elfhost/elfhost/internal/daemon/state"
 )
 
 const (

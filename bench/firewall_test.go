@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"github.com/elfhost/elfhost"
-	"github.com/elfhost/elfhost/internal/builtin"
-	"github.com/elfhost/elfhost/internal/calls"
-	"github.com/elfhost/elfhost/internal/gatetest"
-	"github.com/elfhost/elfhost/internal/wasmtest"
+	"github.com/elfhost/elfhost/internal/plugin/builtin"
+	"github.com/elfhost/elfhost/internal/plugin/calls"
+	"github.com/elfhost/elfhost/internal/testkit/gatetest"
+	"github.com/elfhost/elfhost/internal/testkit/wasmtest"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/elfhost/elfhost/internal/gatetest"
+	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 )
 
 // BenchmarkLargeSearch compares judging a search of 500,000 files with what find takes to list them.

@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/elfhost/elfhost/host"
-	"github.com/elfhost/elfhost/internal/builtin"
-	"github.com/elfhost/elfhost/internal/gatetest"
-	"github.com/elfhost/elfhost/internal/wasmtest"
+	"github.com/elfhost/elfhost/internal/plugin/builtin"
+	"github.com/elfhost/elfhost/internal/testkit/gatetest"
+	"github.com/elfhost/elfhost/internal/testkit/wasmtest"
 )
 
 func TestRulesPageListsTheBuiltInRules(t *testing.T) {

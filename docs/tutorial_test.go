@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/elfhost/elfhost/internal/clitest"
-	"github.com/elfhost/elfhost/internal/gatetest"
-	"github.com/elfhost/elfhost/internal/state"
+	"github.com/elfhost/elfhost/internal/daemon/state"
+	"github.com/elfhost/elfhost/internal/testkit/clitest"
+	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 )
 
 // TestTutorial runs the page's commands in one shell, and looks for the output that it shows, in order.

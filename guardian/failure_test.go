@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/elfhost/elfhost/guardian"
-	"github.com/elfhost/elfhost/internal/llmtest"
+	"github.com/elfhost/elfhost/internal/testkit/llmtest"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 

@@ -17,7 +17,7 @@ import (
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/guardian"
-	"github.com/elfhost/elfhost/internal/llmtest"
+	"github.com/elfhost/elfhost/internal/testkit/llmtest"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 

@@ -16,8 +16,8 @@ import (
 
 	"github.com/sashabaranov/go-openai"
 
-	"github.com/elfhost/elfhost/internal/plain"
-	"github.com/elfhost/elfhost/internal/redact"
+	"github.com/elfhost/elfhost/internal/text/plain"
+	"github.com/elfhost/elfhost/internal/text/redact"
 )
 
 const (

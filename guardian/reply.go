@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/elfhost/elfhost/internal/strictjson"
+	"github.com/elfhost/elfhost/internal/text/strictjson"
 )
 
 const thinkOpen, thinkClose = "<think>", "</think>"

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/elfhost/elfhost/internal/describe"
-	"github.com/elfhost/elfhost/internal/plain"
-	"github.com/elfhost/elfhost/internal/redact"
+	"github.com/elfhost/elfhost/internal/text/describe"
+	"github.com/elfhost/elfhost/internal/text/plain"
+	"github.com/elfhost/elfhost/internal/text/redact"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 

@@ -9,9 +9,9 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/elfhost/elfhost/internal/meter"
-	"github.com/elfhost/elfhost/internal/plain"
-	"github.com/elfhost/elfhost/internal/strictjson"
+	"github.com/elfhost/elfhost/internal/plugin/meter"
+	"github.com/elfhost/elfhost/internal/text/plain"
+	"github.com/elfhost/elfhost/internal/text/strictjson"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/elfhost/elfhost/internal/builtin"
-	"github.com/elfhost/elfhost/internal/wasmtest"
+	"github.com/elfhost/elfhost/internal/plugin/builtin"
+	"github.com/elfhost/elfhost/internal/testkit/wasmtest"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/elfhost/elfhost/internal/wasmtest"
+	"github.com/elfhost/elfhost/internal/testkit/wasmtest"
 )
 
 // cacheable returns a module that is large enough to be cached.

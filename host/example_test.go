@@ -6,7 +6,7 @@ import (
 	"log"
 
 	"github.com/elfhost/elfhost/host"
-	"github.com/elfhost/elfhost/internal/wasmtest"
+	"github.com/elfhost/elfhost/internal/testkit/wasmtest"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 

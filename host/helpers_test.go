@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/elfhost/elfhost/internal/wasmfile"
-	"github.com/elfhost/elfhost/internal/wasmtest"
+	"github.com/elfhost/elfhost/internal/plugin/wasmfile"
+	"github.com/elfhost/elfhost/internal/testkit/wasmtest"
 )
 
 const passing = `{"findings":[]}`

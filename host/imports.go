@@ -10,7 +10,7 @@ import (
 	extism "github.com/extism/go-sdk"
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/elfhost/elfhost/internal/meter"
+	"github.com/elfhost/elfhost/internal/plugin/meter"
 )
 
 // The modules that a plugin may import from, and the one that serves some of those imports.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/elfhost/elfhost/internal/meter"
+	"github.com/elfhost/elfhost/internal/plugin/meter"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/elfhost/elfhost/internal/wasmfile"
-	"github.com/elfhost/elfhost/internal/wasmtest"
+	"github.com/elfhost/elfhost/internal/plugin/wasmfile"
+	"github.com/elfhost/elfhost/internal/testkit/wasmtest"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 

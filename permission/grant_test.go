@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/elfhost/elfhost/internal/gatetest"
-	"github.com/elfhost/elfhost/internal/strictjson"
+	"github.com/elfhost/elfhost/internal/testkit/gatetest"
+	"github.com/elfhost/elfhost/internal/text/strictjson"
 	"github.com/elfhost/elfhost/permission"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )

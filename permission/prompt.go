@@ -3,8 +3,8 @@ package permission
 import (
 	"strings"
 
-	"github.com/elfhost/elfhost/internal/describe"
-	"github.com/elfhost/elfhost/internal/plain"
+	"github.com/elfhost/elfhost/internal/text/describe"
+	"github.com/elfhost/elfhost/internal/text/plain"
 )
 
 // prompt writes [Pending.Prompt].

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/elfhost/elfhost/internal/gatetest"
+	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 	"github.com/elfhost/elfhost/permission"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )

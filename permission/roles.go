@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	"github.com/elfhost/elfhost/audit"
-	"github.com/elfhost/elfhost/internal/plain"
+	"github.com/elfhost/elfhost/internal/text/plain"
 )
 
 // Role is a chat user's standing.

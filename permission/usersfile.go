@@ -12,8 +12,8 @@ import (
 
 	"github.com/natefinch/atomic"
 
-	"github.com/elfhost/elfhost/internal/strictjson"
-	"github.com/elfhost/elfhost/internal/textfile"
+	"github.com/elfhost/elfhost/internal/text/strictjson"
+	"github.com/elfhost/elfhost/internal/text/textfile"
 )
 
 const (

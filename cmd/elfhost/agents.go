@@ -11,11 +11,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/elfhost/elfhost/internal/agents"
-	"github.com/elfhost/elfhost/internal/client"
-	"github.com/elfhost/elfhost/internal/doctor"
-	"github.com/elfhost/elfhost/internal/install"
-	"github.com/elfhost/elfhost/internal/state"
+	"github.com/elfhost/elfhost/internal/agent/agents"
+	"github.com/elfhost/elfhost/internal/agent/doctor"
+	"github.com/elfhost/elfhost/internal/agent/setup"
+	"github.com/elfhost/elfhost/internal/daemon/client"
+	"github.com/elfhost/elfhost/internal/daemon/state"
 )
 
 func agentCommands() []*cli.Command {
@@ -49,24 +49,24 @@ func agentEnv(place state.Place) agents.Env {
 
 // installedCommand names this program as it was run where it can, as a package manager's link
 // outlives the version that it points to.
-func installedCommand(place state.Place) (install.Command, error) {
+func installedCommand(place state.Place) (setup.Command, error) {
 	if runtime.GOOS == "windows" {
-		return install.Command{}, errors.New("hooks are installed as POSIX shell commands: on Windows, run the agent and elfhost under WSL")
+		return setup.Command{}, errors.New("hooks are installed as POSIX shell commands: on Windows, run the agent and elfhost under WSL")
 	}
 	program, err := os.Executable()
 	if err != nil {
-		return install.Command{}, err
+		return setup.Command{}, err
 	}
 	named, _ := exec.LookPath(os.Args[0])
 	named, _ = filepath.Abs(named)
 	if target, _ := filepath.EvalSymlinks(named); target == program {
 		program = named
 	}
-	return install.Command{Binary: program, Place: place}, nil
+	return setup.Command{Binary: program, Place: place}, nil
 }
 
 // withSettings gives an action the settings of the agent named on the command line.
-func withSettings(action func(*cli.Context, *install.Settings) error) cli.ActionFunc {
+func withSettings(action func(*cli.Context, *setup.Settings) error) cli.ActionFunc {
 	return func(c *cli.Context) error {
 		if c.NArg() != 1 {
 			return misuse(c, "name one agent: %s", agents.Names())
@@ -83,7 +83,7 @@ func withSettings(action func(*cli.Context, *install.Settings) error) cli.Action
 		if err != nil {
 			return err
 		}
-		settings, err := install.Open(agent, agentEnv(place), command)
+		settings, err := setup.Open(agent, agentEnv(place), command)
 		if err != nil {
 			return err
 		}
@@ -91,7 +91,7 @@ func withSettings(action func(*cli.Context, *install.Settings) error) cli.Action
 	}
 }
 
-func installHook(c *cli.Context, settings *install.Settings) error {
+func installHook(c *cli.Context, settings *setup.Settings) error {
 	if err := settings.Install(); err != nil {
 		return err
 	}
@@ -107,12 +107,12 @@ func installHook(c *cli.Context, settings *install.Settings) error {
 	return cmp.Or(say(c, "%s", settings.Setup.NextStep), say(c, "Then run `elfhost doctor` in your project to see that it guards."))
 }
 
-func uninstallHook(c *cli.Context, settings *install.Settings) error {
+func uninstallHook(c *cli.Context, settings *setup.Settings) error {
 	settings.Uninstall()
 	return saveSettings(c, settings, "Removed the hook from %s.", "The hook is not installed in %s.")
 }
 
-func saveSettings(c *cli.Context, settings *install.Settings, changed, unchanged string) error {
+func saveSettings(c *cli.Context, settings *setup.Settings, changed, unchanged string) error {
 	diff := settings.Diff()
 	switch {
 	case diff == "" && c.Bool("dry-run"):

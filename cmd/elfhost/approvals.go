@@ -8,8 +8,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/elfhost/elfhost/internal/approver"
-	"github.com/elfhost/elfhost/internal/client"
+	"github.com/elfhost/elfhost/internal/approve/approver"
+	"github.com/elfhost/elfhost/internal/daemon/client"
 	"github.com/elfhost/elfhost/permission"
 )
 

@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/elfhost/elfhost/internal/clitest"
-	"github.com/elfhost/elfhost/internal/daemontest"
-	"github.com/elfhost/elfhost/internal/gatetest"
+	"github.com/elfhost/elfhost/internal/testkit/clitest"
+	"github.com/elfhost/elfhost/internal/testkit/daemontest"
+	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 	"github.com/elfhost/elfhost/permission"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/elfhost/elfhost/internal/client"
-	"github.com/elfhost/elfhost/internal/console"
+	"github.com/elfhost/elfhost/internal/approve/console"
+	"github.com/elfhost/elfhost/internal/daemon/client"
 )
 
 // openerPatience is how long an opener gets to fail. Some run for as long as the browser does.

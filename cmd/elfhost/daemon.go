@@ -9,11 +9,11 @@ import (
 	"github.com/hashicorp/go-hclog"
 	"github.com/urfave/cli/v2"
 
-	"github.com/elfhost/elfhost/internal/client"
 	"github.com/elfhost/elfhost/internal/daemon"
-	"github.com/elfhost/elfhost/internal/engine"
+	"github.com/elfhost/elfhost/internal/daemon/client"
+	"github.com/elfhost/elfhost/internal/daemon/engine"
 	"github.com/elfhost/elfhost/internal/policy"
-	"github.com/elfhost/elfhost/internal/redact"
+	"github.com/elfhost/elfhost/internal/text/redact"
 )
 
 func daemonCommands() []*cli.Command {

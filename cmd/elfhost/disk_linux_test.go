@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/elfhost/elfhost/internal/clitest"
-	"github.com/elfhost/elfhost/internal/gatetest"
+	"github.com/elfhost/elfhost/internal/testkit/clitest"
+	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 )
 
 // onASmallDisk moves the state folder to a tmpfs, and tries a hook as that fills and turns read-only.

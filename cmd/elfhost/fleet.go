@@ -6,10 +6,10 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/urfave/cli/v2"
 
-	"github.com/elfhost/elfhost/internal/config"
 	"github.com/elfhost/elfhost/internal/fleet"
-	"github.com/elfhost/elfhost/internal/plain"
 	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/policy/config"
+	"github.com/elfhost/elfhost/internal/text/plain"
 )
 
 // maxReplicas is JetStream's limit.

@@ -9,8 +9,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/elfhost/elfhost/internal/fleet"
-	"github.com/elfhost/elfhost/internal/release"
-	"github.com/elfhost/elfhost/internal/replay"
+	"github.com/elfhost/elfhost/internal/fleet/release"
+	"github.com/elfhost/elfhost/internal/plugin/replay"
 )
 
 func fleetStatus(c *cli.Context) error {

@@ -9,11 +9,11 @@ import (
 	"aead.dev/minisign"
 	"github.com/urfave/cli/v2"
 
-	"github.com/elfhost/elfhost/internal/bundle"
-	"github.com/elfhost/elfhost/internal/config"
 	"github.com/elfhost/elfhost/internal/fleet"
-	"github.com/elfhost/elfhost/internal/release"
-	"github.com/elfhost/elfhost/internal/textfile"
+	"github.com/elfhost/elfhost/internal/fleet/release"
+	"github.com/elfhost/elfhost/internal/plugin/signing"
+	"github.com/elfhost/elfhost/internal/policy/config"
+	"github.com/elfhost/elfhost/internal/text/textfile"
 )
 
 func releaseFlags(more ...cli.Flag) []cli.Flag {
@@ -114,7 +114,7 @@ func readPublication(c *cli.Context) (p fleet.Publication, err error) {
 
 func signReleases(c *cli.Context, sign func(*fleet.Operator, minisign.PrivateKey) ([]fleet.Published, error)) error {
 	return operate(c, func(operator *fleet.Operator) error {
-		key, err := bundle.ReadSecretKey(c.String("key"), func() (string, error) { return existingPassword(c) })
+		key, err := signing.ReadSecretKey(c.String("key"), func() (string, error) { return existingPassword(c) })
 		if err != nil {
 			return err
 		}

@@ -9,9 +9,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/elfhost/elfhost/audit"
-	"github.com/elfhost/elfhost/internal/eval"
-	"github.com/elfhost/elfhost/internal/plain"
+	"github.com/elfhost/elfhost/internal/plugin/eval"
 	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/text/plain"
 )
 
 func guardianCommands() []*cli.Command {

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/elfhost/elfhost/internal/clitest"
-	"github.com/elfhost/elfhost/internal/gatetest"
-	"github.com/elfhost/elfhost/internal/llmtest"
+	"github.com/elfhost/elfhost/internal/testkit/clitest"
+	"github.com/elfhost/elfhost/internal/testkit/gatetest"
+	"github.com/elfhost/elfhost/internal/testkit/llmtest"
 )
 
 func TestGuardianCommands(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/elfhost/elfhost/internal/agents"
-	"github.com/elfhost/elfhost/internal/hook"
+	"github.com/elfhost/elfhost/internal/agent/agents"
+	"github.com/elfhost/elfhost/internal/agent/hook"
 )
 
 // hookCommand answers even its own misuse with a denial and status 0: on status 1 an agent runs the call.

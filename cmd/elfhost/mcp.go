@@ -17,8 +17,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/elfhost/elfhost"
-	"github.com/elfhost/elfhost/internal/client"
-	"github.com/elfhost/elfhost/internal/mcp"
+	"github.com/elfhost/elfhost/internal/agent/mcp"
+	"github.com/elfhost/elfhost/internal/daemon/client"
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/permission"
 	"github.com/elfhost/elfhost/plugins/sdk"

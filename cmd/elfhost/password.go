@@ -9,7 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
-	"github.com/elfhost/elfhost/internal/textfile"
+	"github.com/elfhost/elfhost/internal/text/textfile"
 )
 
 const (

@@ -6,9 +6,9 @@ import (
 	"github.com/hashicorp/go-hclog"
 	"github.com/urfave/cli/v2"
 
-	"github.com/elfhost/elfhost/internal/client"
+	"github.com/elfhost/elfhost/internal/daemon/client"
+	"github.com/elfhost/elfhost/internal/daemon/state"
 	"github.com/elfhost/elfhost/internal/policy"
-	"github.com/elfhost/elfhost/internal/state"
 )
 
 func placeFlags() []cli.Flag {

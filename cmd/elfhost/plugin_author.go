@@ -16,9 +16,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/elfhost/elfhost/host"
-	"github.com/elfhost/elfhost/internal/plain"
-	"github.com/elfhost/elfhost/internal/plugintest"
-	"github.com/elfhost/elfhost/internal/scaffold"
+	"github.com/elfhost/elfhost/internal/plugin/plugintest"
+	"github.com/elfhost/elfhost/internal/plugin/scaffold"
+	"github.com/elfhost/elfhost/internal/text/plain"
 )
 
 func pluginAuthorCommands() []*cli.Command {

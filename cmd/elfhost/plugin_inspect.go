@@ -10,8 +10,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/elfhost/elfhost/internal/builtin"
-	"github.com/elfhost/elfhost/internal/plugintest"
+	"github.com/elfhost/elfhost/internal/plugin/builtin"
+	"github.com/elfhost/elfhost/internal/plugin/plugintest"
 	"github.com/elfhost/elfhost/internal/policy"
 )
 

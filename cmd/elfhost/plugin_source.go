@@ -11,7 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/elfhost/elfhost/host"
-	"github.com/elfhost/elfhost/internal/registry"
+	"github.com/elfhost/elfhost/internal/plugin/registry"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 

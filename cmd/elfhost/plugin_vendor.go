@@ -13,9 +13,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/elfhost/elfhost/host"
-	"github.com/elfhost/elfhost/internal/bundle"
+	"github.com/elfhost/elfhost/internal/plugin/registry"
+	"github.com/elfhost/elfhost/internal/plugin/signing"
 	"github.com/elfhost/elfhost/internal/policy"
-	"github.com/elfhost/elfhost/internal/registry"
 )
 
 const defaultKeyName = "elfhost"
@@ -60,7 +60,7 @@ func generateKey(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	public, err := bundle.CreateKeys(name+".key", name+".pub", password)
+	public, err := signing.CreateKeys(name+".key", name+".pub", password)
 	if err != nil {
 		return err
 	}
@@ -90,13 +90,13 @@ func signPlugin(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if wasm, err = bundle.Sign(wasm, key, plugin.Name, plugin.Version); err != nil {
+	if wasm, err = signing.Sign(wasm, key, plugin.Name, plugin.Version); err != nil {
 		return err
 	}
 	if err := atomic.WriteFile(cmp.Or(c.String("output"), file), bytes.NewReader(wasm)); err != nil {
 		return err
 	}
-	return say(c, "Signed %s %s with the key %s: %s", plugin.Name, plugin.Version, bundle.KeyID(key.ID()), host.Digest(wasm))
+	return say(c, "Signed %s %s with the key %s: %s", plugin.Name, plugin.Version, signing.KeyID(key.ID()), host.Digest(wasm))
 }
 
 func signingKey(c *cli.Context) (minisign.PrivateKey, error) {
@@ -107,7 +107,7 @@ func signingKey(c *cli.Context) (minisign.PrivateKey, error) {
 	if len(files) != 1 {
 		return minisign.PrivateKey{}, misuse(c, "this folder holds %d .key files: give --key, or make one with `elfhost plugin keygen`", len(files))
 	}
-	return bundle.ReadSecretKey(files[0], func() (string, error) { return existingPassword(c) })
+	return signing.ReadSecretKey(files[0], func() (string, error) { return existingPassword(c) })
 }
 
 func verifyPlugin(c *cli.Context) error {
@@ -115,7 +115,7 @@ func verifyPlugin(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	claim, err := bundle.ReadSignature(wasm)
+	claim, err := signing.ReadSignature(wasm)
 	if err != nil {
 		return err
 	}
@@ -123,8 +123,8 @@ func verifyPlugin(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	signature, err := bundle.Verify(wasm, keys)
-	if errors.Is(err, bundle.ErrUnknownKey) && c.IsSet("key") {
+	signature, err := signing.Verify(wasm, keys)
+	if errors.Is(err, signing.ErrUnknownKey) && c.IsSet("key") {
 		return fmt.Errorf("the module is signed with another key, %s", claim.KeyID)
 	} else if err != nil {
 		return err
@@ -137,10 +137,10 @@ func verifyPlugin(c *cli.Context) error {
 }
 
 // keysFor returns the key given, trusted for this name, or else the config's keys.
-func keysFor(c *cli.Context, name string) ([]bundle.Key, error) {
+func keysFor(c *cli.Context, name string) ([]signing.Key, error) {
 	if c.IsSet("key") {
-		public, err := bundle.ReadPublicKey(c.String("key"))
-		return []bundle.Key{{Public: public, Plugins: []string{name}}}, err
+		public, err := signing.ReadPublicKey(c.String("key"))
+		return []signing.Key{{Public: public, Plugins: []string{name}}}, err
 	}
 	rules, err := loadRules(c, policy.Options{})
 	if err != nil {
@@ -162,7 +162,7 @@ func pushPlugin(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if _, err := bundle.ReadSignature(wasm); errors.Is(err, bundle.ErrUnsigned) {
+	if _, err := signing.ReadSignature(wasm); errors.Is(err, signing.ErrUnsigned) {
 		_, _ = fmt.Fprintln(c.App.ErrWriter, "elfhost: the module is not signed; operators who require a signature will refuse it")
 	} else if err != nil {
 		return err

@@ -13,7 +13,7 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
-	"github.com/elfhost/elfhost/internal/plain"
+	"github.com/elfhost/elfhost/internal/text/plain"
 )
 
 // printer writes a command's results. Write errors surface once, from flush.

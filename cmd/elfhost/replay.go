@@ -9,11 +9,11 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/elfhost/elfhost/audit"
-	"github.com/elfhost/elfhost/internal/client"
+	"github.com/elfhost/elfhost/internal/daemon/client"
 	"github.com/elfhost/elfhost/internal/fleet"
-	"github.com/elfhost/elfhost/internal/plain"
+	"github.com/elfhost/elfhost/internal/plugin/replay"
 	"github.com/elfhost/elfhost/internal/policy"
-	"github.com/elfhost/elfhost/internal/replay"
+	"github.com/elfhost/elfhost/internal/text/plain"
 )
 
 // tooManyChanges is the status of a replay that passes its threshold.

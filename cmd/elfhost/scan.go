@@ -5,8 +5,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/elfhost/elfhost/internal/agent/scan"
 	"github.com/elfhost/elfhost/internal/policy"
-	"github.com/elfhost/elfhost/internal/scan"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/guardian"
-	"github.com/elfhost/elfhost/internal/api"
-	"github.com/elfhost/elfhost/internal/client"
+	"github.com/elfhost/elfhost/internal/daemon/api"
+	"github.com/elfhost/elfhost/internal/daemon/client"
 )
 
 func status(c *cli.Context, daemon client.Client) error {

@@ -14,10 +14,10 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/elfhost/elfhost/internal/client"
-	"github.com/elfhost/elfhost/internal/clitest"
-	"github.com/elfhost/elfhost/internal/gatetest"
-	"github.com/elfhost/elfhost/internal/state"
+	"github.com/elfhost/elfhost/internal/daemon/client"
+	"github.com/elfhost/elfhost/internal/daemon/state"
+	"github.com/elfhost/elfhost/internal/testkit/clitest"
+	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 )
 
 func expectRun(t *testing.T, command *exec.Cmd, status int, text string) {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/elfhost/elfhost/internal/client"
+	"github.com/elfhost/elfhost/internal/daemon/client"
 	"github.com/elfhost/elfhost/permission"
 )
 

@@ -11,8 +11,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/elfhost/elfhost/internal/client"
-	"github.com/elfhost/elfhost/internal/state"
+	"github.com/elfhost/elfhost/internal/daemon/client"
+	"github.com/elfhost/elfhost/internal/daemon/state"
 	"github.com/elfhost/elfhost/permission"
 )
 

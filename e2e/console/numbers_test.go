@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/elfhost/elfhost"
-	"github.com/elfhost/elfhost/internal/strictjson"
+	"github.com/elfhost/elfhost/internal/text/strictjson"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 

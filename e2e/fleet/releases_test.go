@@ -15,11 +15,11 @@ import (
 	"aead.dev/minisign"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/elfhost/elfhost/internal/bundle"
-	"github.com/elfhost/elfhost/internal/clitest"
-	"github.com/elfhost/elfhost/internal/gatetest"
-	"github.com/elfhost/elfhost/internal/plugintest"
-	"github.com/elfhost/elfhost/internal/release"
+	"github.com/elfhost/elfhost/internal/fleet/release"
+	"github.com/elfhost/elfhost/internal/plugin/plugintest"
+	"github.com/elfhost/elfhost/internal/plugin/signing"
+	"github.com/elfhost/elfhost/internal/testkit/clitest"
+	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 )
 
 // bucket is the releases on the broker, as whoever controls that can change them.
@@ -123,7 +123,7 @@ func TestAReleasesCasesAreRunByBothSides(t *testing.T) {
 	a.awaitRule("deploy", "acme.1")
 	wantText(t, fmt.Sprint(r.tryPublish(failing)), "nothing is published", "acme 2", "case")
 
-	key, err := bundle.ReadSecretKey(r.file("fleet.key"), func() (string, error) { return "", nil })
+	key, err := signing.ReadSecretKey(r.file("fleet.key"), func() (string, error) { return "", nil })
 	gatetest.Must(t, err)
 	b.write(blobKey(release.BlobOf(failing)), failing)
 	b.offer(signed(t, key, release.Release{Plugins: []release.Plugin{{Name: "acme", Version: "2", Blob: release.BlobOf(failing)}}}))

@@ -17,11 +17,11 @@ import (
 	"time"
 
 	"github.com/elfhost/elfhost"
-	"github.com/elfhost/elfhost/internal/bundle"
-	"github.com/elfhost/elfhost/internal/client"
-	"github.com/elfhost/elfhost/internal/clitest"
+	"github.com/elfhost/elfhost/internal/daemon/client"
 	"github.com/elfhost/elfhost/internal/fleet"
-	"github.com/elfhost/elfhost/internal/gatetest"
+	"github.com/elfhost/elfhost/internal/plugin/signing"
+	"github.com/elfhost/elfhost/internal/testkit/clitest"
+	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 	"github.com/elfhost/elfhost/permission"
 )
 
@@ -121,7 +121,7 @@ func newRig(t testing.TB, servers int, extra string, nodes ...string) *rig {
 	gatetest.Must(t, err)
 	gatetest.Must(t, os.WriteFile(r.file("nats-server.conf"), append(shipped, extra...), 0o600))
 	gatetest.Must(t, exec.Command(filepath.Join(example, "users.sh"), append([]string{r.folder}, nodes...)...).Run())
-	_, err = bundle.CreateKeys(r.file("fleet.key"), r.file("fleet.pub"), "")
+	_, err = signing.CreateKeys(r.file("fleet.key"), r.file("fleet.pub"), "")
 	gatetest.Must(t, err)
 
 	addresses := freeAddresses(t, 2*servers)
@@ -140,7 +140,7 @@ func newRig(t testing.TB, servers int, extra string, nodes ...string) *rig {
 func (r *rig) file(name string) string { return filepath.Join(r.folder, name) }
 
 func (r *rig) machine(user, lines string) gatetest.Scratch {
-	key, err := bundle.ReadPublicKey(r.file("fleet.pub"))
+	key, err := signing.ReadPublicKey(r.file("fleet.pub"))
 	gatetest.Must(r.t, err)
 	login := fmt.Sprintf("user = %q\npassword_file = %q", user, r.file("passwords/"+user))
 	if r.creds {

@@ -15,11 +15,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/elfhost/elfhost/internal/api"
-	"github.com/elfhost/elfhost/internal/clitest"
-	"github.com/elfhost/elfhost/internal/gatetest"
-	"github.com/elfhost/elfhost/internal/wasmfile"
-	"github.com/elfhost/elfhost/internal/wasmtest"
+	"github.com/elfhost/elfhost/internal/daemon/api"
+	"github.com/elfhost/elfhost/internal/plugin/wasmfile"
+	"github.com/elfhost/elfhost/internal/testkit/clitest"
+	"github.com/elfhost/elfhost/internal/testkit/gatetest"
+	"github.com/elfhost/elfhost/internal/testkit/wasmtest"
 )
 
 func wantText(t *testing.T, got string, parts ...string) {

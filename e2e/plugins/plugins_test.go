@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/elfhost/elfhost/internal/clitest"
+	"github.com/elfhost/elfhost/internal/testkit/clitest"
 )
 
 // elfhost keeps the caller's environment, which says where the toolchains are.

@@ -8,10 +8,10 @@ import (
 	"testing"
 
 	"github.com/elfhost/elfhost/internal/effects"
+	"github.com/elfhost/elfhost/internal/effects/lang/powershell"
 	"github.com/elfhost/elfhost/internal/effects/program"
 	"github.com/elfhost/elfhost/internal/effects/text"
-	"github.com/elfhost/elfhost/internal/effects/lang/powershell"
-	"github.com/elfhost/elfhost/internal/gatetest"
+	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 

@@ -18,11 +18,11 @@ import (
 	"golang.org/x/crypto/bcrypt"
 
 	"github.com/elfhost/elfhost/host"
-	"github.com/elfhost/elfhost/internal/bundle"
-	"github.com/elfhost/elfhost/internal/clitest"
-	"github.com/elfhost/elfhost/internal/gatetest"
-	"github.com/elfhost/elfhost/internal/wasmfile"
-	"github.com/elfhost/elfhost/internal/wasmtest"
+	"github.com/elfhost/elfhost/internal/plugin/signing"
+	"github.com/elfhost/elfhost/internal/plugin/wasmfile"
+	"github.com/elfhost/elfhost/internal/testkit/clitest"
+	"github.com/elfhost/elfhost/internal/testkit/gatetest"
+	"github.com/elfhost/elfhost/internal/testkit/wasmtest"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -114,7 +114,7 @@ func TestShipThroughARegistry(t *testing.T) {
 	vendor.elfhost(0, "Signed", "plugin", "sign", "acme.wasm")
 	_, pinned, _ := strings.Cut(vendor.elfhost(0, repository+"@sha256:", "plugin", "push", "acme.wasm", repository+":1.0.0"), ": ")
 
-	public, err := bundle.ReadPublicKey(filepath.Join(vendor.Workspace, "elfhost.pub"))
+	public, err := signing.ReadPublicKey(filepath.Join(vendor.Workspace, "elfhost.pub"))
 	gatetest.Must(t, err)
 	operator := newPerson(t, fmt.Sprintf(`trust = {required = true, keys = [{key = %q, plugins = ["acme"]}]}`, public))
 	operator.logIn(registry, "wrong")

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/elfhost/elfhost/internal/gatetest"
+	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 )
 
 func TestTheExampleAllowsOneCallAndDeniesTheOther(t *testing.T) {

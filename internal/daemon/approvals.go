@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/elfhost/elfhost/internal/api"
-	"github.com/elfhost/elfhost/internal/config"
+	"github.com/elfhost/elfhost/internal/daemon/api"
+	"github.com/elfhost/elfhost/internal/policy/config"
 	"github.com/elfhost/elfhost/permission"
 )
 

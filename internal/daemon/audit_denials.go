@@ -10,8 +10,8 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/elfhost/elfhost/audit"
-	"github.com/elfhost/elfhost/internal/agents"
-	"github.com/elfhost/elfhost/internal/denials"
+	"github.com/elfhost/elfhost/internal/agent/agents"
+	"github.com/elfhost/elfhost/internal/agent/denials"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 

@@ -7,10 +7,10 @@ import (
 	"testing"
 
 	"github.com/elfhost/elfhost/audit"
-	"github.com/elfhost/elfhost/internal/daemontest"
-	"github.com/elfhost/elfhost/internal/denials"
-	"github.com/elfhost/elfhost/internal/engine"
-	"github.com/elfhost/elfhost/internal/gatetest"
+	"github.com/elfhost/elfhost/internal/agent/denials"
+	"github.com/elfhost/elfhost/internal/daemon/engine"
+	"github.com/elfhost/elfhost/internal/testkit/daemontest"
+	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/elfhost/elfhost/internal/api"
-	"github.com/elfhost/elfhost/internal/config"
+	"github.com/elfhost/elfhost/internal/daemon/api"
+	"github.com/elfhost/elfhost/internal/policy/config"
 )
 
 // caller is who made a request.

@@ -3,11 +3,11 @@ package daemon
 import (
 	"context"
 
-	"github.com/elfhost/elfhost/internal/chat"
-	"github.com/elfhost/elfhost/internal/chat/discord"
-	"github.com/elfhost/elfhost/internal/chat/slack"
-	"github.com/elfhost/elfhost/internal/chat/telegram"
-	"github.com/elfhost/elfhost/internal/config"
+	"github.com/elfhost/elfhost/internal/approve/chat"
+	"github.com/elfhost/elfhost/internal/approve/chat/discord"
+	"github.com/elfhost/elfhost/internal/approve/chat/slack"
+	"github.com/elfhost/elfhost/internal/approve/chat/telegram"
+	"github.com/elfhost/elfhost/internal/policy/config"
 	"github.com/elfhost/elfhost/permission"
 )
 

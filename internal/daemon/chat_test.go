@@ -7,11 +7,11 @@ import (
 	"testing"
 
 	"github.com/elfhost/elfhost"
-	"github.com/elfhost/elfhost/internal/api"
-	"github.com/elfhost/elfhost/internal/chat/chattest"
-	"github.com/elfhost/elfhost/internal/daemontest"
-	"github.com/elfhost/elfhost/internal/engine"
-	"github.com/elfhost/elfhost/internal/gatetest"
+	"github.com/elfhost/elfhost/internal/daemon/api"
+	"github.com/elfhost/elfhost/internal/daemon/engine"
+	"github.com/elfhost/elfhost/internal/testkit/chattest"
+	"github.com/elfhost/elfhost/internal/testkit/daemontest"
+	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 	"github.com/elfhost/elfhost/permission"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )

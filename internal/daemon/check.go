@@ -8,11 +8,11 @@ import (
 
 	"github.com/elfhost/elfhost"
 	"github.com/elfhost/elfhost/audit"
-	"github.com/elfhost/elfhost/internal/api"
-	"github.com/elfhost/elfhost/internal/calls"
-	"github.com/elfhost/elfhost/internal/config"
+	"github.com/elfhost/elfhost/internal/daemon/api"
+	"github.com/elfhost/elfhost/internal/plugin/calls"
 	"github.com/elfhost/elfhost/internal/policy"
-	"github.com/elfhost/elfhost/internal/strictjson"
+	"github.com/elfhost/elfhost/internal/policy/config"
+	"github.com/elfhost/elfhost/internal/text/strictjson"
 )
 
 func (s *Server) checkRoutes() []route {

@@ -7,9 +7,9 @@ import (
 	"net/http"
 	"sync"
 
-	"github.com/elfhost/elfhost/internal/api"
-	"github.com/elfhost/elfhost/internal/config"
-	"github.com/elfhost/elfhost/internal/console"
+	"github.com/elfhost/elfhost/internal/approve/console"
+	"github.com/elfhost/elfhost/internal/daemon/api"
+	"github.com/elfhost/elfhost/internal/policy/config"
 )
 
 // consoleAsk is told of the console's site, or of why there is none.

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/elfhost/elfhost/internal/api"
-	"github.com/elfhost/elfhost/internal/console"
+	"github.com/elfhost/elfhost/internal/approve/console"
+	"github.com/elfhost/elfhost/internal/daemon/api"
 	"github.com/elfhost/elfhost/permission"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )

@@ -5,8 +5,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/elfhost/elfhost/internal/api"
-	"github.com/elfhost/elfhost/internal/config"
+	"github.com/elfhost/elfhost/internal/daemon/api"
+	"github.com/elfhost/elfhost/internal/policy/config"
 )
 
 func (s *Server) controlRoutes() []route {

@@ -3,9 +3,9 @@ package daemon
 import (
 	"context"
 
-	"github.com/elfhost/elfhost/internal/api"
-	"github.com/elfhost/elfhost/internal/config"
+	"github.com/elfhost/elfhost/internal/daemon/api"
 	"github.com/elfhost/elfhost/internal/fleet"
+	"github.com/elfhost/elfhost/internal/policy/config"
 )
 
 func (s *Server) fleetServices() []service {

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/elfhost/elfhost"
-	"github.com/elfhost/elfhost/internal/daemontest"
-	"github.com/elfhost/elfhost/internal/gatetest"
+	"github.com/elfhost/elfhost/internal/testkit/daemontest"
+	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 )
 
 func TestANodeDecidesWithNoBroker(t *testing.T) {

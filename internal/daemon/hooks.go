@@ -4,9 +4,9 @@ import (
 	"net/http"
 
 	"github.com/elfhost/elfhost"
-	"github.com/elfhost/elfhost/internal/agents"
-	"github.com/elfhost/elfhost/internal/api"
-	"github.com/elfhost/elfhost/internal/config"
+	"github.com/elfhost/elfhost/internal/agent/agents"
+	"github.com/elfhost/elfhost/internal/daemon/api"
+	"github.com/elfhost/elfhost/internal/policy/config"
 	"github.com/elfhost/elfhost/permission"
 )
 

@@ -9,9 +9,9 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/elfhost/elfhost/internal/api"
-	"github.com/elfhost/elfhost/internal/plain"
-	"github.com/elfhost/elfhost/internal/strictjson"
+	"github.com/elfhost/elfhost/internal/daemon/api"
+	"github.com/elfhost/elfhost/internal/text/plain"
+	"github.com/elfhost/elfhost/internal/text/strictjson"
 )
 
 // What a slow or vanished client can hold on to. Waiting for a person is not limited here.

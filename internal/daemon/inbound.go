@@ -4,8 +4,8 @@ import (
 	"net/http"
 
 	"github.com/elfhost/elfhost"
-	"github.com/elfhost/elfhost/internal/api"
-	"github.com/elfhost/elfhost/internal/config"
+	"github.com/elfhost/elfhost/internal/daemon/api"
+	"github.com/elfhost/elfhost/internal/policy/config"
 )
 
 func (s *Server) inboundRoutes() []route {

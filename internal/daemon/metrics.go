@@ -9,7 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/elfhost/elfhost"
-	"github.com/elfhost/elfhost/internal/api"
+	"github.com/elfhost/elfhost/internal/daemon/api"
 )
 
 type metrics struct {

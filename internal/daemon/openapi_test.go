@@ -8,8 +8,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/elfhost/elfhost/internal/config"
-	"github.com/elfhost/elfhost/internal/gatetest"
+	"github.com/elfhost/elfhost/internal/policy/config"
+	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 )
 
 func TestTheOpenAPIFileListsEveryRouteWithItsRight(t *testing.T) {

@@ -7,10 +7,10 @@ import (
 	"strconv"
 
 	"github.com/elfhost/elfhost/audit"
-	"github.com/elfhost/elfhost/internal/api"
-	"github.com/elfhost/elfhost/internal/config"
+	"github.com/elfhost/elfhost/internal/daemon/api"
+	"github.com/elfhost/elfhost/internal/plugin/replay"
 	"github.com/elfhost/elfhost/internal/policy"
-	"github.com/elfhost/elfhost/internal/replay"
+	"github.com/elfhost/elfhost/internal/policy/config"
 )
 
 func (s *Server) pluginRoutes() []route {

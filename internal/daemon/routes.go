@@ -6,8 +6,8 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/elfhost/elfhost/internal/api"
-	"github.com/elfhost/elfhost/internal/config"
+	"github.com/elfhost/elfhost/internal/daemon/api"
+	"github.com/elfhost/elfhost/internal/policy/config"
 )
 
 // route is one operation of the API, and the right that it takes.

@@ -16,8 +16,8 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/elfhost/elfhost"
-	"github.com/elfhost/elfhost/internal/api"
-	"github.com/elfhost/elfhost/internal/engine"
+	"github.com/elfhost/elfhost/internal/daemon/api"
+	"github.com/elfhost/elfhost/internal/daemon/engine"
 )
 
 const (

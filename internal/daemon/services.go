@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/elfhost/elfhost/internal/api"
-	"github.com/elfhost/elfhost/internal/config"
+	"github.com/elfhost/elfhost/internal/daemon/api"
+	"github.com/elfhost/elfhost/internal/policy/config"
 )
 
 // retryInterval is how long a service that failed waits before it tries again.

@@ -5,7 +5,7 @@ import (
 	"crypto/tls"
 	"net"
 
-	"github.com/elfhost/elfhost/internal/config"
+	"github.com/elfhost/elfhost/internal/policy/config"
 )
 
 func (s *Server) tcpServices() []service {

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/elfhost/elfhost/internal/api"
+	"github.com/elfhost/elfhost/internal/daemon/api"
 	"github.com/elfhost/elfhost/permission"
 )
 

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/elfhost/elfhost/audit"
-	"github.com/elfhost/elfhost/internal/gatetest"
+	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 )
 
 func (r *rig) forwarder(node, dir string) *forwarder {

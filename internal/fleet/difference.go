@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/elfhost/elfhost/internal/config"
-	"github.com/elfhost/elfhost/internal/release"
+	"github.com/elfhost/elfhost/internal/fleet/release"
+	"github.com/elfhost/elfhost/internal/policy/config"
 )
 
 // Difference is what changes for the nodes that go from one release to a new one.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/elfhost/elfhost/internal/gatetest"
-	"github.com/elfhost/elfhost/internal/release"
+	"github.com/elfhost/elfhost/internal/fleet/release"
+	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 )
 
 func TestDifferencesAreFromWhatEachNodeHolds(t *testing.T) {

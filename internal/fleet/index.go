@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/elfhost/elfhost/host"
+	"github.com/elfhost/elfhost/internal/fleet/release"
 	"github.com/elfhost/elfhost/internal/policy"
-	"github.com/elfhost/elfhost/internal/release"
 )
 
 const indexVersion = 1

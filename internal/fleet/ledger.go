@@ -9,8 +9,8 @@ import (
 
 	"aead.dev/minisign"
 
-	"github.com/elfhost/elfhost/internal/bundle"
-	"github.com/elfhost/elfhost/internal/release"
+	"github.com/elfhost/elfhost/internal/fleet/release"
+	"github.com/elfhost/elfhost/internal/plugin/signing"
 )
 
 // ledger is the index, with every release in it verified.
@@ -55,7 +55,7 @@ func (o *Operator) open(ctx context.Context, blob release.Blob) (*release.Signed
 // readLedger looks twice before it doubts the broker, since a replica can lag.
 func (o *Operator) readLedger(ctx context.Context, key minisign.PrivateKey) (*ledger, error) {
 	if !slices.ContainsFunc(o.config.Keys, func(k minisign.PublicKey) bool { return k.Equal(key.Public()) }) {
-		return nil, fmt.Errorf("the key %s is not among the keys under [fleet], so nodes would refuse the release", bundle.KeyID(key.ID()))
+		return nil, fmt.Errorf("the key %s is not among the keys under [fleet], so nodes would refuse the release", signing.KeyID(key.ID()))
 	}
 	l, err := o.verifyIndex(ctx)
 	if err == nil && l.doubt != nil && pause(ctx, tick, nil) {

@@ -12,7 +12,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/elfhost/elfhost/internal/config"
+	"github.com/elfhost/elfhost/internal/policy/config"
 )
 
 const (

@@ -14,9 +14,9 @@ import (
 	"github.com/natefinch/atomic"
 	"github.com/nats-io/nats.go"
 
-	"github.com/elfhost/elfhost/internal/config"
+	"github.com/elfhost/elfhost/internal/fleet/release"
 	"github.com/elfhost/elfhost/internal/policy"
-	"github.com/elfhost/elfhost/internal/release"
+	"github.com/elfhost/elfhost/internal/policy/config"
 )
 
 // Operator runs a fleet from a machine whose [fleet] section has an operator's credentials.

@@ -9,8 +9,8 @@ import (
 
 	"aead.dev/minisign"
 
+	"github.com/elfhost/elfhost/internal/fleet/release"
 	"github.com/elfhost/elfhost/internal/policy"
-	"github.com/elfhost/elfhost/internal/release"
 )
 
 // Publication is a release to be made.

@@ -8,7 +8,7 @@ import (
 
 	"aead.dev/minisign"
 
-	"github.com/elfhost/elfhost/internal/release"
+	"github.com/elfhost/elfhost/internal/fleet/release"
 )
 
 // Rollback undoes the latest publication in a state: whatever its nodes had before is signed

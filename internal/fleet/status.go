@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/elfhost/elfhost/internal/plain"
+	"github.com/elfhost/elfhost/internal/fleet/release"
 	"github.com/elfhost/elfhost/internal/policy"
-	"github.com/elfhost/elfhost/internal/release"
+	"github.com/elfhost/elfhost/internal/text/plain"
 )
 
 const (

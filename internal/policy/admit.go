@@ -8,9 +8,9 @@ import (
 	"path"
 
 	"github.com/elfhost/elfhost/host"
-	"github.com/elfhost/elfhost/internal/bundle"
-	"github.com/elfhost/elfhost/internal/config"
 	"github.com/elfhost/elfhost/internal/effects"
+	"github.com/elfhost/elfhost/internal/plugin/signing"
+	"github.com/elfhost/elfhost/internal/policy/config"
 )
 
 // refusal is a sound module that the config does not allow.
@@ -39,8 +39,8 @@ func (b *builder) admit(ctx context.Context, g *Generation, file string, wasm []
 }
 
 // verify returns the module's signature if a trusted key made it.
-func (b *builder) verify(trust config.Trust, wasm []byte) (*bundle.Signature, error) {
-	signature, err := bundle.Verify(wasm, trust.Keys)
+func (b *builder) verify(trust config.Trust, wasm []byte) (*signing.Signature, error) {
+	signature, err := signing.Verify(wasm, trust.Keys)
 	switch {
 	case err != nil && trust.Required:
 		return nil, refusal{err}
@@ -48,14 +48,14 @@ func (b *builder) verify(trust config.Trust, wasm []byte) (*bundle.Signature, er
 		return nil, nil
 	}
 	newest := b.kept.Newest[signature.Name]
-	if trust.Required && newest != "" && bundle.Older(signature.Version, newest) && !b.kept.inForce(host.Digest(wasm)) {
+	if trust.Required && newest != "" && signing.Older(signature.Version, newest) && !b.kept.inForce(host.Digest(wasm)) {
 		return nil, refuse("%s %s is older than %s, which has been in force; use `elfhost plugin rollback`",
 			signature.Name, signature.Version, newest)
 	}
 	return signature, nil
 }
 
-func (p *Plugin) signedBy(signature *bundle.Signature) error {
+func (p *Plugin) signedBy(signature *signing.Signature) error {
 	if signature == nil {
 		return nil
 	}

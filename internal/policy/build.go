@@ -14,7 +14,7 @@ import (
 
 	"github.com/elfhost/elfhost/guardian"
 	"github.com/elfhost/elfhost/host"
-	"github.com/elfhost/elfhost/internal/config"
+	"github.com/elfhost/elfhost/internal/policy/config"
 )
 
 // builder makes one generation from the state folder.

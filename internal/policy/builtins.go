@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/elfhost/elfhost/internal/builtin"
-	"github.com/elfhost/elfhost/internal/config"
+	"github.com/elfhost/elfhost/internal/plugin/builtin"
+	"github.com/elfhost/elfhost/internal/policy/config"
 )
 
 // The names of the built-in plugins.

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/elfhost/elfhost/internal/config"
-	"github.com/elfhost/elfhost/internal/release"
+	"github.com/elfhost/elfhost/internal/fleet/release"
+	"github.com/elfhost/elfhost/internal/policy/config"
 )
 
 // Draft is a release that is yet to be addressed and signed.

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/elfhost/elfhost/audit"
-	"github.com/elfhost/elfhost/internal/config"
+	"github.com/elfhost/elfhost/internal/policy/config"
 )
 
 func (s *Store) recordPlugins(before, after []PluginInfo) {

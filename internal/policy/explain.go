@@ -8,7 +8,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/elfhost/elfhost/audit"
-	"github.com/elfhost/elfhost/internal/describe"
+	"github.com/elfhost/elfhost/internal/text/describe"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 

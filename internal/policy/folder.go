@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/elfhost/elfhost/host"
-	"github.com/elfhost/elfhost/internal/config"
-	"github.com/elfhost/elfhost/internal/state"
-	"github.com/elfhost/elfhost/internal/textfile"
+	"github.com/elfhost/elfhost/internal/daemon/state"
+	"github.com/elfhost/elfhost/internal/policy/config"
+	"github.com/elfhost/elfhost/internal/text/textfile"
 )
 
 // Where the policy's files lie, from the state folder.

@@ -16,9 +16,9 @@ import (
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/guardian"
 	"github.com/elfhost/elfhost/host"
-	"github.com/elfhost/elfhost/internal/config"
+	"github.com/elfhost/elfhost/internal/daemon/state"
 	"github.com/elfhost/elfhost/internal/effects"
-	"github.com/elfhost/elfhost/internal/state"
+	"github.com/elfhost/elfhost/internal/policy/config"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 

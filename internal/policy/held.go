@@ -14,8 +14,8 @@ import (
 	"aead.dev/minisign"
 	"github.com/natefinch/atomic"
 
-	"github.com/elfhost/elfhost/internal/release"
-	"github.com/elfhost/elfhost/internal/state"
+	"github.com/elfhost/elfhost/internal/daemon/state"
+	"github.com/elfhost/elfhost/internal/fleet/release"
 )
 
 const (

@@ -16,7 +16,7 @@ import (
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/host"
-	"github.com/elfhost/elfhost/internal/bundle"
+	"github.com/elfhost/elfhost/internal/plugin/signing"
 )
 
 // The operator's steps. The plugin_loaded and plugin_removed records beside them say what came of each.
@@ -59,7 +59,7 @@ func (s *Store) Install(ctx context.Context, in Installation) (Vetted, error) {
 		}
 		shadow := s.current.find(vetted.Name, true)
 		overtaken := !in.Shadow && shadow != nil && shadow.Release == 0 &&
-			(shadow.Digest() == vetted.Digest || bundle.Older(shadow.Description().Version, vetted.Version))
+			(shadow.Digest() == vetted.Digest || signing.Older(shadow.Description().Version, vetted.Version))
 		if err := s.put(ctx, s.kept, vetted.PluginInfo, in.Module); err != nil || !overtaken {
 			return vetted, err
 		}

@@ -15,12 +15,12 @@ import (
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/host"
-	"github.com/elfhost/elfhost/internal/bundle"
-	"github.com/elfhost/elfhost/internal/config"
-	"github.com/elfhost/elfhost/internal/gatetest"
-	"github.com/elfhost/elfhost/internal/plugintest"
+	"github.com/elfhost/elfhost/internal/plugin/plugintest"
+	"github.com/elfhost/elfhost/internal/plugin/signing"
 	"github.com/elfhost/elfhost/internal/policy"
-	"github.com/elfhost/elfhost/internal/wasmtest"
+	"github.com/elfhost/elfhost/internal/policy/config"
+	"github.com/elfhost/elfhost/internal/testkit/gatetest"
+	"github.com/elfhost/elfhost/internal/testkit/wasmtest"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -54,7 +54,7 @@ func (o *operator) open() {
 }
 
 func (o *operator) sign(wasm []byte, name, version string) []byte {
-	signed, err := bundle.Sign(wasm, o.key, name, version)
+	signed, err := signing.Sign(wasm, o.key, name, version)
 	gatetest.Must(o.t, err)
 	return signed
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/natefinch/atomic"
 
 	"github.com/elfhost/elfhost/host"
-	"github.com/elfhost/elfhost/internal/bundle"
-	"github.com/elfhost/elfhost/internal/state"
+	"github.com/elfhost/elfhost/internal/daemon/state"
+	"github.com/elfhost/elfhost/internal/plugin/signing"
 )
 
 const (
@@ -107,7 +107,7 @@ func (k *kept) after(g *Generation, modules map[string][]byte) *kept {
 		module := keptModule{plugin.Name, plugin.Description().Version, plugin.Digest(), plugin.Shadow}
 		next.Files[plugin.File], next.unsaved[module.Digest] = module, modules[module.Digest]
 		newest := next.Newest[module.Name]
-		if plugin.Signer != "" && !plugin.Shadow && (newest == "" || bundle.Older(newest, module.Version)) {
+		if plugin.Signer != "" && !plugin.Shadow && (newest == "" || signing.Older(newest, module.Version)) {
 			next.Newest[module.Name] = module.Version
 		}
 	}

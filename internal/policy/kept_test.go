@@ -4,7 +4,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/elfhost/elfhost/internal/gatetest"
+	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 )
 
 // The fixture was left by installing the signed plugin "frozen" at 1.0.0, and then at 1.1.0.

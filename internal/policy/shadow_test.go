@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/elfhost/elfhost/host"
-	"github.com/elfhost/elfhost/internal/gatetest"
 	"github.com/elfhost/elfhost/internal/policy"
-	"github.com/elfhost/elfhost/internal/wasmtest"
+	"github.com/elfhost/elfhost/internal/testkit/gatetest"
+	"github.com/elfhost/elfhost/internal/testkit/wasmtest"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strconv"
 
 	"github.com/elfhost/elfhost/audit"
-	"github.com/elfhost/elfhost/internal/calls"
-	"github.com/elfhost/elfhost/internal/plain"
-	"github.com/elfhost/elfhost/internal/redact"
+	"github.com/elfhost/elfhost/internal/plugin/calls"
+	"github.com/elfhost/elfhost/internal/text/plain"
+	"github.com/elfhost/elfhost/internal/text/redact"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/elfhost/elfhost/host"
-	"github.com/elfhost/elfhost/internal/config"
+	"github.com/elfhost/elfhost/internal/policy/config"
 )
 
 // Store keeps the generation in force, and replaces it when the state folder changes.

@@ -3,8 +3,8 @@ package policy
 import (
 	"bytes"
 
-	"github.com/elfhost/elfhost/internal/config"
-	"github.com/elfhost/elfhost/internal/state"
+	"github.com/elfhost/elfhost/internal/daemon/state"
+	"github.com/elfhost/elfhost/internal/policy/config"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 

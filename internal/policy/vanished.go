@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"errors"
 
-	"github.com/elfhost/elfhost/internal/state"
+	"github.com/elfhost/elfhost/internal/daemon/state"
 )
 
 // errConfigVanished stands for a config that is valid, but is more often a save under way or a

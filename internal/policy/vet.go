@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/elfhost/elfhost/host"
-	"github.com/elfhost/elfhost/internal/bundle"
-	"github.com/elfhost/elfhost/internal/plugintest"
+	"github.com/elfhost/elfhost/internal/plugin/plugintest"
+	"github.com/elfhost/elfhost/internal/plugin/signing"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -82,12 +82,12 @@ func (s *Store) probe(ctx context.Context, wasm []byte) error {
 }
 
 // describeSignature refuses a signature that is demonstrably wrong, whether or not config requires one.
-func describeSignature(wasm []byte, keys []bundle.Key) (string, error) {
-	signature, err := bundle.Verify(wasm, keys)
+func describeSignature(wasm []byte, keys []signing.Key) (string, error) {
+	signature, err := signing.Verify(wasm, keys)
 	switch {
-	case errors.Is(err, bundle.ErrUnsigned):
+	case errors.Is(err, signing.ErrUnsigned):
 		return "none", nil
-	case errors.Is(err, bundle.ErrUnknownKey):
+	case errors.Is(err, signing.ErrUnknownKey):
 		return "not verified: its key is not under [trust] in config.toml", nil
 	case err != nil:
 		return "", err

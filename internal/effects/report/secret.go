@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/elfhost/elfhost/internal/effects/text"
-	"github.com/elfhost/elfhost/internal/redact"
+	"github.com/elfhost/elfhost/internal/text/redact"
 )
 
 // Secret notes a password or token that stands in the call, so that it can be masked.

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/elfhost/elfhost/internal/effects/disk"
-	"github.com/elfhost/elfhost/internal/effects/lang/lazy"
 	"github.com/elfhost/elfhost/internal/effects/lang/windows"
 	"github.com/elfhost/elfhost/internal/effects/report"
 	"github.com/elfhost/elfhost/internal/effects/text"
+	"github.com/elfhost/elfhost/internal/text/lazy"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/elfhost/elfhost/internal/effects/lang/lazy"
+	"github.com/elfhost/elfhost/internal/text/lazy"
 )
 
 // node is a *simple, *sequence, *group, *condition or *loop, or nil for nothing.

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/elfhost/elfhost/internal/effects/lang/lazy"
 	"github.com/elfhost/elfhost/internal/effects/lang/powershell/syntax"
 	"github.com/elfhost/elfhost/internal/effects/lang/windows"
 	"github.com/elfhost/elfhost/internal/effects/text"
+	"github.com/elfhost/elfhost/internal/text/lazy"
 )
 
 // call is one run of a command, with one alternative for each of its arguments.

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/elfhost/elfhost/internal/effects/lang/lazy"
 	"github.com/elfhost/elfhost/internal/effects/lang/powershell/syntax"
 	"github.com/elfhost/elfhost/internal/effects/text"
+	"github.com/elfhost/elfhost/internal/text/lazy"
 )
 
 func (in *interpreter) operation(node *syntax.Operation) value {

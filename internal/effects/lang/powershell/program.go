@@ -4,11 +4,11 @@ import (
 	"strings"
 
 	"github.com/elfhost/elfhost/internal/effects/command"
-	"github.com/elfhost/elfhost/internal/effects/lang/lazy"
 	"github.com/elfhost/elfhost/internal/effects/lang/powershell/syntax"
 	"github.com/elfhost/elfhost/internal/effects/lang/windows"
 	"github.com/elfhost/elfhost/internal/effects/program"
 	"github.com/elfhost/elfhost/internal/effects/text"
+	"github.com/elfhost/elfhost/internal/text/lazy"
 )
 
 var verbAndNoun = lazy.Regexp(`^[a-zA-Z]+-\w+$`)

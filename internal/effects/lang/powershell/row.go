@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/elfhost/elfhost/internal/effects/lang/lazy"
 	"github.com/elfhost/elfhost/internal/effects/text"
+	"github.com/elfhost/elfhost/internal/text/lazy"
 )
 
 // pathParameters hold the paths that a cmdlet works on, and otherPaths any further ones.

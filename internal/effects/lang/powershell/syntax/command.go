@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/elfhost/elfhost/internal/effects/lang/lazy"
+	"github.com/elfhost/elfhost/internal/text/lazy"
 )
 
 // chain reads an assignment, or pipelines joined by && and ||.

@@ -3,7 +3,7 @@ package syntax
 import (
 	"strings"
 
-	"github.com/elfhost/elfhost/internal/effects/lang/lazy"
+	"github.com/elfhost/elfhost/internal/text/lazy"
 )
 
 // block reads a script block.

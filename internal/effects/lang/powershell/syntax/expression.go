@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/elfhost/elfhost/internal/effects/lang/lazy"
+	"github.com/elfhost/elfhost/internal/text/lazy"
 )
 
 // precedence returns how tightly a binary operator binds, or 0 if it is none.

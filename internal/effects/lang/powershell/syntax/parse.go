@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/elfhost/elfhost/internal/effects/lang/lazy"
+	"github.com/elfhost/elfhost/internal/text/lazy"
 )
 
 // Limits on one text.

@@ -5,7 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/elfhost/elfhost/internal/effects/lang/lazy"
+	"github.com/elfhost/elfhost/internal/text/lazy"
 )
 
 // end is what peek returns after the last character. Parse refuses a text that holds it.

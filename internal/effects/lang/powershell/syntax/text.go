@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/elfhost/elfhost/internal/effects/lang/lazy"
+	"github.com/elfhost/elfhost/internal/text/lazy"
 )
 
 // pieces collects text, and the variables and subexpressions in it.

@@ -1,0 +1,69 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/elfhost/elfhost/guardian"
+	"github.com/elfhost/elfhost/internal/agent/agents"
+	"github.com/elfhost/elfhost/internal/daemon/api"
+	"github.com/elfhost/elfhost/internal/daemon/client"
+)
+
+// Examine looks at the daemon, and then at the agents as [Doctor.Agents] does.
+func (d Doctor) Examine(ctx context.Context, daemon client.Client, named []agents.Agent) []Result {
+	// Each canary would wait for a daemon that is stuck, to say the same.
+	_, err := daemon.Status(ctx)
+	if silent, is := errors.AsType[client.NotAnswering](err); is {
+		return []Result{{Fail, "daemon", "every call is denied, because " + silent.Error(),
+			"see " + daemon.Dir.Log() + " for the cause, end the daemon, and run `elfhost doctor` again"}}
+	} else if err != nil {
+		return append([]Result{unusable(err)}, d.Agents(ctx, named)...)
+	}
+	return append(Daemon(ctx, daemon), d.Agents(ctx, named)...)
+}
+
+func unusable(cause error) Result {
+	return Result{Fail, "daemon", "every call is denied, because " + cause.Error(), "mend that cause; `elfhost serve` shows the daemon's log as it starts"}
+}
+
+// Daemon examines the daemon, which it starts as a hook would, and the layers in it.
+func Daemon(ctx context.Context, daemon client.Client) []Result {
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, errors.New("the daemon is not answering"))
+	defer cancel()
+	status, err := daemon.Refresh(ctx)
+	if err != nil {
+		return []Result{unusable(err)}
+	}
+	results := layers(status, daemon.Dir.Config())
+	if status.Guardian.Mode == guardian.Off && status.Guardian.MessageMode == guardian.Off {
+		return results
+	}
+	if err := daemon.Do(ctx, http.MethodPost, "/v1/guardian/probe", nil, nil); err != nil {
+		return append(results, Result{Fail, "guardian", "the model gives no review: " + err.Error(),
+			"start the model's server, or correct base_url, model and the key under [guardian] in " + daemon.Dir.Config()})
+	}
+	return append(results, Result{OK, "guardian", status.Guardian.Model + " answered a review", ""})
+}
+
+func layers(status api.Status, config string) []Result {
+	results := []Result{{OK, "daemon", fmt.Sprintf("running as process %d, with %d plugins", status.PID, len(status.Plugins)), ""}}
+	if status.Observe {
+		results = append(results, Result{Fail, "firewall", "it only observes, and stops nothing", "remove observe from [firewall] in " + config})
+	}
+	for _, fault := range status.Faults() {
+		fix := "check its section in " + config
+		switch fault.Part {
+		case api.PartGuardian:
+			continue // The probe that follows is newer.
+		case api.PartPolicy:
+			fix = "correct or remove " + fault.File + ", then run `elfhost reload`"
+		case api.PartAudit:
+			fix = "make room on the state folder's disk, and see that it can be written"
+		}
+		results = append(results, Result{Fail, fault.Part, fault.Cause, fix})
+	}
+	return results
+}

@@ -1,0 +1,138 @@
+package scan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/elfhost/elfhost/internal/effects"
+	"github.com/elfhost/elfhost/internal/text/plain"
+	"github.com/elfhost/elfhost/internal/text/redact"
+	"github.com/elfhost/elfhost/plugins/sdk"
+)
+
+const (
+	// maxExampleChars keeps an example to about one line, and maxSkips the list of unreadable lines short.
+	maxExampleChars = 160
+	maxSkips        = 5
+)
+
+// Report is what the firewall would have stopped. Its text is masked and safe to print.
+type Report struct {
+	Files  int `json:"files"`
+	Calls  int `json:"calls"`
+	Denied int `json:"denied"`
+	Asked  int `json:"asked"`
+	// Rules has denials first, then the most frequent.
+	Rules []*Rule `json:"rules"`
+	// Skipped counts the lines that could not be read, and Skips describes the first few.
+	Skipped int      `json:"skipped"`
+	Skips   []string `json:"skips,omitempty"`
+}
+
+// Rule is the calls that one rule decided.
+type Rule struct {
+	Rule     string      `json:"rule"`
+	Verdict  sdk.Verdict `json:"verdict"`
+	Calls    int         `json:"calls"`
+	Examples []Example   `json:"examples"`
+}
+
+// Example is one stopped call, and the file and line that record it.
+type Example struct {
+	Call  string `json:"call"`
+	Where string `json:"where"`
+}
+
+func (r *Report) add(call sdk.Call, finding sdk.Finding, where string, examples int) {
+	r.Calls++
+	switch finding.Verdict {
+	case sdk.Pass:
+		return
+	case sdk.Ask:
+		r.Asked++
+	default:
+		r.Denied++
+	}
+	id := plain.Line(finding.Rule)
+	i := slices.IndexFunc(r.Rules, func(rule *Rule) bool { return rule.Rule == id && rule.Verdict == finding.Verdict })
+	if i < 0 {
+		i, r.Rules = len(r.Rules), append(r.Rules, &Rule{Rule: id, Verdict: finding.Verdict})
+	}
+	rule := r.Rules[i]
+	rule.Calls++
+	if len(rule.Examples) < examples {
+		summary := printable(maskerFor(call).Text(call.Tool + ": " + subject(call, finding)))
+		if !slices.ContainsFunc(rule.Examples, func(e Example) bool { return e.Call == summary }) {
+			rule.Examples = append(rule.Examples, Example{Call: summary, Where: plain.Line(where)})
+		}
+	}
+}
+
+// subject says what a call was about, without the contents of any file that a tool wrote.
+func subject(call sdk.Call, finding sdk.Finding) string {
+	if command := text(call.Input["command"]); command != "" && call.Tool != "apply_patch" {
+		head, body, _ := strings.Cut(command, "\n")
+		if body != "" && strings.Contains(head, "<<") {
+			return head + " ..."
+		}
+		return command
+	}
+	return cmp.Or(finding.Path, finding.Reason)
+}
+
+// maskerFor analyses an example once more, since only its structure gives some passwords away.
+func maskerFor(call sdk.Call) *redact.Masker {
+	var found *sdk.Effects
+	if analyser, err := effects.New(effects.Options{Home: "/home/user"}); err == nil {
+		call.Remote = true // The disk has no bearing on what is a password.
+		found, _ = analyser.Analyse(call)
+	}
+	return redact.ForEffects(found)
+}
+
+// printable takes text that is masked already, as half of a token would no longer be recognised.
+func printable(s string) string {
+	return plain.Line(plain.Shorten(s, maxExampleChars))
+}
+
+func (r *Report) skip(where string, cause error) {
+	if r.Skipped++; len(r.Skips) < maxSkips {
+		r.Skips = append(r.Skips, plain.Line(where)+": "+printable(redact.Text(cause.Error())))
+	}
+}
+
+func (r *Report) sort() {
+	slices.SortFunc(r.Rules, func(a, b *Rule) int {
+		return cmp.Or(cmp.Compare(b.Verdict, a.Verdict), cmp.Compare(b.Calls, a.Calls), cmp.Compare(a.Rule, b.Rule))
+	})
+}
+
+// String lays the report out for a terminal.
+func (r *Report) String() string {
+	var lines []string
+	for _, rule := range r.Rules {
+		lines = append(lines, fmt.Sprintf("%-4s  %s  %s", rule.Verdict, rule.Rule, count(rule.Calls, "call")))
+		for _, example := range rule.Examples {
+			lines = append(lines, "      "+example.Call, "        at "+example.Where)
+		}
+		lines = append(lines, "")
+	}
+	lines = append(lines, fmt.Sprintf("%s in %s: %d would be denied, %d would ask, %d would pass.",
+		count(r.Calls, "call"), count(r.Files, "transcript"), r.Denied, r.Asked, r.Calls-r.Denied-r.Asked))
+	if r.Skipped > 0 {
+		lines = append(lines, "Skipped "+count(r.Skipped, "unreadable line")+":")
+		for _, skip := range r.Skips {
+			lines = append(lines, "  "+skip)
+		}
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,109 @@
+package console
+
+import (
+	"context"
+	"io/fs"
+	"net/http"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/gorilla/websocket"
+
+	"github.com/elfhost/elfhost/internal/text/describe"
+	"github.com/elfhost/elfhost/permission"
+)
+
+const (
+	// subprotocol is what a page offers when it opens the feed. It offers its token as a second
+	// one, since that is the only header which a script can set on a WebSocket.
+	subprotocol = "elfhost"
+	// heartbeat is how often a page hears from the daemon, and waiting writes' files are looked at.
+	heartbeat    = time.Second
+	writeTimeout = 30 * time.Second
+)
+
+// ServeFeed sends a page each [Update] until ctx ends or the page leaves. It is a WebSocket since
+// a browser makes only six HTTP connections to an address: six tabs with a stream each would
+// leave none for an answer.
+func ServeFeed(ctx context.Context, w http.ResponseWriter, r *http.Request, manager *permission.Manager, roles *permission.Roles) {
+	conn, err := (&websocket.Upgrader{Subprotocols: []string{subprotocol}}).Upgrade(w, r, nil)
+	if err != nil {
+		return // Upgrade has answered.
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	context.AfterFunc(ctx, func() { _ = conn.Close() })
+	go func() {
+		defer cancel()
+		_, _, _ = conn.NextReader() // A page sends nothing, so this returns when it leaves.
+	}()
+	f := feed{conn: conn, roles: roles, writes: map[string]shownWrite{}}
+	f.run(manager.Watch(ctx))
+}
+
+type feed struct {
+	conn  *websocket.Conn
+	roles *permission.Roles
+	// writes are the pending requests whose cards depend on files, by ID.
+	writes map[string]shownWrite
+}
+
+type shownWrite struct {
+	request permission.Pending
+	targets []describe.Target
+}
+
+func (f feed) run(changes <-chan permission.Change) {
+	ticker := time.NewTicker(heartbeat)
+	defer ticker.Stop()
+	for err := f.beat(); err == nil; {
+		select {
+		case change, open := <-changes:
+			if !open {
+				return
+			}
+			err = f.report(change)
+		case <-ticker.C:
+			err = f.beat()
+		}
+	}
+}
+
+func (f feed) report(change permission.Change) error {
+	if change.Result != nil {
+		delete(f.writes, change.ID)
+	} else if targets := describe.Targets(change.Call, change.Effects); len(targets) > 0 {
+		f.writes[change.ID] = shownWrite{change.Pending, targets}
+	}
+	return f.send(NewUpdate(change, f.roles))
+}
+
+// beat sends the time, and a new card for each request whose files have changed.
+func (f feed) beat() error {
+	for _, shown := range f.writes {
+		if slices.EqualFunc(shown.targets, describe.Targets(shown.request.Call, shown.request.Effects), sameTarget) {
+			continue
+		}
+		if err := f.report(permission.Change{Pending: shown.request}); err != nil {
+			return err
+		}
+	}
+	return f.send(Update{Now: time.Now()})
+}
+
+func (f feed) send(update Update) error {
+	_ = f.conn.SetWriteDeadline(time.Now().Add(writeTimeout))
+	return f.conn.WriteJSON(update)
+}
+
+func sameTarget(a, b describe.Target) bool {
+	return a.Replaces == b.Replaces && sameFile(a.File, b.File)
+}
+
+func sameFile(a, b fs.FileInfo) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return os.SameFile(a, b) && a.ModTime().Equal(b.ModTime())
+}

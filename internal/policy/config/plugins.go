@@ -1,0 +1,76 @@
+package config
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"aead.dev/minisign"
+
+	"github.com/elfhost/elfhost/internal/plugin/signing"
+)
+
+// Plugins holds the [plugins.NAME] sections.
+type Plugins map[string]Plugin
+
+// Plugin is the operator's say over one plugin.
+type Plugin struct {
+	// ReplaceBuiltin lets a module in the plugins folder take the place of the built-in one of this name.
+	ReplaceBuiltin bool           `toml:"replace_builtin"`
+	SettingTable   map[string]any `toml:"settings"`
+	// Settings is SettingTable as the plugin gets it: strings as they are, anything else as JSON.
+	Settings map[string]string `toml:"-"`
+}
+
+func (p Plugins) settle(c *checker) {
+	for name, plugin := range p {
+		plugin.Settings = map[string]string{}
+		for setting, value := range plugin.SettingTable {
+			key := "plugins." + name + ".settings." + setting
+			if strings.HasPrefix(setting, "elfhost.") {
+				c.fail(key, `settings that start with "elfhost." are the host's own`)
+			}
+			text, isText := value.(string)
+			if !isText {
+				encoded, err := json.Marshal(value)
+				if err != nil {
+					c.fail(key, "%v", err)
+				}
+				text = string(encoded)
+			}
+			plugin.Settings[setting] = text
+		}
+		p[name] = plugin
+	}
+}
+
+// Trust is the [trust] section.
+type Trust struct {
+	// Required refuses every module that a trusted key has not signed, or that is older than one seen before.
+	Required bool         `toml:"required"`
+	KeyTable []trustedKey `toml:"keys"`
+	// Keys is KeyTable, decoded.
+	Keys []signing.Key `toml:"-"`
+}
+
+type trustedKey struct {
+	Key     string   `toml:"key"`
+	Plugins []string `toml:"plugins"`
+}
+
+func (t *Trust) settle(c *checker) {
+	for i, entry := range t.KeyTable {
+		key := fmt.Sprint("trust.keys.", i)
+		if len(entry.Plugins) == 0 {
+			c.fail(key+".plugins", "name the plugins that this key may sign")
+		}
+		t.Keys = append(t.Keys, signing.Key{Public: c.publicKey(key+".key", entry.Key), Plugins: entry.Plugins})
+	}
+}
+
+func (c *checker) publicKey(key, text string) (public minisign.PublicKey) {
+	if err := public.UnmarshalText([]byte(strings.TrimSpace(text))); err != nil {
+		c.fail(key, "not a minisign public key, which is the line of a .pub file that starts with RW")
+	}
+	return public
+}
