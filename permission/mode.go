@@ -3,6 +3,8 @@ package permission
 import (
 	"fmt"
 	"slices"
+
+	"github.com/elfhost/elfhost/internal/agent/tools"
 )
 
 // Mode says which tools run without a person's yes. The zero value acts as [Default].
@@ -20,14 +22,7 @@ const (
 	Plan Mode = "plan"
 )
 
-var (
-	loosestFirst = []Mode{BypassPermissions, AcceptEdits, Default, Plan}
-
-	readOnlyTools = []string{"Read", "ListDir", "Glob", "Grep", "WebSearch", "WebFetch", "list_skills", "read_skill"}
-	// harmlessTools need no confirmation, but plan mode does not allow them.
-	harmlessTools = []string{"Notify", "SessionsYield", "SessionsHistory"}
-	editTools     = []string{"Write", "Edit", "NotebookEdit", "apply_patch"}
-)
+var loosestFirst = []Mode{BypassPermissions, AcceptEdits, Default, Plan}
 
 // ParseMode returns the mode with exactly this name. An empty name gives the zero Mode, which
 // [Stricter] takes as no preference.
@@ -56,18 +51,18 @@ func Stricter(a, b Mode) Mode {
 
 // Safe reports whether a tool never needs confirmation. Unknown and MCP tools are not safe.
 func Safe(tool string) bool {
-	return slices.Contains(readOnlyTools, tool) || slices.Contains(harmlessTools, tool)
+	return tools.ClassOf(tool) == tools.ReadOnly || tools.ClassOf(tool) == tools.Harmless
 }
 
 // blocks reports whether the mode forbids a tool outright. vouched is [Request.Safe].
 func (m Mode) blocks(tool string, vouched bool) bool {
 	// A caller that sets Safe for every safe tool must not widen plan's list by doing so.
-	further := vouched && !slices.Contains(harmlessTools, tool)
-	return m == Plan && !further && !slices.Contains(readOnlyTools, tool)
+	further := vouched && tools.ClassOf(tool) != tools.Harmless
+	return m == Plan && !further && tools.ClassOf(tool) != tools.ReadOnly
 }
 
 // confirms reports whether a tool that the mode does not block needs a person's yes.
 func (m Mode) confirms(tool string, vouched bool) bool {
-	accepted := m == AcceptEdits && slices.Contains(editTools, tool)
+	accepted := m == AcceptEdits && tools.ClassOf(tool) == tools.Edit
 	return m != BypassPermissions && !accepted && !vouched && !Safe(tool)
 }

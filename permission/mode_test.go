@@ -14,10 +14,10 @@ const auto, confirm, block = permission.AutoAllowed, waiting, permission.Blocked
 
 func TestModeByTool(t *testing.T) {
 	for tools, row := range map[string][4]permission.Outcome{
-		"Read ListDir Glob Grep WebSearch WebFetch list_skills read_skill": {auto, auto, auto, auto},
-		"Notify SessionsYield SessionsHistory":                             {auto, auto, auto, block},
-		"Write Edit NotebookEdit apply_patch":                              {confirm, auto, auto, block},
-		"Bash spawn_agent Agent mcp__files__Read Unheard read":             {confirm, confirm, auto, block},
+		"Read view_image ListDir LS Glob Grep WebSearch WebFetch list_skills read_skill": {auto, auto, auto, auto},
+		"Notify SessionsYield SessionsHistory":                                           {auto, auto, auto, block},
+		"Write Edit MultiEdit NotebookEdit apply_patch":                                  {confirm, auto, auto, block},
+		"Bash spawn_agent Agent mcp__files__Read Unheard read":                           {confirm, confirm, auto, block},
 	} {
 		for tool := range strings.FieldsSeq(tools) {
 			for i, mode := range modes {

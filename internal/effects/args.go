@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/elfhost/elfhost/internal/agent/tools"
 	"github.com/elfhost/elfhost/internal/effects/report"
 	"github.com/elfhost/elfhost/internal/effects/text"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -96,7 +97,7 @@ func (n *analysis) appendValue(out []byte, value any, path []string) (_ []byte, 
 }
 
 func (n *analysis) appendDigest(out []byte, value any, path []string) ([]byte, error) {
-	if parameters, _ := agentTool(n.call.Tool); !slices.ContainsFunc(parameters, func(p parameter) bool { return p.meaning == writes }) {
+	if tools.ClassOf(n.call.Tool) != tools.Edit {
 		n.report.Unknown(sdk.Unknown{Kind: sdk.UnknownArgument, Text: strings.Join(path, ".")})
 	}
 	content, ok := value.(string)

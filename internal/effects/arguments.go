@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/elfhost/elfhost/internal/agent/tools"
 	"github.com/elfhost/elfhost/internal/effects/command"
 	"github.com/elfhost/elfhost/internal/effects/disk"
 	"github.com/elfhost/elfhost/internal/effects/patch"
@@ -23,15 +24,15 @@ const MaxCommand = 16 << 20
 
 // tool records what the call's arguments stand for.
 func (n *analysis) tool(configured map[string]Tool) {
-	parameters, known := agentTool(n.call.Tool)
-	for _, p := range parameters {
+	own, known := tools.Lookup(n.call.Tool)
+	for _, p := range own.Parameters {
 		n.strictParameter(p)
 	}
-	var others []parameter
+	var others []tools.Parameter
 	if tool, ok := configured[n.call.Tool]; ok {
 		others = tool.parameters()
 	}
-	if others = append(others, mcpTool(n.call.Tool)...); known && len(others) == 0 {
+	if others = append(others, tools.MCPParameters(n.call.Tool)...); known && len(others) == 0 {
 		return
 	}
 	if !known && isShellTool(n.call.Tool) {
@@ -41,8 +42,8 @@ func (n *analysis) tool(configured map[string]Tool) {
 	for _, key := range slices.Sorted(maps.Keys(n.call.Input)) {
 		described := known
 		for _, p := range others {
-			if slices.ContainsFunc(p.keys, func(name string) bool { return strings.EqualFold(name, key) }) {
-				n.argument(p.meaning, key, true)
+			if slices.ContainsFunc(p.Keys, func(name string) bool { return strings.EqualFold(name, key) }) {
+				n.argument(p.Meaning, key, true)
 				described = true
 			}
 		}
@@ -53,30 +54,30 @@ func (n *analysis) tool(configured map[string]Tool) {
 }
 
 // strictParameter acts on a parameter of a tool whose arguments are known exactly.
-func (n *analysis) strictParameter(p parameter) {
+func (n *analysis) strictParameter(p tools.Parameter) {
 	present := false
-	for _, name := range p.keys {
+	for _, name := range p.Keys {
 		for key := range n.call.Input {
 			if key != name && strings.EqualFold(key, name) {
 				n.report.Fail(fmt.Errorf("the argument %q must be spelled %q", key, name))
 			}
 		}
-		if value, ok := n.call.Input[name]; ok && (!p.optional || value != nil && value != "") {
+		if value, ok := n.call.Input[name]; ok && (!p.Optional || value != nil && value != "") {
 			present = true
-			n.argument(p.meaning, name, name == "urls")
+			n.argument(p.Meaning, name, name == "urls")
 		}
 	}
 	switch {
 	case present:
-	case !p.optional:
-		n.report.Fail(fmt.Errorf("%s needs the argument %q", n.call.Tool, p.keys[0]))
-	case p.meaning == lists || p.meaning == globs || p.meaning == searches:
-		n.act(p.meaning, "", ".")
+	case !p.Optional:
+		n.report.Fail(fmt.Errorf("%s needs the argument %q", n.call.Tool, p.Keys[0]))
+	case p.Meaning == tools.Lists || p.Meaning == tools.Globs || p.Meaning == tools.Searches:
+		n.act(p.Meaning, "", ".")
 	}
 }
 
 // argument acts on the string under key, or on each of a list if that is allowed.
-func (n *analysis) argument(m meaning, key string, listed bool) {
+func (n *analysis) argument(m tools.Meaning, key string, listed bool) {
 	values := []any{n.call.Input[key]}
 	switch value := values[0].(type) {
 	case []any:
@@ -91,7 +92,7 @@ func (n *analysis) argument(m meaning, key string, listed bool) {
 			}
 		}
 	case map[string]any:
-		if m == fetches { // Monitor's ws
+		if m == tools.Fetches { // Monitor's ws
 			values[0] = value["url"]
 		}
 	}
@@ -101,7 +102,7 @@ func (n *analysis) argument(m meaning, key string, listed bool) {
 			n.report.Fail(fmt.Errorf("the argument %q must be a string", key))
 		case strings.Contains(content, "\x00"):
 			n.report.Fail(fmt.Errorf("the argument %q contains a NUL character", key))
-		case content == "" && (m == reads || m == writes) && !listed:
+		case content == "" && (m == tools.Reads || m == tools.Writes) && !listed:
 			n.report.Fail(fmt.Errorf("the argument %q is empty", key))
 		default:
 			n.act(m, key, content)
@@ -112,24 +113,24 @@ func (n *analysis) argument(m meaning, key string, listed bool) {
 // literal checks text from the call, which must not hold what stands for unknown text.
 func (n *analysis) literal(content string) { n.report.Unescaped("", content) }
 
-func (n *analysis) act(m meaning, key, content string) {
+func (n *analysis) act(m tools.Meaning, key, content string) {
 	n.literal(content)
 	switch m {
-	case runsBash:
+	case tools.RunsBash:
 		n.script(program.Bash, key, content, n.place)
-	case runsPowerShell:
+	case tools.RunsPowerShell:
 		n.script(program.PowerShell, key, content, n.place)
-	case patches:
+	case tools.Patches:
 		n.patch(key, content)
-	case fetches:
+	case tools.Fetches:
 		if !n.report.URL(n.place, strings.TrimSpace(content), sdk.Read) {
 			n.report.Host(content)
 		}
-	case globs:
+	case tools.Globs:
 		n.glob(content)
-	case searches:
+	case tools.Searches:
 		n.search(content)
-	case movesAway:
+	case tools.MovesAway:
 		n.path(content, report.Use{Op: sdk.Read, Recursive: true, Search: &walk.Filter{}})
 		n.path(content, report.Use{Op: sdk.Delete, Recursive: true})
 	default:
@@ -137,18 +138,18 @@ func (n *analysis) act(m meaning, key, content string) {
 	}
 }
 
-func useOf(m meaning) report.Use {
+func useOf(m tools.Meaning) report.Use {
 	switch m {
-	case reads:
+	case tools.Reads:
 		return report.Use{Op: sdk.Read}
-	case deletes:
+	case tools.Deletes:
 		return report.Use{Op: sdk.Delete, Recursive: true}
-	case lists, listsTree:
-		return report.Use{Op: sdk.List, Recursive: m == listsTree}
-	case stats:
+	case tools.Lists, tools.ListsTree:
+		return report.Use{Op: sdk.List, Recursive: m == tools.ListsTree}
+	case tools.Stats:
 		return report.Use{Op: sdk.Stat}
 	}
-	return report.Use{Op: sdk.Write, Dir: m == makesFolder, Recursive: m == movesHere, Renames: m == movesHere}
+	return report.Use{Op: sdk.Write, Dir: m == tools.MakesFolder, Recursive: m == tools.MovesHere, Renames: m == tools.MovesHere}
 }
 
 // path records a use of a path that no shell has seen. Tools differ in whether they trim it,
@@ -228,16 +229,25 @@ func (n *analysis) search(dir string) {
 	if name := n.option("type"); name != "" {
 		filter.AddType(name)
 	}
-	for globs := range strings.FieldsSeq(n.option("glob")) {
+	for group := range strings.FieldsSeq(n.option("glob")) {
 		separator := ","
-		if strings.Contains(globs, "{") {
+		if strings.Contains(group, "{") {
 			separator = " "
 		}
-		for glob := range strings.SplitSeq(globs, separator) {
+		for glob := range strings.SplitSeq(group, separator) {
 			if glob != "" && n.report.Spend(100, 0) {
 				filter.Add(walk.GlobRule(glob))
 			}
 		}
 	}
 	n.path(dir, report.Use{Op: sdk.Read, Recursive: true, Search: filter})
+}
+
+func (t Tool) parameters() (all []tools.Parameter) {
+	for meaning, keys := range [...][]string{
+		tools.Reads: t.Reads, tools.Writes: t.Writes, tools.Deletes: t.Deletes, tools.Lists: t.Lists, tools.RunsBash: t.Commands,
+	} {
+		all = append(all, tools.Parameter{Meaning: tools.Meaning(meaning), Keys: keys, Optional: true})
+	}
+	return all
 }

@@ -10,7 +10,7 @@
 //	disk, walk      follow links, expand globs and search for watched files
 //	text, wildcard  hold partly known text, and match patterns
 //
-// This package holds the table of tools, and decides what counts as the workspace.
+// This package acts on a tool's arguments, and decides what counts as the workspace.
 package effects
 
 import (

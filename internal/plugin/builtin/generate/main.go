@@ -58,7 +58,7 @@ func verify() error {
 
 func eachModule(use func(file string, wasm []byte) error) error {
 	for _, name := range []string{"firewall-rules", "reply-parser"} {
-		wasm, err := scaffold.Compile(context.Background(), filepath.Join("..", "..", "plugins", name), os.Stderr)
+		wasm, err := scaffold.Compile(context.Background(), filepath.Join("..", "..", "..", "plugins", name), os.Stderr)
 		if err == nil {
 			err = use(name+".wasm", wasm)
 		}
