@@ -21,6 +21,7 @@ import (
 
 	"github.com/elfhost/elfhost/internal/effects/command"
 	"github.com/elfhost/elfhost/internal/effects/disk"
+	"github.com/elfhost/elfhost/internal/effects/git"
 	"github.com/elfhost/elfhost/internal/effects/program"
 	"github.com/elfhost/elfhost/internal/effects/report"
 	"github.com/elfhost/elfhost/internal/effects/walk"
@@ -39,6 +40,8 @@ type Options struct {
 	Tools map[string]Tool
 	// Disk, if set, stands in for this machine's.
 	Disk disk.Disk
+	// Git, if set, stands in for this machine's disk where repositories are read.
+	Git git.Disk
 }
 
 // Tool names the arguments of a tool that are paths or shell commands.

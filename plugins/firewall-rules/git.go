@@ -2,6 +2,8 @@ package main
 
 import "github.com/elfhost/elfhost/plugins/sdk"
 
+const gitNoVerify = "git.no-verify"
+
 var gitRules = []sdk.CommandRule{
 	{
 		Rule:  ask("git.force-push", "a forced push can destroy other people's commits", "Use --force-with-lease."),
@@ -16,7 +18,7 @@ var gitRules = []sdk.CommandRule{
 		Match: []string{"git clean {-f,--force,-c=clean.requireforce*} !{-n,--dry-run}"},
 	},
 	{
-		Rule: ask("git.no-verify", "this skips the repository's hooks", "Fix what the hooks report."),
+		Rule: ask(gitNoVerify, "this skips the repository's hooks", "Fix what the hooks report."),
 		Match: []string{
 			"git {commit,push,merge,am,rebase,pull} {--no-verify,-c=core.hookspath=*,--config-env=core.hookspath=*} !--dry-run",
 			"git {commit,am} -n !--dry-run",

@@ -51,7 +51,9 @@ func configure(p *sdk.Plugin, settings sdk.Settings) (err error) {
 	p.Rules, p.Check = append(p.Rules, otherRules...), fw.check
 
 	for _, rule := range commandRules {
-		p.Rules = append(p.Rules, rule.Rule)
+		if !slices.Contains(p.Rules, rule.Rule) {
+			p.Rules = append(p.Rules, rule.Rule)
+		}
 	}
 	fw.commands = sdk.MustCommandMatcher(commandRules...)
 	if fw.paths, err = sdk.NewMatcher(patterns...); err != nil {
@@ -99,8 +101,8 @@ func (fw *firewall) check(e *sdk.Effects) []sdk.Finding {
 		j.access(a)
 		j.noteLink(a)
 	}
-	for _, c := range e.Commands {
-		j.command(c)
+	for i := range e.Commands {
+		j.command(&e.Commands[i])
 	}
 	for _, u := range e.Unknowns {
 		j.unknown(u)

@@ -211,11 +211,12 @@ var (
 	unknownProgram = ask("unknown.program", "what this runs is only known at run time", "Write the program's name out.")
 	unknownDelete  = ask("unknown.delete", "the target of this recursive delete is only known at run time", "Write the path out.")
 	unknownSyntax  = ask("unknown.syntax", "the command cannot be parsed", "Fix its quoting, or split it into simpler commands.")
+	unknownScript  = ask("unknown.script", "this script cannot be read to its end", "Run the commands that you need from it directly.")
 	unknownWalk    = ask("unknown.walk", "too many files to check for secrets", "Read a smaller folder.")
 
 	otherRules = []sdk.Rule{
 		gateCommand, gateStop, deleteOutside, attributesOutside, deleteWorkspace, deleteHistory,
 		elevated, runsDownload, runsDecoded, interactive,
-		unknownProgram, unknownDelete, unknownSyntax, unknownWalk,
+		unknownProgram, unknownDelete, unknownSyntax, unknownScript, unknownWalk,
 	}
 )

@@ -20,11 +20,81 @@ type Command struct {
 	Flags    []string `json:"flags,omitempty"`
 	Operands []string `json:"operands,omitempty"`
 
+	// Cwd is the folder that it runs in, and Env holds the variables that the call sets for it.
+	Cwd string            `json:"cwd,omitempty"`
+	Env map[string]string `json:"env,omitempty"`
+	// Remote says where it runs, if not on this machine: "ssh:HOST", "container:NAME", "pod:NAME",
+	// or "image:NAME" for a container that the call starts. Its paths are not among the accesses.
+	Remote string `json:"remote,omitempty"`
+	// From is the file and line, if it stands in a script on the disk.
+	From string `json:"from,omitempty"`
+
 	Elevated bool `json:"elevated,omitzero"`
+	// Input names the programs whose output it receives, however many steps earlier.
+	Input []string `json:"input,omitempty"`
+	// Output says where its output goes, if none of that reaches the agent.
+	Output Output `json:"output,omitempty"`
 	// FedBy says what produced the command's input, script or name, however many steps earlier.
 	FedBy []Feed `json:"fed_by,omitempty"`
 	// Script is set for shells and interpreters, eval and source included.
 	Script Script `json:"script,omitempty"`
+	// Facts holds what the host found by looking, under names such as [FactGitBranch].
+	Facts map[string][]string `json:"facts,omitempty"`
+}
+
+// Output is where a command's output ends up. If it goes to several, the first of these counts.
+type Output string
+
+// The places that output goes to, other than the agent.
+const (
+	ToNetwork Output = "network"
+	ToFile    Output = "file"
+	// ToCommand is output that other commands use up: a token for a login, lines that are counted.
+	ToCommand Output = "command"
+)
+
+// The names of facts. The host gathers each only for the commands that it concerns.
+const (
+	// FactHost lists the hosts that the command contacts, and FactUploads the local files that it sends there.
+	FactHost    = "host"
+	FactUploads = "uploads"
+	// FactPrints is "environment" for all variables, or the names of those that hold secrets.
+	FactPrints = "prints"
+	// FactGitBranch is the branch that is checked out.
+	FactGitBranch = "git.branch"
+	// FactGitLoses lists what would be lost: "edits", "untracked", "ignored", "stashes", "commits" and
+	// "history", or only "named" for the edits of files that are each named. FactGitLoss says it in words.
+	FactGitLoses = "git.loses"
+	FactGitLoss  = "git.loss"
+	// FactGitPushes lists the remote branches that a push changes, and the other two those that it forces or deletes.
+	FactGitPushes  = "git.pushes"
+	FactGitForces  = "git.forces"
+	FactGitDeletes = "git.deletes"
+	// FactGitSecrets lists the kinds of secret in what a commit adds.
+	FactGitSecrets = "git.secrets"
+	// FactKubeContext and FactTerraformWorkspace are those in force, however they were selected.
+	FactKubeContext        = "kube.context"
+	FactTerraformWorkspace = "terraform.workspace"
+)
+
+// Undetermined is a fact's value where the host could not look. It matches every pattern.
+const Undetermined = "$unknown"
+
+// Fact returns the values of a fact. The fields cwd, remote, from, input and output can be asked for by name too.
+func (c Command) Fact(name string) []string {
+	switch name {
+	case "cwd":
+		return []string{c.Cwd}
+	case "remote":
+		return []string{c.Remote}
+	case "from":
+		return []string{c.From}
+	case "output":
+		return []string{string(c.Output)}
+	case "input":
+		return c.Input
+	}
+	return c.Facts[name]
 }
 
 // Feed is an origin of text that a command receives.

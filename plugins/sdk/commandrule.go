@@ -22,16 +22,23 @@ type CommandRule struct {
 	//	git stash !list                      none of the words is this
 	//
 	// Letter case matters only in a flag's name. A version after the program's name is ignored.
-	// A word that is only known at run time, such as $VERB, may be any word.
+	// A word that is only known at run time, such as $VERB, may be any word, except in a script on the disk.
 	Match []string
+	// Operands, Env and Facts are further conditions, all of which must hold. Each is a pattern for one
+	// word, which some operand, the variable or some value of the fact must match. After "!", some
+	// value must not. A variable that is not set is empty. See [Command.Fact] for the facts' names.
+	Operands   []string
+	Env, Facts map[string]string
 }
 
 // CommandMatcher is a set of command rules. It is safe for concurrent use.
 type CommandMatcher struct {
 	byProgram map[string][]*commandPattern
 	// others are the patterns whose program has a wildcard.
-	others   []*commandPattern
-	expanded int
+	others []*commandPattern
+	// conditions holds those of each rule.
+	conditions [][]condition
+	expanded   int
 }
 
 type commandPattern struct {
@@ -50,6 +57,10 @@ type choices []string
 func NewCommandMatcher(rules ...CommandRule) (*CommandMatcher, error) {
 	m := &CommandMatcher{byProgram: map[string][]*commandPattern{}}
 	for id, rule := range rules {
+		conditions, err := compileConditions(rule)
+		if m.conditions = append(m.conditions, conditions); err != nil {
+			return nil, err
+		}
 		for _, pattern := range rule.Match {
 			if err := m.add(id, splitTerms(pattern)); err != nil {
 				return nil, errors.New(`pattern "` + pattern + `": ` + err.Error())
@@ -166,8 +177,10 @@ func normalWord(word string) string {
 	if strings.HasPrefix(word, "-") {
 		name = strings.IndexByte(word+"=", '=')
 	}
-	return word[:name] + strings.ReplaceAll(strings.ToLower(word[name:]), "/", slash)
+	return word[:name] + normalValue(word[name:])
 }
+
+func normalValue(value string) string { return strings.ReplaceAll(strings.ToLower(value), "/", slash) }
 
 func (c choices) match(word string) bool {
 	for _, pattern := range c {
@@ -179,9 +192,6 @@ func (c choices) match(word string) bool {
 	}
 	return false
 }
-
-// mayMatch is match, but true for a word that is only known at run time.
-func (c choices) mayMatch(word string) bool { return strings.HasPrefix(word, "$") || c.match(word) }
 
 // AppendHits appends the position, among those given to [NewCommandMatcher], of each rule that the command matches.
 func (m *CommandMatcher) AppendHits(hits []int, c *Command) []int {
@@ -201,7 +211,7 @@ func (m *CommandMatcher) AppendHits(hits []int, c *Command) []int {
 	}
 	line, start := newCommandLine(c), len(hits)
 	for _, p := range patterns {
-		if !slices.Contains(hits[start:], p.rule) && line.matches(p) {
+		if !slices.Contains(hits[start:], p.rule) && line.matches(p) && line.meets(m.conditions[p.rule]) {
 			hits = append(hits, p.rule)
 		}
 	}
@@ -223,11 +233,16 @@ func newCommandLine(c *Command) commandLine {
 	return commandLine{c, words}
 }
 
+// mayMatch is match, but true for a word that is only known at run time. Scripts are full of those.
+func (l commandLine) mayMatch(c choices, word string) bool {
+	return strings.HasPrefix(word, "$") && l.From == "" || c.match(word)
+}
+
 func (l commandLine) matches(p *commandPattern) bool {
 	if !l.startsWith(p.words) || slices.ContainsFunc(l.words, p.withoutWords.match) || l.hasFlag(p.withoutFlags, choices.match) {
 		return false
 	}
-	return !slices.ContainsFunc(p.flags, func(flag choices) bool { return !l.hasFlag(flag, choices.mayMatch) })
+	return !slices.ContainsFunc(p.flags, func(flag choices) bool { return !l.hasFlag(flag, l.mayMatch) })
 }
 
 // startsWith reports whether the words begin with a match of each pattern in turn.
@@ -241,7 +256,7 @@ func (l commandLine) startsWith(patterns []choices) bool {
 			case reached&bit == 0:
 			case pattern[0] == "**":
 				reached, next = reached|bit<<1, next|bit
-			case i < len(l.words) && pattern.mayMatch(l.words[i]):
+			case i < len(l.words) && l.mayMatch(pattern, l.words[i]):
 				next |= bit << 1
 			}
 		}
@@ -274,7 +289,7 @@ func (l commandLine) hasFlag(patterns choices, matchValue func(choices, string) 
 			if !(choices{name}).match(given) {
 				continue
 			}
-			if _, inForce := l.Flag(given, long); valued && matchValue(choices{value}, normalWord("=" + givenValue)[1:]) || !valued && inForce {
+			if _, inForce := l.Flag(given, long); valued && matchValue(choices{value}, normalValue(givenValue)) || !valued && inForce {
 				return true
 			}
 		}

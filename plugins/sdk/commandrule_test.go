@@ -52,3 +52,22 @@ func TestMalformedCommandPatterns(t *testing.T) {
 		}
 	}
 }
+
+func TestConditions(t *testing.T) {
+	c := command("acme purge eu/Live")
+	c.Env, c.Facts = map[string]string{"STAGE": "prod", "ZONE": "$Z"}, map[string][]string{"pushes": {"agent/a", "main"}, "lost": {Undetermined}}
+	for i, row := range []struct {
+		rule CommandRule
+		want bool
+	}{
+		{CommandRule{Operands: []string{"*live"}}, true}, {CommandRule{Operands: []string{"*live", "x"}}, false},
+		{CommandRule{Env: map[string]string{"STAGE": "{prod,live}", "UNSET": "!?*", "ZONE": "eu"}}, true}, {CommandRule{Env: map[string]string{"STAGE": "!prod"}}, false},
+		{CommandRule{Facts: map[string]string{"pushes": "!agent/*", "lost": "edits", "remote": ""}}, true}, {CommandRule{Facts: map[string]string{"absent": "!a"}}, false},
+	} {
+		row.rule.Match = []string{"acme purge"}
+		Serve(Plugin{Commands: []CommandRule{row.rule}})
+		if found := call[struct{ Findings []Finding }](t, served.check, Effects{Commands: []Command{c}}).Findings; len(found) == 1 != row.want {
+			t.Errorf("row %d: %+v", i, found)
+		}
+	}
+}

@@ -14,6 +14,10 @@ func decodeEffects(data []byte) (*Effects, error) {
 			e.Workspace = d.text()
 		case "roots":
 			e.Roots = d.texts()
+		case "repository":
+			e.Repository = d.texts()
+		case "sql":
+			e.SQL = list(d, (*decoder).statement)
 		case "home":
 			e.Home = d.text()
 		case "temp":
@@ -59,6 +63,18 @@ func (d *decoder) access() (a Access) {
 			a.Attributes = d.boolean()
 		case "guess":
 			a.Guess = d.boolean()
+		case "from":
+			a.From = d.text()
+		case "purpose":
+			a.Purpose = Purpose(d.text())
+		case "secret":
+			a.Secret = d.text()
+		case "new":
+			a.New = d.boolean()
+		case "replaces":
+			a.Replaces = d.boolean()
+		case "unsaved":
+			a.Unsaved = d.boolean()
 		case "exclude":
 			a.Exclude = d.text()
 		default:
@@ -81,6 +97,20 @@ func (d *decoder) command() (c Command) {
 			c.Flags = d.texts()
 		case "operands":
 			c.Operands = d.texts()
+		case "cwd":
+			c.Cwd = d.text()
+		case "env":
+			c.Env = table(d, (*decoder).text)
+		case "remote":
+			c.Remote = d.text()
+		case "from":
+			c.From = d.text()
+		case "input":
+			c.Input = d.texts()
+		case "output":
+			c.Output = Output(d.text())
+		case "facts":
+			c.Facts = table(d, (*decoder).texts)
 		case "elevated":
 			c.Elevated = d.boolean()
 		case "fed_by":
@@ -99,6 +129,8 @@ func (d *decoder) unknown() (u Unknown) {
 		switch d.key() {
 		case "kind":
 			u.Kind = UnknownKind(d.text())
+		case "from":
+			u.From = d.text()
 		case "text":
 			u.Text = d.text()
 		case "recursive":
@@ -108,4 +140,26 @@ func (d *decoder) unknown() (u Unknown) {
 		}
 	}
 	return u
+}
+
+func (d *decoder) statement() (s Statement) {
+	for ok := d.object(); ok; ok = d.more('}') {
+		switch d.key() {
+		case "kind":
+			s.Kind = d.text()
+		case "tables":
+			s.Tables = d.texts()
+		case "unbounded":
+			s.Unbounded = d.boolean()
+		case "undone":
+			s.Undone = d.boolean()
+		case "database":
+			s.Database = d.text()
+		case "from":
+			s.From = d.text()
+		default:
+			d.raw()
+		}
+	}
+	return s
 }

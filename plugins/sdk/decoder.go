@@ -140,6 +140,15 @@ func list[T any](d *decoder, item func(*decoder) T) (items []T) {
 	return items
 }
 
+func table[T any](d *decoder, value func(*decoder) T) map[string]T {
+	values := map[string]T{}
+	for ok := d.object(); ok; ok = d.more('}') {
+		key := d.key()
+		values[key] = value(d)
+	}
+	return values
+}
+
 // texts is list for strings, which are most of the lists, without an indirect call for each.
 func (d *decoder) texts() []string {
 	if !d.open('[', "a list") {

@@ -12,8 +12,11 @@ type Effects struct {
 	// Roots are further folders that count as the workspace: those in the operator's config,
 	// and the workspace's real path when it lies behind a link.
 	Roots []string `json:"roots,omitempty"`
-	Home  string   `json:"home"`
-	Temp  []string `json:"temp"`
+	// Repository holds the top folders of the workspace's git repository and of its other worktrees.
+	// It is only filled in when the call changes something outside the workspace.
+	Repository []string `json:"repository,omitempty"`
+	Home       string   `json:"home"`
+	Temp       []string `json:"temp"`
 	// Remote says that the call came from another machine, whose disk the host could not look at.
 	Remote bool `json:"remote,omitzero"`
 	// Args is the tool's input. File contents and here-document bodies are replaced by their hash and length.
@@ -23,6 +26,8 @@ type Effects struct {
 	// Hosts are the hosts contacted: lower case, without user or port.
 	Hosts    []string  `json:"hosts"`
 	Unknowns []Unknown `json:"unknowns"`
+	// SQL holds the statements that database clients and tools would run.
+	SQL []Statement `json:"sql,omitempty"`
 	// Secrets are the passwords and tokens that stand in the call, each as a value and as it is
 	// spelled there. The host masks them in what it records. Plugins do not get this list.
 	Secrets []string `json:"-"`
@@ -64,6 +69,48 @@ type Access struct {
 	// Exclude is set on a watched file that the host found below a recursive read. It is
 	// what to add to the call to leave the file out, such as --exclude='.env'.
 	Exclude string `json:"exclude,omitempty"`
+	// From is the file and line, if the access comes from a script on the disk.
+	From string `json:"from,omitempty"`
+
+	// Purpose is set on a read whose contents do not reach the agent.
+	Purpose Purpose `json:"purpose,omitempty"`
+	// Secret is the kind of secret, such as "private-key" or "password", in a file that is read or in
+	// the text that is written. It is [Undetermined] for a watched file that could not be looked at.
+	Secret string `json:"secret,omitempty"`
+	// New says that a write makes a file that is not there yet.
+	New bool `json:"new,omitzero"`
+	// Replaces says that a write changes what a file holds, and does not only add to it.
+	Replaces bool `json:"replaces,omitzero"`
+	// Unsaved says that git could not restore that file. It is only worked out outside the workspace and temp folders.
+	Unsaved bool `json:"unsaved,omitzero"`
+}
+
+// Purpose says why a file is read, where the agent does not get to see it.
+type Purpose string
+
+// The purposes.
+const (
+	// AsCredential is a file that a program is given as its key or its variables: ssh -i, --env-file.
+	AsCredential Purpose = "credential"
+	// ForSearch is a file of which a search prints no line.
+	ForSearch Purpose = "search"
+)
+
+// Statement is one statement for a database.
+type Statement struct {
+	// Kind is in lower case: "select", "delete", "truncate", "drop table", "drop column" and so on.
+	// It is "unknown" for one that could not be read.
+	Kind string `json:"kind"`
+	// Tables are in lower case, each with its schema if that is written.
+	Tables []string `json:"tables,omitempty"`
+	// Unbounded marks a delete or update of every row.
+	Unbounded bool `json:"unbounded,omitzero"`
+	// Undone says that the call rolls it back, or that it only concerns a temporary table.
+	Undone bool `json:"undone,omitzero"`
+	// Database is the database's name, or the path of its file, if the call gives one.
+	Database string `json:"database,omitempty"`
+	// From is the file and line, if the statement stands in a file on the disk.
+	From string `json:"from,omitempty"`
 }
 
 // Unknown is something that the host could not work out.
@@ -73,6 +120,8 @@ type Unknown struct {
 	Text string `json:"text"`
 	// Recursive says that a delete with an unknown target is recursive.
 	Recursive bool `json:"recursive,omitzero"`
+	// From is the file and line, if the unknown is inside a script on the disk.
+	From string `json:"from,omitempty"`
 }
 
 // UnknownKind says what sort of thing is unknown.
@@ -91,6 +140,8 @@ const (
 	// UnknownArgument is an argument that Args holds only as a hash. Its Text is the keys that
 	// lead to it, joined by dots. The contents that an agent's own file tools write are not reported.
 	UnknownArgument UnknownKind = "argument"
+	// UnknownScript is a script on the disk that would be run and could not be read to its end.
+	UnknownScript UnknownKind = "script"
 	// UnknownOther is anything else, such as the name of a file to read.
 	UnknownOther UnknownKind = "other"
 )

@@ -1,14 +1,19 @@
 package sdk
 
-import "errors"
+import (
+	"errors"
+	"slices"
+)
 
-// Plugin is a plugin written in Go. Set either Check or ParseReply.
+// Plugin is a plugin written in Go. A firewall sets Commands, Check or both, and a reply parser ParseReply.
 type Plugin struct {
 	// Name, Version, Rules, Watch, Links and Programs are as in [Description].
 	Name, Version string
 	Rules         []Rule
 	Watch, Links  []string
 	Programs      []Program
+	// Commands are rules that need no code. They need not be listed in Rules.
+	Commands []CommandRule
 	// Check makes this a firewall plugin. It returns every objection to a call; a panic denies the call.
 	Check func(*Effects) []Finding
 	// ParseReply makes this a reply parser. It says what a chat message means.
@@ -58,11 +63,42 @@ func (g *guest) plugin(s Settings) (*Plugin, error) {
 			return nil, err
 		}
 	}
+	if err := p.addCommandRules(); err != nil {
+		return nil, err
+	}
 	if (p.Check == nil) == (p.ParseReply == nil) {
 		return nil, errors.New("call sdk.Serve from init, with either Check or ParseReply")
 	}
 	g.configured = &p
 	return &p, nil
+}
+
+// addCommandRules has Rules and Check cover the Commands.
+func (p *Plugin) addCommandRules() error {
+	matcher, err := NewCommandMatcher(p.Commands...)
+	if err != nil || len(p.Commands) == 0 {
+		return err
+	}
+	for _, rule := range p.Commands {
+		if !slices.Contains(p.Rules, rule.Rule) {
+			p.Rules = append(slices.Clip(p.Rules), rule.Rule)
+		}
+	}
+	rules, check := p.Commands, p.Check
+	p.Check = func(e *Effects) (found []Finding) {
+		for i := range e.Commands {
+			for _, hit := range matcher.AppendHits(nil, &e.Commands[i]) {
+				if finding := rules[hit].About(e.Commands[i].Name()); !slices.Contains(found, finding) {
+					found = append(found, finding)
+				}
+			}
+		}
+		if check != nil {
+			found = append(found, check(e)...)
+		}
+		return found
+	}
+	return nil
 }
 
 func (g *guest) describe(s Settings, _ []byte) ([]byte, error) {

@@ -19,6 +19,12 @@ func filled[T any](text string) (v T) {
 		case RawJSON:
 			v.SetBytes([]byte(`{"a":["}",1]}`))
 			return
+		case map[string]string:
+			v.Set(reflect.ValueOf(map[string]string{text: text}))
+			return
+		case map[string][]string:
+			v.Set(reflect.ValueOf(map[string][]string{text: {text}}))
+			return
 		case map[string]Op:
 			v.Set(reflect.ValueOf(map[string]Op{text: Write}))
 			return

@@ -1,0 +1,53 @@
+package sdk
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+)
+
+// condition is one of a [CommandRule]'s Operands, Env and Facts.
+type condition struct {
+	values  func(*Command) []string
+	pattern choices
+	negated bool
+}
+
+func compileConditions(rule CommandRule) (all []condition, err error) {
+	add := func(pattern string, values func(*Command) []string) {
+		text, negated := strings.CutPrefix(pattern, "!")
+		alternatives, problem := expandBraces(text)
+		for i, choice := range alternatives {
+			if _, malformed := path.Match(choice, ""); malformed != nil {
+				problem = errors.New("a [ is not closed, or its range is malformed")
+			}
+			alternatives[i] = normalValue(choice)
+		}
+		if all = append(all, condition{values, alternatives, negated}); problem != nil {
+			err = errors.New(`pattern "` + pattern + `": ` + problem.Error())
+		}
+	}
+	for _, pattern := range rule.Operands {
+		add(pattern, func(c *Command) []string { return c.Operands })
+	}
+	for name, pattern := range rule.Env {
+		add(pattern, func(c *Command) []string { return []string{c.Env[name]} })
+	}
+	for name, pattern := range rule.Facts {
+		add(pattern, func(c *Command) []string { return c.Fact(name) })
+	}
+	return all, err
+}
+
+func (l commandLine) meets(conditions []condition) bool {
+	for _, c := range conditions {
+		holds := func(value string) bool {
+			return value == Undetermined || strings.HasPrefix(value, "$") && l.From == "" || c.pattern.match(normalValue(value)) != c.negated
+		}
+		if !slices.ContainsFunc(c.values(l.Command), holds) {
+			return false
+		}
+	}
+	return true
+}
