@@ -2,10 +2,11 @@ package elfhost
 
 import (
 	"context"
-	"errors"
+	"sync"
 
+	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/guardian"
-	"github.com/elfhost/elfhost/internal/daemon/engine"
+	"github.com/elfhost/elfhost/internal/approve/inbound"
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/permission"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -13,52 +14,63 @@ import (
 
 // Gate is the three layers and the audit log. It follows changes to its state folder, and is
 // safe for concurrent use. Make one with [Open].
-type Gate engine.Engine
+type Gate struct {
+	policy      *policy.Store // the firewall and the guardian, as the state folder configures them
+	permissions *permission.Manager
+	roles       *permission.Roles
+	limiter     *inbound.Limiter
+	audit       audit.Sink
+	log         *audit.Log // nil if Options.Audit took its place
+
+	// calls is read-locked by each call under way, so that Close leaves none unrecorded.
+	calls sync.RWMutex
+	close func() error
+}
 
 // Check decides a call and records the decision. It returns when the call is settled, which can
 // take as long as a person does; cancelling ctx withdraws the request and denies.
 func (g *Gate) Check(ctx context.Context, request Request) Decision {
-	g.engine().Enter()
-	defer g.engine().Leave()
+	if err := checkNames(request.Tool, request.Session, request.Channel); err != nil {
+		return g.Refuse(err)
+	}
+	g.calls.RLock()
+	defer g.calls.RUnlock()
 	c := check{Request: request}
 	decision := g.decide(ctx, &c)
-	g.engine().Audit().Record(c.event(decision))
+	g.Record(c.event(decision))
 	return decision
 }
 
 // decide runs the layers in order. The first to deny ends the call.
 func (g *Gate) decide(ctx context.Context, c *check) Decision {
-	if err := checkNames(c.Tool, c.Session, c.Channel); err != nil {
-		c.Request, c.firewall = Request{}, policy.Refuse(err) // The names stay out of the record.
-		return c.byFirewall()
-	}
-	rules, release, open := g.engine().Policy().Acquire()
-	if !open {
-		c.firewall = policy.Refuse(errors.New("the gate is closed"))
-		return c.byFirewall()
-	}
-	// Plugins have budgets of their own, and a caller that leaves must not make one look broken.
-	c.firewall = rules.Judge(context.WithoutCancel(ctx), c.Call)
-	g.engine().Policy().Shadow(rules, c.Call, c.firewall, c.Session)
-	release() // A wait for a model or a person must not keep replaced plugins alive.
+	var rules *policy.Generation
+	c.firewall, rules = g.policy.Judge(ctx, c.Call)
+	g.policy.Shadow(rules, c.Call, c.firewall, c.Session)
 	if c.firewall.Verdict == sdk.Deny {
 		return c.byFirewall()
 	}
 
-	vouched := c.Safe || rules.Config.Tools[c.Tool].Safe
+	safe := c.Safe || rules.Config.Tools[c.Tool].Safe
 	c.review = rules.Guardian.Review(ctx, guardian.Request{
-		Call: c.Call, Effects: c.firewall.Effects, Session: c.Session, Safe: vouched || permission.Safe(c.Tool),
+		Call: c.Call, Effects: c.firewall.Effects, Session: c.Session, Safe: safe || permission.Safe(c.Tool),
 	})
 	if c.review.Verdict.Stricter(sdk.Ask) {
 		return c.byGuardian()
 	}
 
-	c.permit = g.Permissions().Decide(ctx, permission.Request{
+	c.permit = g.permissions.Decide(ctx, permission.Request{
 		Call: c.Call, Effects: c.firewall.Effects, Session: c.Session, Channel: c.Channel,
-		Mode: permission.Stricter(rules.Config.Permission.Mode, c.Mode), Safe: vouched,
+		Mode: permission.Stricter(rules.Config.Permission.Mode, c.Mode), Safe: safe,
 		Asks: c.asks(), Opinion: c.opinion(), CanAsk: c.CanAsk,
 	})
 	return c.byPermission()
 }
 
-func (g *Gate) engine() *engine.Engine { return (*engine.Engine)(g) }
+// Refuse denies, and records, a call that could not be read.
+func (g *Gate) Refuse(cause error) Decision {
+	g.calls.RLock()
+	defer g.calls.RUnlock()
+	c := check{firewall: policy.Refuse(cause)}
+	g.Record(c.event(c.byFirewall()))
+	return c.byFirewall()
+}

@@ -65,12 +65,12 @@ type Delivery struct {
 // Receive decides whether an agent may read a chat message. The caller vouches for the sender, in
 // whose name the message can approve a call. The error is for an ill-named channel or session, or a closed Gate.
 func (g *Gate) Receive(ctx context.Context, message Message) (Delivery, error) {
-	g.engine().Enter()
-	defer g.engine().Leave()
+	g.calls.RLock()
+	defer g.calls.RUnlock()
 	if err := message.checkNames(); err != nil {
 		return Delivery{}, err
 	}
-	rules, release, open := g.engine().Policy().Acquire()
+	rules, release, open := g.policy.Acquire()
 	release()
 	if !open {
 		return Delivery{}, errors.New("the gate is closed")
@@ -87,15 +87,14 @@ func (g *Gate) Receive(ctx context.Context, message Message) (Delivery, error) {
 // deliver takes a sanitized message through the steps. Blocked senders and answers are picked out
 // first, so that neither costs a model call and no answer is lost to the limiter.
 func (g *Gate) deliver(ctx context.Context, reviewer *guardian.Guardian, m Message) Delivery {
-	roles := g.engine().Roles()
-	if roles.Of(m.Channel) == permission.Blocked {
+	if g.roles.Of(m.Channel) == permission.Blocked {
 		return Delivery{Outcome: Ignored}
 	}
-	receipt := g.Permissions().Reply(ctx, permission.Message{From: m.Channel, Text: m.Text, ReplyTo: m.ReplyTo, Sent: m.Sent})
+	receipt := g.permissions.Reply(ctx, permission.Message{From: m.Channel, Text: m.Text, ReplyTo: m.ReplyTo, Sent: m.Sent})
 	if receipt.Consumed {
 		return Delivery{Outcome: Answered, Request: receipt.Request, Reply: receipt.Notice}
 	}
-	if allowance := g.engine().Limiter().Allow(m.Channel.ID, m.Channel.Sender); !allowance.Allowed {
+	if allowance := g.limiter.Allow(m.Channel.ID, m.Channel.Sender); !allowance.Allowed {
 		return g.limited(m, allowance)
 	}
 	if len(m.Text) > maxMessageBytes {
@@ -108,7 +107,7 @@ func (g *Gate) deliver(ctx context.Context, reviewer *guardian.Guardian, m Messa
 	if review.Verdict != sdk.Pass {
 		return Delivery{Outcome: Deflected, Reply: review.Deflection}
 	}
-	if role := roles.Of(m.Channel); role != permission.Blocked { // It may have changed during the review.
+	if role := g.roles.Of(m.Channel); role != permission.Blocked { // It may have changed during the review.
 		return Delivery{Outcome: Delivered, Text: m.Text, Role: role}
 	}
 	return Delivery{Outcome: Ignored}

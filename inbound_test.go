@@ -8,7 +8,6 @@ import (
 
 	"github.com/elfhost/elfhost"
 	"github.com/elfhost/elfhost/audit"
-	"github.com/elfhost/elfhost/internal/daemon/engine"
 	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 	"github.com/elfhost/elfhost/internal/testkit/llmtest"
 	"github.com/elfhost/elfhost/permission"
@@ -32,7 +31,7 @@ func newChatRoom(t *testing.T) chatRoom {
 	gatetest.Must(t, err)
 	t.Cleanup(func() { gatetest.Must(t, room.gate.Close()) })
 	for _, role := range []permission.Role{permission.Member, permission.Blocked} {
-		gatetest.Must(t, (*engine.Engine)(room.gate).Roles().Add(permission.User{ID: "irc:" + string(role), Role: role}, "test"))
+		gatetest.Must(t, room.gate.Roles().Add(permission.User{ID: "irc:" + string(role), Role: role}, "test"))
 	}
 	return room
 }

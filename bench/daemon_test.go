@@ -17,8 +17,8 @@ import (
 
 	"github.com/elfhost/elfhost"
 	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/internal/daemon"
 	"github.com/elfhost/elfhost/internal/daemon/client"
-	"github.com/elfhost/elfhost/internal/daemon/engine"
 	"github.com/elfhost/elfhost/internal/plugin/builtin"
 	"github.com/elfhost/elfhost/internal/testkit/clitest"
 	"github.com/elfhost/elfhost/internal/testkit/daemontest"
@@ -89,7 +89,7 @@ func BenchmarkAuditing(b *testing.B) {
 		}
 	}
 	audited := timedBurst(daemontest.Start(b, ""))
-	discarding := timedBurst(daemontest.Serve(b, gatetest.New(b, ""), engine.Options{Audit: audit.Discard}))
+	discarding := timedBurst(daemontest.Serve(b, gatetest.New(b, ""), daemon.Options{Audit: audit.Discard}))
 	var with, without time.Duration
 	for b.Loop() {
 		with += audited()

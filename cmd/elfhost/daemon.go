@@ -11,7 +11,6 @@ import (
 
 	"github.com/elfhost/elfhost/internal/daemon"
 	"github.com/elfhost/elfhost/internal/daemon/client"
-	"github.com/elfhost/elfhost/internal/daemon/engine"
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/text/redact"
 )
@@ -55,7 +54,7 @@ func serve(c *cli.Context) error {
 	defer cancel()
 	reloads := make(chan os.Signal, 1)
 	signal.Notify(reloads, syscall.SIGHUP)
-	return daemon.Run(ctx, daemon.Options{Options: engine.Options{Place: place, Logger: logger}, OnDemand: c.Bool("on-demand")}, reloads)
+	return daemon.Run(ctx, daemon.Options{Place: place, Logger: logger, OnDemand: c.Bool("on-demand")}, reloads)
 }
 
 func reload(c *cli.Context, daemon client.Client) error {

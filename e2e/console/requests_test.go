@@ -14,7 +14,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"github.com/elfhost/elfhost"
-	"github.com/elfhost/elfhost/internal/daemon/engine"
+	"github.com/elfhost/elfhost/internal/daemon"
 	"github.com/elfhost/elfhost/internal/testkit/daemontest"
 	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 	"github.com/elfhost/elfhost/permission"
@@ -243,7 +243,7 @@ func TestALostDaemonShows(t *testing.T) {
 	b.look("offline")
 
 	b.Put(t, "config.toml", []byte("[console]\nport = "+port))
-	b.Daemon = daemontest.Serve(t, b.Scratch, engine.Options{})
+	b.Daemon = daemontest.Serve(t, b.Scratch, daemon.Options{})
 	b.see("#door", "login has expired", "elfhost console")
 	b.logIn()
 }

@@ -15,7 +15,7 @@ import (
 
 	"github.com/elfhost/elfhost"
 	"github.com/elfhost/elfhost/audit"
-	"github.com/elfhost/elfhost/internal/daemon/engine"
+	"github.com/elfhost/elfhost/internal/daemon"
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/testkit/daemontest"
 	"github.com/elfhost/elfhost/internal/testkit/gatetest"
@@ -66,7 +66,7 @@ func shop(t *testing.T) (tab, *llmtest.Server) {
 	scratch.Home, scratch.Workspace = "/home/dev", "/home/dev/shop"
 	frozen := sdk.Finding{Verdict: sdk.Deny, Rule: "no-prod.frozen", Reason: "infra/prod is frozen"}
 	scratch.Put(t, "plugins/shadow/no-prod.wasm", wasmtest.FirewallIf("no-prod", "1.2.0", "infra/prod", frozen))
-	b := newTab(t, daemontest.Serve(t, scratch, engine.Options{}))
+	b := newTab(t, daemontest.Serve(t, scratch, daemon.Options{}))
 	b.Put(t, "plugins/licences.wasm", []byte("<html>Not Found</html>"))
 	_, err := b.Client.Reload(b.ctx)
 	gatetest.Must(t, err)

@@ -26,12 +26,12 @@ func (s *Server) approvalRoutes() []route {
 }
 
 func (s *Server) handlePending(w http.ResponseWriter, _ *http.Request) error {
-	return writeLines(w, false, each(s.engine.Permissions().Pending()))
+	return writeLines(w, false, each(s.gate.Permissions().Pending()))
 }
 
 // handleChannelPending shows a chat platform its own users' requests, for it to put to them.
 func (s *Server) handleChannelPending(w http.ResponseWriter, r *http.Request) error {
-	return writeLines(w, false, each(slices.DeleteFunc(s.engine.Permissions().Pending(), func(p permission.Pending) bool {
+	return writeLines(w, false, each(slices.DeleteFunc(s.gate.Permissions().Pending(), func(p permission.Pending) bool {
 		return p.Channel == nil || p.Channel.Sender == "" || p.Channel.ID != r.PathValue("channel")
 	})))
 }
@@ -39,7 +39,7 @@ func (s *Server) handleChannelPending(w http.ResponseWriter, r *http.Request) er
 func (s *Server) handleWatch(w http.ResponseWriter, r *http.Request) error {
 	ctx, cancel := s.streamContext(r)
 	defer cancel()
-	changes := s.engine.Permissions().Watch(ctx)
+	changes := s.gate.Permissions().Watch(ctx)
 	return writeLines(w, true, func(yield func(permission.Change, error) bool) {
 		for change := range changes {
 			if !yield(change, nil) {
@@ -67,7 +67,7 @@ func (s *Server) resolve(r *http.Request, answer api.Answer) (permission.Result,
 		return permission.Result{}, api.Errorf(http.StatusConflict, "the answer arrived too late to count: answer again")
 	}
 	answer.By = callerOf(r).name // whatever the body says
-	result, err := s.engine.Permissions().Resolve(r.PathValue("id"), answer.Answer)
+	result, err := s.gate.Permissions().Resolve(r.PathValue("id"), answer.Answer)
 	if errors.Is(err, permission.ErrNotPending) {
 		return result, api.Errorf(http.StatusNotFound, "%v", err)
 	} else if err != nil {

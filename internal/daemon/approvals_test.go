@@ -11,9 +11,9 @@ import (
 
 	"github.com/elfhost/elfhost"
 	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/internal/daemon"
 	"github.com/elfhost/elfhost/internal/daemon/api"
 	"github.com/elfhost/elfhost/internal/daemon/client"
-	"github.com/elfhost/elfhost/internal/daemon/engine"
 	"github.com/elfhost/elfhost/internal/testkit/daemontest"
 	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 	"github.com/elfhost/elfhost/permission"
@@ -74,7 +74,7 @@ func TestOnlyANoCountsOnceItHasExpired(t *testing.T) {
 
 func TestARequestIsWatchedAndAnsweredOnce(t *testing.T) {
 	var events gatetest.Events
-	d := daemontest.Serve(t, gatetest.New(t, ""), engine.Options{Audit: &events})
+	d := daemontest.Serve(t, gatetest.New(t, ""), daemon.Options{Audit: &events})
 	changes, err := d.Client.Watch(t.Context())
 	gatetest.Must(t, err)
 	request := elfhost.Request{Call: d.Bash("make"), Session: "s"}
@@ -119,7 +119,7 @@ func TestARestartDeniesWhateverWasPending(t *testing.T) {
 	d.Stop()
 	wantDecided(t, decided, sdk.Deny, "stopped")
 
-	d = daemontest.Serve(t, d.Scratch, engine.Options{})
+	d = daemontest.Serve(t, d.Scratch, daemon.Options{})
 	pendingRequests(t, d, 0)
 	_, err := d.Client.Resolve(t.Context(), id, permission.Answer{Behavior: permission.Allow})
 	wantRefused(t, err, http.StatusNotFound)
@@ -127,7 +127,7 @@ func TestARestartDeniesWhateverWasPending(t *testing.T) {
 
 func TestTheConfiguredTimeoutDenies(t *testing.T) {
 	var events gatetest.Events
-	d := daemontest.Serve(t, gatetest.New(t, "[permission]\ntimeout = '1ms'"), engine.Options{Audit: &events})
+	d := daemontest.Serve(t, gatetest.New(t, "[permission]\ntimeout = '1ms'"), daemon.Options{Audit: &events})
 	wantDecided(t, checkLater(t.Context(), d, elfhost.Request{Call: d.Bash("make")}), sdk.Deny, "nobody answered within 1ms")
 	if len(events.Of(audit.PermissionTimeout)) != 1 {
 		t.Error("the timeout was not audited")

@@ -24,7 +24,7 @@ func (s *Server) auditRoutes() []route {
 // withLog gives a handler the request's parameters, a log that is up to date, and a context that ends when the daemon stops.
 func (s *Server) withLog(handle func(context.Context, http.ResponseWriter, url.Values) error) func(http.ResponseWriter, *http.Request) error {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		if s.engine.Log() == nil {
+		if s.gate.Log() == nil {
 			return api.Errorf(http.StatusNotFound, "this daemon keeps no audit log")
 		}
 		params, err := url.ParseQuery(r.URL.RawQuery)
@@ -58,7 +58,7 @@ func (s *Server) writeRecords(ctx context.Context, w http.ResponseWriter, params
 		read = (*audit.Log).Follow
 	}
 	return writeLines(w, follow, func(yield func(json.RawMessage, error) bool) {
-		for record, err := range read(s.engine.Log(), ctx, q) {
+		for record, err := range read(s.gate.Log(), ctx, q) {
 			if !yield(record.Raw, whyCutShort(err)) {
 				return
 			}
@@ -74,7 +74,7 @@ func (s *Server) handleAuditVerify(ctx context.Context, w http.ResponseWriter, p
 			return api.Errorf(http.StatusBadRequest, "%v", err)
 		}
 	}
-	outcome, err := api.NewVerification(s.engine.Log().Verify(ctx, params.Get("head")))
+	outcome, err := api.NewVerification(s.gate.Log().Verify(ctx, params.Get("head")))
 	if err != nil {
 		return whyCutShort(err)
 	}

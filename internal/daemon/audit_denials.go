@@ -27,7 +27,7 @@ const (
 // watchDenials records hooks' own denials until the daemon stops.
 func (s *Server) watchDenials() {
 	var last string
-	for s.engine.Log() != nil && s.stopping.Err() == nil {
+	for s.gate.Log() != nil && s.stopping.Err() == nil {
 		if err := s.recordDenials(s.stopping); err != nil && err.Error() != last && s.stopping.Err() == nil {
 			last = err.Error()
 			s.Logger.Warn("hooks' denials are still waiting for the audit log", "error", err)
@@ -48,7 +48,7 @@ func (s *Server) recordDenials(ctx context.Context) error {
 	if len(entries) == 0 {
 		return err
 	}
-	log := s.engine.Log()
+	log := s.gate.Log()
 	if err := log.Flush(ctx); err != nil {
 		return err
 	}
@@ -100,11 +100,7 @@ func (s *Server) denialEvent(ctx context.Context, entry denials.Entry) audit.Eve
 		return event
 	}
 	event.Session, event.Tool = request.Session, request.Call.Tool
-	rules, release, open := s.engine.Policy().Acquire()
-	defer release()
-	if open {
-		judgement := rules.Judge(context.WithoutCancel(ctx), request.Call)
-		event.Effects, event.Decision.Watch = judgement.Effects, judgement.Watch
-	}
+	judgement, _ := s.gate.Policy().Judge(ctx, request.Call)
+	event.Effects, event.Decision.Watch = judgement.Effects, judgement.Watch
 	return event
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/agent/denials"
-	"github.com/elfhost/elfhost/internal/daemon/engine"
+	"github.com/elfhost/elfhost/internal/daemon"
 	"github.com/elfhost/elfhost/internal/testkit/daemontest"
 	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -27,12 +27,12 @@ func TestAHooksOwnDenialsAreRecordedOnce(t *testing.T) {
 	backup := t.TempDir()
 	gatetest.Must(t, os.CopyFS(backup, os.DirFS(string(folder))))
 
-	d := daemontest.Serve(t, scratch, engine.Options{})
+	d := daemontest.Serve(t, scratch, daemon.Options{})
 	gatetest.Eventually(t, "the daemon takes the denials unasked", func() bool { entries, _ := folder.List(); return len(entries) == 0 })
 	d.Stop()
 	// As if the daemon had been killed before it removed them.
 	gatetest.Must(t, os.CopyFS(string(folder), os.DirFS(backup)))
-	d = daemontest.Serve(t, scratch, engine.Options{})
+	d = daemontest.Serve(t, scratch, daemon.Options{})
 	save("later", "Read", `{"file_path":"notes"}`)
 
 	var got []string

@@ -40,7 +40,7 @@ func (s *Server) sendToChats(c *config.Config) error {
 		}
 		chats.Messengers[name] = bot
 	}
-	s.engine.Permissions().SetChats(chats)
+	s.gate.Permissions().SetChats(chats)
 	return nil
 }
 
@@ -59,7 +59,7 @@ func (s *Server) chatListener(name string, dial chat.Dialer) service {
 			}
 			report("connecting", nil)
 			bot.Listen(ctx, chat.Audience{
-				Manager: s.engine.Permissions(), Roles: s.engine.Roles(), Logger: s.Logger.Named(name),
+				Manager: s.gate.Permissions(), Roles: s.gate.Roles(), Logger: s.Logger.Named(name),
 				Report: func(err error) {
 					if err != nil {
 						report("", err)

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/elfhost/elfhost"
+	"github.com/elfhost/elfhost/internal/daemon"
 	"github.com/elfhost/elfhost/internal/daemon/api"
-	"github.com/elfhost/elfhost/internal/daemon/engine"
 	"github.com/elfhost/elfhost/internal/testkit/chattest"
 	"github.com/elfhost/elfhost/internal/testkit/daemontest"
 	"github.com/elfhost/elfhost/internal/testkit/gatetest"
@@ -31,7 +31,7 @@ func TestApprovalsFollowTheConfigFromChatToChat(t *testing.T) {
 	scratch := gatetest.New(t, "")
 	scratch.Put(t, "bot.token", []byte("\ufeff"+chattest.Token+"\r\n"))
 	scratch.Put(t, "app.token", []byte(chattest.AppToken))
-	d := daemontest.Serve(t, scratch, engine.Options{})
+	d := daemontest.Serve(t, scratch, daemon.Options{})
 
 	var last *chattest.Server
 	for name, server := range servers {
@@ -57,7 +57,7 @@ func TestApprovalsFollowTheConfigFromChatToChat(t *testing.T) {
 
 	// A new daemon routes its very first call, and takes the buttons away when it stops.
 	d.Stop()
-	d = daemontest.Serve(t, scratch, engine.Options{})
+	d = daemontest.Serve(t, scratch, daemon.Options{})
 	decided := checkLater(t.Context(), d, elfhost.Request{Call: d.Bash("make")})
 	last.AwaitMessage(hasButtons)
 	d.Stop()

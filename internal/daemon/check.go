@@ -7,10 +7,8 @@ import (
 	"time"
 
 	"github.com/elfhost/elfhost"
-	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/daemon/api"
 	"github.com/elfhost/elfhost/internal/plugin/calls"
-	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/policy/config"
 	"github.com/elfhost/elfhost/internal/text/strictjson"
 )
@@ -58,12 +56,8 @@ func (s *Server) check(ctx context.Context, request elfhost.Request) elfhost.Dec
 
 // refuse denies, and records, a call that could not be read.
 func (s *Server) refuse(cause error) elfhost.Decision {
-	j := policy.Refuse(cause)
-	decision := elfhost.Decision{Verdict: j.Verdict, Layer: elfhost.LayerFirewall, Rule: j.Rule, Reason: j.Reason}
+	decision := s.gate.Refuse(cause)
 	s.metrics.observe(decision, 0)
-	s.gate.Record(audit.Event{Type: audit.FirewallBlock, Severity: audit.Warn, Decision: &audit.Decision{
-		Verdict: j.Verdict, Firewall: j.Verdict, Layer: string(decision.Layer), Rule: j.Rule, Reason: j.Reason,
-	}})
 	return decision
 }
 

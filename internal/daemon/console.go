@@ -63,7 +63,7 @@ func (s *Server) serveConsole(ctx context.Context, c *config.Config, report func
 			report("", err)
 			return nil, err
 		}
-		site = console.NewSite(ctx, listener.Addr().String(), s.consoleAPI(), s.engine.Audit())
+		site = console.NewSite(ctx, listener.Addr().String(), s.consoleAPI(), s.gate)
 		report(site.Origin(), nil)
 		serving.Go(func() { report("", s.serveHTTP(ctx, listener, site)) })
 		return site, nil

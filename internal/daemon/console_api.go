@@ -39,7 +39,7 @@ func (s *Server) consoleAPI() http.Handler {
 func (s *Server) handleConsoleWatch(w http.ResponseWriter, r *http.Request) error {
 	ctx, cancel := s.streamContext(r)
 	defer cancel()
-	console.ServeFeed(ctx, w, r, s.engine.Permissions(), s.engine.Roles())
+	console.ServeFeed(ctx, w, r, s.gate.Permissions(), s.gate.Roles())
 	return nil
 }
 
@@ -49,9 +49,9 @@ func (s *Server) handleConsoleAnswer(w http.ResponseWriter, r *http.Request) err
 	if err := readJSON(r, &answer); err != nil {
 		return err
 	}
-	id, pending := r.PathValue("id"), s.engine.Permissions().Pending()
+	id, pending := r.PathValue("id"), s.gate.Permissions().Pending()
 	if i := slices.IndexFunc(pending, func(p permission.Pending) bool { return p.ID == id }); i >= 0 && answer.Behavior != permission.Deny {
-		if current := console.NewUpdate(permission.Change{Pending: pending[i]}, s.engine.Roles()); current.Card.Version != answer.Version {
+		if current := console.NewUpdate(permission.Change{Pending: pending[i]}, s.gate.Roles()); current.Card.Version != answer.Version {
 			return writeJSON(w, current)
 		}
 	}
@@ -67,11 +67,11 @@ func (s *Server) handleConsoleAudit(ctx context.Context, w http.ResponseWriter, 
 	if err != nil {
 		return api.Errorf(http.StatusBadRequest, "%v", err)
 	}
-	return writeJSON(w, console.ReadPage(ctx, s.engine.Log(), q))
+	return writeJSON(w, console.ReadPage(ctx, s.gate.Log(), q))
 }
 
 func (s *Server) handleConsoleRecord(ctx context.Context, w http.ResponseWriter, params url.Values) error {
-	detail, err := console.ReadDetail(ctx, s.engine.Log(), params.Get("seq"))
+	detail, err := console.ReadDetail(ctx, s.gate.Log(), params.Get("seq"))
 	if err != nil {
 		return api.Errorf(http.StatusNotFound, "%v", err)
 	}
@@ -84,7 +84,7 @@ func (s *Server) handleConsoleChart(ctx context.Context, w http.ResponseWriter, 
 	var chart console.Chart
 	q, err := api.ParseAuditQuery(params, time.Now())
 	if err == nil {
-		chart, err = console.ReadChart(ctx, s.engine.Log(), q, bars)
+		chart, err = console.ReadChart(ctx, s.gate.Log(), q, bars)
 	}
 	if err != nil {
 		return api.Errorf(http.StatusBadRequest, "%v", err)
@@ -98,11 +98,6 @@ func (s *Server) handleConsoleTry(w http.ResponseWriter, r *http.Request) error 
 	if err := readJSON(r, &call); err != nil {
 		return err
 	}
-	rules, release, open := s.engine.Policy().Acquire()
-	defer release()
-	if !open {
-		return api.Errorf(http.StatusServiceUnavailable, "the daemon is stopping")
-	}
-	j := rules.Judge(r.Context(), call)
+	j, _ := s.gate.Policy().Judge(r.Context(), call)
 	return writeJSON(w, console.Trial{Finding: j.Finding, Observed: j.Observed, Explanation: j.Explain()})
 }

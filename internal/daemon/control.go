@@ -42,7 +42,7 @@ func (s *Server) handleStatus(w http.ResponseWriter, _ *http.Request) error {
 func (s *Server) handleReload(w http.ResponseWriter, r *http.Request) error {
 	reload := s.gate.Reload
 	if r.URL.Query().Has("keep_config") {
-		reload = s.engine.Policy().Refresh
+		reload = s.gate.Policy().Refresh
 	}
 	_ = reload(r.Context()) // The status lists the problems.
 	return writeJSON(w, s.status())
@@ -57,18 +57,15 @@ func (s *Server) handleStop(w http.ResponseWriter, _ *http.Request) error {
 func (s *Server) status() api.Status {
 	c := s.config()
 	status := api.Status{
-		Version: api.Version(), PID: os.Getpid(), Started: s.started, Status: s.engine.Policy().Status(),
-		Observe: c.Firewall.Observe, Mode: c.Permission.Mode, Pending: len(s.engine.Permissions().Pending()),
-		Guardian: s.engine.Guardian().Health(), Services: s.services.list(),
+		Version: api.Version(), PID: os.Getpid(), Started: s.started, Status: s.gate.Policy().Status(),
+		Observe: c.Firewall.Observe, Mode: c.Permission.Mode, Pending: len(s.gate.Permissions().Pending()),
+		Guardian: s.gate.Policy().Current().Guardian.Health(), Services: s.services.list(),
 	}
-	if log := s.engine.Log(); log != nil {
+	if log := s.gate.Log(); log != nil {
 		status.Audit = log.Stats()
 	}
 	return status
 }
 
 // config returns the config in force.
-func (s *Server) config() *config.Config {
-	c, _ := s.engine.Policy().Config()
-	return c
-}
+func (s *Server) config() *config.Config { return s.gate.Policy().Current().Config }

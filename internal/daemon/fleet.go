@@ -21,7 +21,7 @@ func (s *Server) fleetServices() []service {
 			}
 			return fleet.Node{
 				Config: c.Fleet, Version: api.Version(), Report: report,
-				Policy: s.engine.Policy(), Audit: s.engine.Audit(), Log: s.engine.Log(),
+				Policy: s.gate.Policy(), Audit: s.gate, Log: s.gate.Log(),
 			}.Run(ctx)
 		},
 	}}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/elfhost/elfhost"
 	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/internal/daemon"
 	"github.com/elfhost/elfhost/internal/daemon/api"
-	"github.com/elfhost/elfhost/internal/daemon/engine"
 	"github.com/elfhost/elfhost/internal/testkit/daemontest"
 	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 	"github.com/elfhost/elfhost/internal/testkit/llmtest"
@@ -30,7 +30,7 @@ func startGuarded(t *testing.T, settings string) guarded {
 	g.config = fmt.Sprintf("[guardian]\nmodel = 'm'\napi_key_file = 'model.key'\nbase_url = %q\n", g.model.Listen(t))
 	scratch := gatetest.New(t, g.config+settings)
 	scratch.Put(t, "model.key", []byte("\ufeffsecret-of-the-model\r\n"))
-	g.Daemon = daemontest.Serve(t, scratch, engine.Options{Audit: g.events})
+	g.Daemon = daemontest.Serve(t, scratch, daemon.Options{Audit: g.events})
 	return g
 }
 

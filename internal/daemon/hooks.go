@@ -37,7 +37,7 @@ func (s *Server) handleHook(w http.ResponseWriter, r *http.Request) error {
 
 // handleProbe tries the guardian's model from here, where keys and addresses may differ from a terminal's.
 func (s *Server) handleProbe(w http.ResponseWriter, r *http.Request) error {
-	if err := s.engine.Guardian().Probe(r.Context()); err != nil {
+	if err := s.gate.Policy().Current().Guardian.Probe(r.Context()); err != nil {
 		return api.Errorf(http.StatusBadGateway, "%v", err)
 	}
 	allowWrites(w, writeTimeout)

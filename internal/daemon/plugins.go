@@ -39,22 +39,22 @@ func (s *Server) install(r *http.Request) (policy.Vetted, error) {
 		return policy.Vetted{}, err
 	}
 	query := r.URL.Query()
-	return s.engine.Policy().Install(r.Context(), policy.Installation{
+	return s.gate.Policy().Install(r.Context(), policy.Installation{
 		Module: wasm, Shadow: query.Has("shadow"), DryRun: query.Has("dry_run"),
 		Actor: callerOf(r).name, Origin: query.Get("origin"),
 	})
 }
 
 func (s *Server) promote(r *http.Request) (policy.Vetted, error) {
-	return s.engine.Policy().Promote(r.Context(), r.PathValue("name"), callerOf(r).name)
+	return s.gate.Policy().Promote(r.Context(), r.PathValue("name"), callerOf(r).name)
 }
 
 func (s *Server) rollback(r *http.Request) (policy.Vetted, error) {
-	return s.engine.Policy().Rollback(r.Context(), r.PathValue("name"), callerOf(r).name)
+	return s.gate.Policy().Rollback(r.Context(), r.PathValue("name"), callerOf(r).name)
 }
 
 func (s *Server) remove(r *http.Request) (policy.Vetted, error) {
-	return s.engine.Policy().Remove(r.Context(), r.PathValue("name"), r.URL.Query().Has("shadow"), callerOf(r).name)
+	return s.gate.Policy().Remove(r.Context(), r.PathValue("name"), r.URL.Query().Has("shadow"), callerOf(r).name)
 }
 
 // handleShadows answers with a report on each shadow plugin.
@@ -63,9 +63,9 @@ func (s *Server) handleShadows(ctx context.Context, w http.ResponseWriter, param
 	if err != nil && params.Has("examples") {
 		return api.Errorf(http.StatusBadRequest, "examples must be a number")
 	}
-	s.engine.Policy().AwaitShadows(ctx)
-	records := s.engine.Log().List(ctx, audit.Query{Types: []audit.Type{policy.ShadowJudged}})
-	reports, err := replay.Shadows(s.engine.Policy().Status().Plugins, records, examples)
+	s.gate.Policy().AwaitShadows(ctx)
+	records := s.gate.Log().List(ctx, audit.Query{Types: []audit.Type{policy.ShadowJudged}})
+	reports, err := replay.Shadows(s.gate.Policy().Status().Plugins, records, examples)
 	if err != nil {
 		return err
 	}

@@ -16,8 +16,9 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/elfhost/elfhost"
+	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/daemon/api"
-	"github.com/elfhost/elfhost/internal/daemon/engine"
+	"github.com/elfhost/elfhost/internal/daemon/state"
 )
 
 const (
@@ -32,7 +33,10 @@ const (
 
 // Options configures a daemon.
 type Options struct {
-	engine.Options
+	state.Place
+	Logger hclog.Logger
+	// Audit takes the place of the log in the state folder.
+	Audit audit.Sink
 	// OnDemand marks a daemon that a client started. It makes way for a newer build.
 	OnDemand bool
 }
@@ -40,7 +44,6 @@ type Options struct {
 // Server is a running daemon.
 type Server struct {
 	Options
-	engine  *engine.Engine
 	gate    *elfhost.Gate
 	metrics *metrics
 	mux     *http.ServeMux
@@ -73,11 +76,11 @@ func Run(ctx context.Context, options Options, reloads <-chan os.Signal) (err er
 	}
 	defer func() { err = errors.Join(err, lock.Unlock()) }()
 	defer s.Dir.MarkDaemon()()
-	if s.engine, err = engine.Open(ctx, options.Options); err != nil {
+	s.gate, err = elfhost.Open(ctx, elfhost.Options{Dir: string(s.Dir), Home: s.Home, Temp: s.Temp[0], Logger: s.Logger, Audit: s.Audit})
+	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, s.engine.Close()) }()
-	s.gate = (*elfhost.Gate)(s.engine)
+	defer func() { err = errors.Join(err, s.gate.Close()) }()
 	s.metrics = newMetrics(s)
 	s.mux = s.newMux()
 	return s.serve(reloads)
@@ -104,7 +107,7 @@ func (s *Server) serve(reloads <-chan os.Signal) error {
 	s.stop()
 	s.Logger.Info("stopping")
 	entrance.shut()
-	s.engine.Permissions().Close()
+	s.gate.Permissions().Close()
 	time.Sleep(acceptGrace)
 	stopServing()
 	running.Wait()

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/elfhost/elfhost"
-	"github.com/elfhost/elfhost/internal/daemon/engine"
+	"github.com/elfhost/elfhost/internal/daemon"
 	"github.com/elfhost/elfhost/internal/testkit/daemontest"
 	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 	"github.com/elfhost/elfhost/internal/text/strictjson"
@@ -82,7 +82,7 @@ func TestTheSocketIsPrivateAndGivesNoRightToAdminister(t *testing.T) {
 	t.Parallel()
 	scratch := gatetest.New(t, "")
 	gatetest.Must(t, os.Chmod(string(scratch.Dir), 0o755))
-	d := daemontest.Serve(t, scratch, engine.Options{})
+	d := daemontest.Serve(t, scratch, daemon.Options{})
 	for _, path := range []string{string(d.Dir), d.Dir.Socket(), d.Dir.AdminToken()} {
 		if info, err := os.Stat(path); err != nil || info.Mode().Perm()&0o077 != 0 {
 			t.Errorf("%s: %v, %v", path, info.Mode(), err)
@@ -117,7 +117,7 @@ func serveTCP(t *testing.T, scratch gatetest.Scratch, server string) (daemontest
 		scratch.Put(t, name+".token", []byte(secretOf(name)+"\n"))
 	}
 	scratch.Put(t, "config.toml", []byte("[server]\nlisten = '127.0.0.1:0'\n"+server+tokensConfig))
-	d := daemontest.Serve(t, scratch, engine.Options{})
+	d := daemontest.Serve(t, scratch, daemon.Options{})
 	var base string
 	gatetest.Eventually(t, "TCP is served", func() bool {
 		status, _ := d.Client.Status(t.Context())

@@ -46,7 +46,7 @@ func (s *Server) runUntilChanged(ctx context.Context, service service) {
 	var running sync.WaitGroup
 	running.Go(func() { s.keepRunning(ctx, service, c) })
 	for ctx.Err() == nil {
-		latest, replaced := s.engine.Policy().Config()
+		latest, replaced := s.gate.Policy().Config()
 		if !reflect.DeepEqual(service.settings(latest), service.settings(c)) {
 			break
 		}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/elfhost/elfhost/internal/daemon/engine"
 	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 )
 
@@ -54,7 +53,7 @@ func servePipes(t *testing.T) (listener pipes, stop func()) {
 		<-r.Context().Done()
 		_ = writeJSON(w, context.Cause(r.Context()).Error())
 	})
-	s := &Server{Options: Options{Options: engine.Options{Logger: hclog.NewNullLogger()}}}
+	s := &Server{Options: Options{Logger: hclog.NewNullLogger()}}
 	ctx, cancel := context.WithCancel(t.Context())
 	listener, ended := make(pipes), make(chan error)
 	go func() { ended <- s.serveHTTP(ctx, listener, mux) }()

@@ -9,7 +9,7 @@ import (
 )
 
 func (s *Server) handleUsers(w http.ResponseWriter, _ *http.Request) error {
-	return writeLines(w, false, each(s.engine.Roles().List()))
+	return writeLines(w, false, each(s.gate.Roles().List()))
 }
 
 func (s *Server) handleAddUser(w http.ResponseWriter, r *http.Request) error {
@@ -17,7 +17,7 @@ func (s *Server) handleAddUser(w http.ResponseWriter, r *http.Request) error {
 	if err := readJSON(r, &user); err != nil {
 		return err
 	}
-	return answerUserChange(w, s.engine.Roles().Add(user, callerOf(r).name))
+	return answerUserChange(w, s.gate.Roles().Add(user, callerOf(r).name))
 }
 
 func (s *Server) handleSetRole(w http.ResponseWriter, r *http.Request) error {
@@ -25,11 +25,11 @@ func (s *Server) handleSetRole(w http.ResponseWriter, r *http.Request) error {
 	if err := readJSON(r, &user); err != nil {
 		return err
 	}
-	return answerUserChange(w, s.engine.Roles().SetRole(r.PathValue("id"), user.Role, callerOf(r).name))
+	return answerUserChange(w, s.gate.Roles().SetRole(r.PathValue("id"), user.Role, callerOf(r).name))
 }
 
 func (s *Server) handleRemoveUser(w http.ResponseWriter, r *http.Request) error {
-	return answerUserChange(w, s.engine.Roles().Remove(r.PathValue("id"), callerOf(r).name))
+	return answerUserChange(w, s.gate.Roles().Remove(r.PathValue("id"), callerOf(r).name))
 }
 
 func answerUserChange(w http.ResponseWriter, err error) error {

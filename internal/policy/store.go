@@ -13,6 +13,7 @@ import (
 
 	"github.com/elfhost/elfhost/host"
 	"github.com/elfhost/elfhost/internal/policy/config"
+	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
 // Store keeps the generation in force, and replaces it when the state folder changes.
@@ -71,6 +72,35 @@ func Open(ctx context.Context, options Options, apply func(*config.Config)) (*St
 
 // Acquire returns the generation in force, which stays usable until release. It fails after Close.
 func (s *Store) Acquire() (g *Generation, release func(), ok bool) { return s.slot.Acquire() }
+
+// Current returns the generation in force, for its config and its guardian. Its plugins may be
+// closed at any moment: to use those, see [Store.Acquire].
+func (s *Store) Current() *Generation {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.current
+}
+
+// Judge judges a call by the generation in force, which it returns as [Store.Current] would.
+func (s *Store) Judge(ctx context.Context, call sdk.Call) (Judgement, *Generation) {
+	g, release, open := s.Acquire()
+	defer release()
+	if !open {
+		return Refuse(errors.New("the gate is closed")), nil
+	}
+	// Plugins have budgets of their own, and a caller that leaves must not make one look broken.
+	return g.Judge(context.WithoutCancel(ctx), call), g
+}
+
+// ParseReply asks the reply parsers in force what a chat message means.
+func (s *Store) ParseReply(ctx context.Context, text string) sdk.Reply {
+	g, release, open := s.Acquire()
+	defer release()
+	if !open {
+		return sdk.ReplyNone
+	}
+	return g.ParseReply(ctx, text)
+}
 
 // Config returns the config in force, and a channel that closes with the next generation.
 func (s *Store) Config() (*config.Config, <-chan struct{}) {
@@ -143,13 +173,13 @@ func (s *Store) swap(g *Generation) {
 	before, plugins := s.Status(), g.Describe()
 	s.recordPlugins(before.Plugins, plugins)
 	s.recordConfig(g.Config)
-	s.current = g
 	s.apply(g.Config)
 	s.slot.Swap(g)
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.status.Generation, s.status.Since, s.status.Plugins, s.config = before.Generation+1, time.Now(), plugins, g.Config
+	s.current = g
 	s.status.Releases, s.status.Ignored = g.Releases, g.Ignored
 	close(s.replaced)
 	s.replaced = make(chan struct{})

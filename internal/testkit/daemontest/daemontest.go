@@ -8,7 +8,6 @@ import (
 
 	"github.com/elfhost/elfhost/internal/daemon"
 	"github.com/elfhost/elfhost/internal/daemon/client"
-	"github.com/elfhost/elfhost/internal/daemon/engine"
 	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 )
 
@@ -23,16 +22,16 @@ type Daemon struct {
 // Start serves a new scratch folder with this config.toml.
 func Start(tb testing.TB, config string) Daemon {
 	tb.Helper()
-	return Serve(tb, gatetest.New(tb, config), engine.Options{})
+	return Serve(tb, gatetest.New(tb, config), daemon.Options{})
 }
 
 // Serve serves an existing scratch folder.
-func Serve(tb testing.TB, scratch gatetest.Scratch, options engine.Options) Daemon {
+func Serve(tb testing.TB, scratch gatetest.Scratch, options daemon.Options) Daemon {
 	tb.Helper()
 	options.Place = scratch.Place
 	ctx, cancel := context.WithCancel(context.Background())
 	ended := make(chan error, 1)
-	go func() { ended <- daemon.Run(ctx, daemon.Options{Options: options}, nil) }()
+	go func() { ended <- daemon.Run(ctx, options, nil) }()
 	d := Daemon{Scratch: scratch, Client: client.Client{Place: scratch.Place, Admin: true}}
 	d.Stop = sync.OnceFunc(func() {
 		cancel()
