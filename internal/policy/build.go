@@ -14,6 +14,7 @@ import (
 
 	"github.com/elfhost/elfhost/guardian"
 	"github.com/elfhost/elfhost/host"
+	"github.com/elfhost/elfhost/internal/daemon/state/hooked"
 	"github.com/elfhost/elfhost/internal/policy/config"
 )
 
@@ -81,7 +82,7 @@ func (b *builder) under(ctx context.Context, configText []byte) (_ *Generation, 
 	if err != nil {
 		return nil, err
 	}
-	if b.hooked, err = b.Dir.HookedFiles(); err != nil {
+	if b.hooked, err = hooked.Files(b.Dir); err != nil {
 		return nil, err
 	}
 	if g.Guardian, err = b.guardian(g.Config); err != nil {

@@ -4,13 +4,15 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+
+	"github.com/elfhost/elfhost/internal/daemon/state/hooked"
 )
 
 // Prepare creates the state folder. A hook that is saved without a usable one denies every call.
 func (s *Settings) Prepare() error {
 	err := s.command.Dir.Create()
 	if err == nil {
-		_, err = s.command.Dir.HookedFiles()
+		_, err = hooked.Files(s.command.Dir)
 	}
 	if err != nil {
 		return fmt.Errorf("the state folder is not usable: %w", err)
@@ -21,7 +23,7 @@ func (s *Settings) Prepare() error {
 // Guard has the firewall keep agents from changing the files that can switch this hook off, or
 // stop doing so if the hook is no longer installed.
 func (s *Settings) Guard() error {
-	before, err := s.command.Dir.HookedFiles()
+	before, err := hooked.Files(s.command.Dir)
 	if err != nil {
 		return err
 	}
@@ -37,7 +39,7 @@ func (s *Settings) Guard() error {
 	if after = slices.Compact(after); slices.Equal(after, before) {
 		return nil
 	}
-	return s.command.Dir.SetHookedFiles(after)
+	return hooked.SetFiles(s.command.Dir, after)
 }
 
 // userFiles lists the settings file and the switches beside it. The rules know the others by name.

@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"os/user"
 	"path/filepath"
-	"strconv"
 	"syscall"
 )
 
@@ -28,12 +26,8 @@ func (d Dir) CheckOwner() error {
 	if err != nil {
 		return nil // Whatever needs the folder says what is wrong with it.
 	}
-	owner := strconv.Itoa(int(info.Sys().(*syscall.Stat_t).Uid))
-	if owner == "0" {
-		return nil
+	if owner := info.Sys().(*syscall.Stat_t).Uid; owner != 0 {
+		return fmt.Errorf("%s belongs to the user with ID %d, whom root's files there would lock out; run elfhost as that user, or %s", folder, owner, otherwise)
 	}
-	if account, err := user.LookupId(owner); err == nil {
-		owner = account.Username
-	}
-	return fmt.Errorf("%s belongs to the user %s, whom root's files there would lock out; run elfhost as that user, or %s", folder, owner, otherwise)
+	return nil
 }

@@ -1,4 +1,5 @@
-// Package state lays out elfhost's private folder.
+// Package state lays out elfhost's private folder. The small hook program links it, so it imports
+// neither third-party code nor anything that needs cgo, such as os/user.
 package state
 
 import (

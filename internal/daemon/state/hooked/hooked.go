@@ -1,19 +1,22 @@
-package state
+// Package hooked lists the agents' settings files that installed hooks depend on. A variable or
+// a link can put those anywhere, and the daemon has no environment to find them by.
+package hooked
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 
+	"github.com/go-json-experiment/json"
 	"github.com/natefinch/atomic"
+
+	"github.com/elfhost/elfhost/internal/daemon/state"
 )
 
-// HookedFiles returns the agents' settings files that installed hooks depend on. A variable or
-// a link can put those anywhere, and the daemon has no environment to find them by.
-func (d Dir) HookedFiles() (files []string, err error) {
+// Files returns the list that a state folder holds.
+func Files(d state.Dir) (files []string, err error) {
 	text, err := os.ReadFile(d.Hooked())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -27,9 +30,9 @@ func (d Dir) HookedFiles() (files []string, err error) {
 	return files, nil
 }
 
-// SetHookedFiles replaces that list.
-func (d Dir) SetHookedFiles(files []string) error {
-	text, err := json.Marshal(append([]string{}, files...))
+// SetFiles replaces the list.
+func SetFiles(d state.Dir, files []string) error {
+	text, err := json.Marshal(files)
 	if err = errors.Join(err, d.Create()); err != nil {
 		return err
 	}
