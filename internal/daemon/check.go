@@ -62,7 +62,7 @@ func (s *Server) refuse(cause error) elfhost.Decision {
 }
 
 func (s *Server) handleEndSession(w http.ResponseWriter, r *http.Request) error {
-	s.gate.EndSession(r.PathValue("session"))
+	s.sessions.End(r.PathValue("session"))
 	w.WriteHeader(http.StatusNoContent)
 	return nil
 }

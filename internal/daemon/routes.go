@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/elfhost/elfhost/internal/daemon/api"
+	"github.com/elfhost/elfhost/internal/daemon/client/socket"
 	"github.com/elfhost/elfhost/internal/policy/config"
 )
 
@@ -48,21 +49,13 @@ func (s *Server) newMux() *http.ServeMux {
 func (s *Server) handler(identify func(*http.Request) caller) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		who := identify(r)
-		if who.local && s.replacedBy(r.Header.Get(api.HeaderBuild)) {
+		if who.local && s.OnDemand && s.build.ReplacedBy(r.Header.Get(socket.HeaderBuild)) {
 			s.stop()
-			writeError(w, api.Errorf(api.StatusUpgrading, "the daemon is making way for a newer build"))
+			writeError(w, api.Errorf(socket.StatusUpgrading, "the daemon is making way for a newer build"))
 			return
 		}
 		s.mux.ServeHTTP(w, withCaller(r, who))
 	})
-}
-
-func (s *Server) replacedBy(header string) bool {
-	if !s.OnDemand || header == "" {
-		return false
-	}
-	build, err := api.ParseBuild(header)
-	return err == nil && build.Replaces(s.build)
 }
 
 func writeError(w http.ResponseWriter, err error) {

@@ -18,6 +18,8 @@ import (
 	"github.com/elfhost/elfhost"
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/daemon/api"
+	"github.com/elfhost/elfhost/internal/daemon/client/socket"
+	"github.com/elfhost/elfhost/internal/daemon/session"
 	"github.com/elfhost/elfhost/internal/daemon/state"
 )
 
@@ -44,11 +46,12 @@ type Options struct {
 // Server is a running daemon.
 type Server struct {
 	Options
-	gate    *elfhost.Gate
-	metrics *metrics
-	mux     *http.ServeMux
+	gate     *elfhost.Gate
+	sessions *session.Store
+	metrics  *metrics
+	mux      *http.ServeMux
 
-	build      api.Build
+	build      socket.Build
 	started    time.Time
 	adminToken string
 	// stopping ends when the daemon is told to stop.
@@ -67,7 +70,7 @@ func Run(ctx context.Context, options Options, reloads <-chan os.Signal) (err er
 	s := &Server{Options: options, started: time.Now(), adminToken: rand.Text(), consoleAsks: make(chan consoleAsk)}
 	s.stopping, s.stop = context.WithCancel(ctx)
 	defer s.stop()
-	if s.build, err = api.ThisBuild(); err != nil {
+	if s.build, err = socket.BuildOf(""); err != nil {
 		return err
 	}
 	lock, err := s.claimFolder(ctx)
@@ -81,6 +84,7 @@ func Run(ctx context.Context, options Options, reloads <-chan os.Signal) (err er
 		return err
 	}
 	defer func() { err = errors.Join(err, s.gate.Close()) }()
+	s.sessions = session.NewStore(s.Dir, s.gate.EndSession)
 	s.metrics = newMetrics(s)
 	s.mux = s.newMux()
 	return s.serve(reloads)

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/elfhost/elfhost/internal/daemon/client/socket"
 	"github.com/elfhost/elfhost/internal/policy/config"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -18,7 +19,7 @@ func (b *builder) settings(c *config.Config, name string) map[string]string {
 	binary, _ := os.Executable()
 	lists := map[string][]string{
 		sdk.SettingPrivate: withRealPaths(append([]string{string(b.Dir)}, c.KeyFiles...)...),
-		sdk.SettingBinary:  withRealPaths(binary),
+		sdk.SettingBinary:  withRealPaths(binary, socket.Beside(binary, "elfhost-hook")),
 		sdk.SettingHooks:   withRealPaths(b.hooked...),
 	}
 	if name == FirewallRules {

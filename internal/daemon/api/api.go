@@ -4,10 +4,7 @@ package api
 import (
 	"cmp"
 	"fmt"
-	"net/http"
-	"os"
 	"runtime/debug"
-	"strconv"
 	"strings"
 	"time"
 
@@ -17,14 +14,8 @@ import (
 	"github.com/elfhost/elfhost/permission"
 )
 
-const (
-	// HeaderBuild carries a client's [Build].
-	HeaderBuild = "Elfhost-Build"
-	// TrailerError carries what cut a stream short.
-	TrailerError = "Elfhost-Error"
-	// StatusUpgrading is the answer of a daemon that is making way for a newer build.
-	StatusUpgrading = http.StatusMisdirectedRequest
-)
+// TrailerError carries what cut a stream short.
+const TrailerError = "Elfhost-Error"
 
 // Error is a request that failed.
 type Error struct {
@@ -71,39 +62,4 @@ func Version() string {
 		return info.Main.Version
 	}
 	return cmp.Or(version, "devel")
-}
-
-// Build tells one elfhost program file from another.
-type Build struct {
-	Path     string
-	Modified int64
-	Size     int64
-}
-
-// ThisBuild describes the running program's file as it is now.
-func ThisBuild() (Build, error) {
-	path, err := os.Executable()
-	if err != nil {
-		return Build{}, err
-	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return Build{}, err
-	}
-	return Build{path, info.ModTime().UnixNano(), info.Size()}, nil
-}
-
-// ParseBuild reverses [Build.String].
-func ParseBuild(text string) (b Build, err error) {
-	_, err = fmt.Sscanf(text, "%d %d %q", &b.Modified, &b.Size, &b.Path)
-	return b, err
-}
-
-func (b Build) String() string {
-	return fmt.Sprintf("%d %d %s", b.Modified, b.Size, strconv.QuoteToASCII(b.Path))
-}
-
-// Replaces reports whether b took old's place, or is newer. Two installed copies never take turns.
-func (b Build) Replaces(old Build) bool {
-	return b != old && (b.Path == old.Path || b.Modified > old.Modified)
 }

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/elfhost/elfhost/internal/daemon/api"
+	"github.com/elfhost/elfhost/internal/daemon/client/socket"
 	"github.com/elfhost/elfhost/internal/daemon/state"
 )
 
@@ -99,7 +100,7 @@ func (c Client) Send(ctx context.Context, method, path string, body any) (*http.
 			return response, err
 		}
 		failure := readFailure(response)
-		if failure.Status != api.StatusUpgrading || upgrades == maxUpgrades {
+		if failure.Status != socket.StatusUpgrading || upgrades == maxUpgrades {
 			return nil, failure
 		}
 		if err := c.awaitSocketGone(ctx); err != nil {
@@ -139,8 +140,8 @@ func (c Client) roundTrip(ctx context.Context, method, path string, payload []by
 
 func (c Client) identify(request *http.Request) error {
 	if c.Start {
-		if build, err := api.ThisBuild(); err == nil {
-			request.Header.Set(api.HeaderBuild, build.String())
+		if build, err := socket.BuildOf(""); err == nil {
+			request.Header.Set(socket.HeaderBuild, build.String())
 		}
 	}
 	if !c.Admin {
