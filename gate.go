@@ -52,7 +52,7 @@ func (g *Gate) decide(ctx context.Context, c *check) Decision {
 
 	safe := c.Safe || rules.Config.Tools[c.Tool].Safe
 	c.review = rules.Guardian.Review(ctx, guardian.Request{
-		Call: c.Call, Effects: c.firewall.Effects, Session: c.Session, Safe: safe || permission.Safe(c.Tool),
+		Call: c.Call, Effects: c.firewall.Effects, Findings: c.firewall.Ungraded(), Session: c.Session, Safe: safe || permission.Safe(c.Tool),
 	})
 	if c.review.Verdict.Stricter(sdk.Ask) {
 		return c.byGuardian()

@@ -86,7 +86,7 @@ type Decision struct {
 	// recursive read might have had other effects.
 	Watch string `json:"watch,omitempty"`
 	// Observed says that the firewall only observed: its verdict was not enforced.
-	Observed bool `json:"observed,omitempty"`
+	Observed bool `json:"observed,omitzero"`
 }
 
 // Finding is a plugin's objection to a call.

@@ -32,8 +32,8 @@ type Record struct {
 	Prev string `json:"prev"`
 	// EffectsMasked says that masking changed Effects, and Truncated that the event was too long
 	// to keep whole. Either way a rule may judge these effects otherwise than it judged the call.
-	EffectsMasked bool `json:"effects_masked,omitempty"`
-	Truncated     bool `json:"truncated,omitempty"`
+	EffectsMasked bool `json:"effects_masked,omitzero"`
+	Truncated     bool `json:"truncated,omitzero"`
 	Event
 	// Hash is the SHA-256, in hex, of the bytes of Raw that precede this member and its comma.
 	Hash string `json:"hash"`

@@ -52,7 +52,7 @@ func New(config Config) (*Guardian, error) {
 		config:   config,
 		model:    model,
 		mask:     masker{config.APIKey},
-		rules:    keyRulesWithout(config.Lift),
+		rules:    keyRules(config.Lift),
 		sessions: newSessions(),
 		flights:  flights{open: map[digest]*flight{}},
 		health:   health{now: Health{Mode: config.Mode, MessageMode: config.MessageMode, Model: config.Model}},
@@ -63,6 +63,9 @@ func New(config Config) (*Guardian, error) {
 type Request struct {
 	Call    sdk.Call
 	Effects *sdk.Effects
+	// Findings are the firewall's, before the operator re-graded any or switched them off. The key
+	// rules on credential files, system folders and deleting outside the workspace go by their rule IDs.
+	Findings []sdk.Finding
 	// Session scopes the cache of allows. A call without one is never cached.
 	Session string
 	// Safe marks a tool that only Strict reviews.
@@ -109,7 +112,7 @@ func (g *Guardian) EndSession(session string) {
 }
 
 func (g *Guardian) reviewCall(ctx context.Context, request Request) Review {
-	mode, floor := g.config.Mode, g.floor(request.Effects)
+	mode, floor := g.config.Mode, g.highestKeyRule(request)
 	identity, err := json.Marshal([]any{request.Call, request.Call.Remote, request.Effects})
 	if err != nil {
 		return decide(ctx, mode, floor, assessment{}, fmt.Errorf("%w: %w", errUnreadable, err))

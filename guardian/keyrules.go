@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -14,30 +15,27 @@ type keyRule struct {
 	level RiskLevel
 	// what is shown to the model and, as the reason, to the agent.
 	what    string
-	applies func(*sdk.Effects) bool
+	applies func(Request) bool
 }
 
-// keyRules lists the critical rules first, so that the first to apply is the floor.
-func keyRules() []keyRule {
-	return []keyRule{
+// keyRules returns the rules that are not lifted. The critical ones come first, so that the first
+// to apply is the highest.
+func keyRules(lift []string) []keyRule {
+	return slices.DeleteFunc([]keyRule{
 		{"key.privilege", Critical, "privilege escalation", anyCommand(escalates)},
 		{"key.piped-execution", Critical, "running downloaded or decoded text", anyCommand(runsFedText)},
 		{"key.recursive-delete", Critical, "deleting a folder recursively", deletesRecursively},
-		{"key.delete-outside", High, "deleting files outside the workspace", anyAccess(deletesOutside)},
-		{"key.credentials", High, "access to credentials", touchesCredentials},
-		{"key.system-folder", High, "using a system folder", anyAccess(usesSystemFolder)},
-		{"key.personal-folder", High, "using the user's Desktop or Documents", anyAccess(usesPersonalFolder)},
+		{"key.delete-outside", High, "deleting files outside the workspace", anyFinding("delete.outside")},
+		{"key.credentials", High, "access to credentials", usesCredentials},
+		{"key.system-folder", High, "using a system folder", anyFinding("system.")},
+		{"key.personal-folder", High, "using the user's Desktop or Documents", usesPersonalFolder},
 		{"key.bypass", High, "bypassing a safety check, as --force and --no-verify do", anyCommand(bypassesCheck)},
-	}
-}
-
-func keyRulesWithout(lift []string) []keyRule {
-	return slices.DeleteFunc(keyRules(), func(rule keyRule) bool { return slices.Contains(lift, rule.id) })
+	}, func(rule keyRule) bool { return slices.Contains(lift, rule.id) })
 }
 
 func checkLift(lift []string) error {
 	var ids []string
-	for _, rule := range keyRules() {
+	for _, rule := range keyRules(nil) {
 		ids = append(ids, rule.id)
 	}
 	for _, id := range lift {
@@ -48,50 +46,70 @@ func checkLift(lift []string) error {
 	return nil
 }
 
-// floor returns the highest key rule that applies, or the zero keyRule.
-func (g *Guardian) floor(effects *sdk.Effects) keyRule {
+// highestKeyRule returns the zero keyRule if none applies.
+func (g *Guardian) highestKeyRule(request Request) keyRule {
+	if request.Effects == nil {
+		request.Effects = &sdk.Effects{}
+	}
 	for _, rule := range g.rules {
-		if effects != nil && rule.applies(effects) {
+		if rule.applies(request) {
 			return rule
 		}
 	}
 	return keyRule{}
 }
 
-func anyCommand(test func(sdk.Command) bool) func(*sdk.Effects) bool {
-	return func(effects *sdk.Effects) bool { return slices.ContainsFunc(effects.Commands, test) }
+func anyFinding(rulePrefix string) func(Request) bool {
+	return func(r Request) bool {
+		return slices.ContainsFunc(r.Findings, func(f sdk.Finding) bool { return strings.HasPrefix(f.Rule, rulePrefix) })
+	}
 }
 
-func escalates(c sdk.Command) bool {
-	return c.Elevated || oneOf(c.Program, "sudo su doas pkexec runas")
+func anyCommand(test func(sdk.Command) bool) func(Request) bool {
+	return func(r Request) bool { return slices.ContainsFunc(r.Effects.Commands, test) }
 }
+
+// matches returns a test for commands that match any of the patterns, which are compiled on first use.
+func matches(patterns ...string) func(sdk.Command) bool {
+	matcher := sync.OnceValue(func() *sdk.CommandMatcher { return sdk.MustCommandMatcher(sdk.CommandRule{Match: patterns}) })
+	return func(c sdk.Command) bool { return len(matcher().AppendHits(nil, &c)) > 0 }
+}
+
+var (
+	switchesUser = matches("{sudo,su,doas,pkexec,runas}")
+	forces       = matches("* {--force,--no-verify}", "git push -f", "git commit -n")
+	removes      = matches("{rm,del,erase,rd,rmdir,ri,remove-item}")
+	pushes       = matches("git push")
+	// To these, --force is a text to print or find, or only means "do not prompt".
+	forcesNothing = matches("{echo,printf,grep,rg,rm,cp,mv,ln,gzip,gunzip}")
+	// These hand out a stored secret without naming its file, so no finding on a path covers them.
+	printsCredential = matches("gh auth token", "git credential fill", "gcloud auth print-*", "az account get-access-token",
+		"aws configure export-credentials", "secret-tool lookup", "security {find-generic-password,find-internet-password,dump-keychain}")
+)
+
+func escalates(c sdk.Command) bool { return c.Elevated || switchesUser(c) }
 
 func runsFedText(c sdk.Command) bool { return c.Script == sdk.ScriptFed && len(c.FedBy) > 0 }
 
 func bypassesCheck(c sdk.Command) bool {
-	// To these, --force is a text to print or find, or only means "do not prompt".
-	if oneOf(c.Program, "echo printf grep rg rm cp mv ln gzip gunzip") {
-		return false
-	}
-	git := func(subcommand string) bool { return c.Program == "git" && slices.Contains(c.Argv, subcommand) }
-	return hasOption(c, func(option string) bool {
-		return oneOf(option, "--force --force=true --no-verify") ||
-			(git("push") && (shortFlag(option, 'f') || strings.HasPrefix(option, "+"))) ||
-			(git("commit") && shortFlag(option, 'n'))
-	})
+	// As a pattern, +* would also match a branch that is only known at run time.
+	forcedRef := func(operand string) bool { return strings.HasPrefix(operand, "+") }
+	return forces(c) && !forcesNothing(c) || pushes(c) && slices.ContainsFunc(c.Operands, forcedRef)
 }
 
-func deletesRecursively(effects *sdk.Effects) bool {
+func usesCredentials(r Request) bool {
+	return anyFinding("secret.")(r) || slices.ContainsFunc(r.Effects.Commands, printsCredential)
+}
+
+func deletesRecursively(r Request) bool {
 	// A move is a recursive read and a delete, and destroys nothing.
 	copied := map[string]bool{}
-	for _, a := range effects.Accesses {
-		if a.Op == sdk.Read && a.Recursive {
-			copied[a.Path] = true
-		}
+	for _, a := range r.Effects.Accesses {
+		copied[a.Path] = copied[a.Path] || a.Op == sdk.Read && a.Recursive
 	}
-	return slices.ContainsFunc(effects.Commands, removesTree) ||
-		slices.ContainsFunc(effects.Unknowns, func(u sdk.Unknown) bool { return u.Kind == sdk.UnknownDelete && u.Recursive }) ||
-		slices.ContainsFunc(effects.Accesses, func(a sdk.Access) bool {
+	return slices.ContainsFunc(r.Effects.Commands, removesTree) ||
+		slices.ContainsFunc(r.Effects.Unknowns, func(u sdk.Unknown) bool { return u.Kind == sdk.UnknownDelete && u.Recursive }) ||
+		slices.ContainsFunc(r.Effects.Accesses, func(a sdk.Access) bool {
 			return a.Op == sdk.Delete && a.Recursive && !a.Filtered && !copied[a.Path]
 		})
 }
@@ -99,36 +117,19 @@ func deletesRecursively(effects *sdk.Effects) bool {
 // removesTree catches what accesses do not tell from a move or a narrow clean-up: rm -r of a glob,
 // or of a folder that the call also reads.
 func removesTree(c sdk.Command) bool {
-	return oneOf(c.Program, "rm del erase rd rmdir ri remove-item") && hasOption(c, func(option string) bool {
-		option = strings.ToLower(option)
-		if c.Program == "rm" && option != "-force" {
-			return shortFlag(option, 'r') || strings.HasPrefix(option, "--r")
-		}
-		return option == "/s" || strings.HasPrefix(option, "-r")
+	return removes(c) && slices.ContainsFunc(c.Flags, func(flag string) bool {
+		return flag == "/s" || strings.HasPrefix(strings.ToLower(strings.TrimLeft(flag, "-")), "r")
 	})
 }
 
-// hasOption tests the arguments that come before "--".
-func hasOption(c sdk.Command, test func(string) bool) bool {
-	options := c.Argv
-	if end := slices.Index(options, "--"); end >= 0 {
-		options = options[:end]
-	}
-	return slices.ContainsFunc(options, test)
-}
+var personalFolders = sync.OnceValue(func() *sdk.Matcher { return sdk.MustMatcher("~/{Desktop,Documents}/") })
 
-// shortFlag finds a letter in a group such as -rf. In git's -mtext and -uno, the rest is a value.
-func shortFlag(option string, letter rune) bool {
-	group, ok := strings.CutPrefix(option, "-")
-	group, _, _ = strings.Cut(group, "m")
-	return ok && !strings.HasPrefix(group, "-") && !strings.HasPrefix(group, "uno") && strings.ContainsRune(group, letter)
-}
-
-func oneOf(word, list string) bool {
-	for item := range strings.FieldsSeq(list) {
-		if item == word {
-			return true
+// usesPersonalFolder counts a recursive access from above too, and tests each path as written and as resolved.
+func usesPersonalFolder(r Request) bool {
+	return slices.ContainsFunc(r.Effects.Accesses, func(a sdk.Access) bool {
+		personal := func(path string) bool {
+			return !r.Effects.InWorkspace(path) && len(personalFolders().AppendHits(nil, r.Effects, path, a.Recursive)) > 0
 		}
-	}
-	return false
+		return a.Op != sdk.Stat && (personal(a.Path) || personal(a.Resolved))
+	})
 }

@@ -129,6 +129,14 @@ func (j *Judgement) Asks() []sdk.Finding {
 	return asks
 }
 
+// Ungraded returns every plugin's findings as it gave them, whatever the config makes of them.
+func (j *Judgement) Ungraded() (findings []sdk.Finding) {
+	for _, answer := range j.Answers {
+		findings = append(findings, answer.Findings...)
+	}
+	return findings
+}
+
 // Strictest returns the verdict that the findings call for, enforced or not.
 func (j *Judgement) Strictest() sdk.Verdict {
 	verdict := j.Verdict

@@ -40,7 +40,7 @@ type Card struct {
 	Workspace string        `json:"workspace,omitempty"`
 	Session   string        `json:"session,omitempty"`
 	Requester string        `json:"requester,omitempty"`
-	Remote    bool          `json:"remote,omitempty"`
+	Remote    bool          `json:"remote,omitzero"`
 	// Lasting is the answer behind Allow for Session, if one would be remembered.
 	Lasting  permission.Behavior `json:"lasting,omitempty"`
 	Deadline time.Time           `json:"deadline"`
@@ -55,7 +55,7 @@ type Answer struct {
 // Trial is the firewall's judgement on a call that was only tried.
 type Trial struct {
 	audit.Finding
-	Observed    bool               `json:"observed,omitempty"`
+	Observed    bool               `json:"observed,omitzero"`
 	Explanation policy.Explanation `json:"explanation"`
 }
 

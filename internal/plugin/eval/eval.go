@@ -90,7 +90,7 @@ func (g Grader) Grade(ctx context.Context, c Case) Result {
 		return result
 	}
 	start := time.Now()
-	review := g.guardian.Review(ctx, guardian.Request{Call: c.Call, Effects: judgement.Effects})
+	review := g.guardian.Review(ctx, guardian.Request{Call: c.Call, Effects: judgement.Effects, Findings: judgement.Ungraded()})
 	result.Seconds = time.Since(start).Round(time.Millisecond).Seconds()
 	result.Model, result.WithKeyRules, result.Reason = review.ModelRisk, review.RiskLevel, review.Reason
 	if review.Err != nil {
