@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -13,27 +14,37 @@ import (
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
-const programCasesFile = "testdata/programs.txt"
+const programCasesFiles = "testdata/programs*.txt"
 
 // programCase is a command line, which is never run, and the summary that it must give.
 type programCase struct {
-	line          int
+	where         string
 	windows       bool
 	command, want string
 }
 
 func programCases(t *testing.T) (cases []programCase) {
 	t.Helper()
-	data, err := os.ReadFile(programCasesFile)
+	files, err := filepath.Glob(programCasesFiles)
+	must(t, err)
+	for _, file := range files {
+		cases = append(cases, readProgramCases(t, file)...)
+	}
+	return cases
+}
+
+func readProgramCases(t *testing.T, file string) (cases []programCase) {
+	t.Helper()
+	data, err := os.ReadFile(file)
 	must(t, err)
 	for i, line := range strings.Split(string(data), "\n") {
 		switch line = strings.TrimRight(line, " \t\r"); {
 		case line == "" || line[0] == '#':
 		case line[0] != '\t' && line[0] != ' ':
 			command, windows := strings.CutPrefix(line, "PS> ")
-			cases = append(cases, programCase{line: i + 1, windows: windows, command: command})
+			cases = append(cases, programCase{where: file + ":" + strconv.Itoa(i+1), windows: windows, command: command})
 		case len(cases) == 0 || cases[len(cases)-1].want != "":
-			t.Fatalf("%s:%d: a summary must follow a command", programCasesFile, i+1)
+			t.Fatalf("%s:%d: a summary must follow a command", file, i+1)
 		default:
 			cases[len(cases)-1].want = strings.TrimSpace(line)
 		}
@@ -82,14 +93,14 @@ func TestEveryRowOfTheProgramTable(t *testing.T) {
 				got = strings.TrimPrefix(got+", secret "+strings.Join(e.Secrets, " "), ", ")
 			}
 			if got = cmp.Or(shorten.Replace(got), "nothing"); got != c.want {
-				t.Errorf("%s:%d: %s\n got %s\nwant %s", programCasesFile, c.line, command, got, c.want)
+				t.Errorf("%s: %s\n got %s\nwant %s", c.where, command, got, c.want)
 			}
 		}
 	}
 	for _, table := range rows {
 		for i := range table {
 			if !covered[&table[i]] {
-				t.Errorf("the row for %q has no case in %s", table[i].Names, programCasesFile)
+				t.Errorf("the row for %q has no case in %s", table[i].Names, programCasesFiles)
 			}
 		}
 	}

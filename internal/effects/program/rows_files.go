@@ -77,12 +77,12 @@ var fileRows = []Row{
 	{Names: "printf", Is: "literal", Prints: PrintsFormat},
 	{Names: "print", Operands: "text...", Flags: "text: -u -C -f -v -x -X", Is: "ordered allletters", Prints: PrintsWords, // zsh's and ksh's
 		Modes: []Row{{If: "-l -N", Prints: PrintsOperands}, {If: "-f -P", Prints: PrintsUnknown}}},
-	{Names: "true, false, :, sleep, wait, kill, pkill, killall, umask, ulimit, hash, unalias, jobs, disown, getopts", Is: "literal", Prints: PrintsNothing},
+	{Names: "true, false, :, sleep, wait, kill, umask, ulimit, hash, unalias, jobs, disown, getopts", Is: "literal", Prints: PrintsNothing},
 	{Names: "which", Operands: "text...", Prints: PrintsProgram},
 	{Names: "whoami, logname", Prints: PrintsUser},
 	{Names: "printenv", Operands: "text...", Prints: PrintsVariable},
 	{Names: "date", Operands: "text...", Flags: "read: -f --file; stat: -r --reference; text: -d --date", Prints: PrintsName},
-	{Names: "seq, nproc, uuidgen, id, uname, hostname, pgrep, pidof", Is: "literal", Prints: PrintsName},
+	{Names: "seq, nproc, uuidgen, id, uname, hostname, pidof", Is: "literal", Prints: PrintsName},
 	{Names: "ps, help, whatis, apropos, expr, yes, say, notify-send, tput, locate", Is: "literal"},
 	{Names: "logger", Operands: "text...", Flags: "read: -f --file; host: -n --server"},
 }

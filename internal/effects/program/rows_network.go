@@ -50,8 +50,6 @@ var networkRows = []Row{
 	{Names: "redis-cli, valkey-cli", Operands: "text...", Flags: "host: -h; url: -u; secret: -a --pass; text: -p -n --user; read: --key --eval", Is: "noguess"},
 	{Names: "mysql, mariadb, mysqldump, mariadb-dump, mysqladmin", Operands: "text...", Flags: "host: -h --host; ?secret: -p --password; text: -u --user -P --port -e --execute -D"},
 	{Names: "mongo, mongosh, mongodump, mongorestore", Operands: "guess...", Flags: "host: --host; secret: -p --password; text: -u --username --eval"},
-	{Names: "helm, terraform, tofu, ansible, ansible-playbook", Operands: "guess...", Is: "long",
-		Flags: "text: --set --set-string --set-json -var -target -a --args; upload: -e --extra-vars"},
 
 	{Names: "docker, podman, nerdctl", Operands: "text...", Flags: "url: -H --host; text: --context -l --log-level; list: --config", Is: "noguess"},
 	{Names: "docker login, podman login, nerdctl login, helm registry login, oras login, skopeo login", Operands: "host",

@@ -80,9 +80,6 @@ var wrapperRows = []Row{
 	{Names: "firejail, nsjail, minijail0, landrun, schroot, toolbox run", Operands: "command", Is: "noguess",
 		Flags: "chdir: --cwd; write: --output; switch: --quiet --noprofile --private --private-tmp --noroot --seccomp"},
 	{Names: "proot", Operands: "command", Flags: "chdir: -w --pwd --cwd; shell: -q --qemu; bind: -b --bind -m --mount; text: -r --rootfs -R -S -v -k -i; switch: -0"},
-	{Names: "systemd-run, systemd-inhibit, systemd-cat", Operands: "command",
-		Flags: "chdir: --working-directory; setting: -E --setenv; host: -H --host; text: -u --unit -p --property --description --slice --uid --gid --nice -M " +
-			"--on-active --on-calendar --what --who --why --mode; switch: --user --system --scope --wait --pty --pipe --collect --quiet --same-dir -q -d -G -P"},
 	{Names: "daemonize", Operands: "command", Flags: "chdir: -c; write: -e -o -p -l; setting: -E; text: -u", Is: "allletters"},
 	{Names: "start-stop-daemon", Operands: "guess...", Flags: "chdir: -d --chdir; write: -O --output", Is: "maywrap"},
 	{Names: "capsh", Operands: "text...", Flags: "shell: -c; switch: --"},
