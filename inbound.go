@@ -103,7 +103,7 @@ func (g *Gate) deliver(ctx context.Context, reviewer *guardian.Guardian, m Messa
 	if strings.TrimSpace(m.Text) == "" {
 		return Delivery{Outcome: Ignored}
 	}
-	review := reviewer.ReviewMessage(ctx, guardian.Message{Text: m.Text, Session: m.Session, Sender: m.Channel.User()})
+	review := reviewer.ReviewMessage(ctx, m.Text, m.Session, m.Channel.User())
 	if review.Verdict != sdk.Pass {
 		return Delivery{Outcome: Deflected, Reply: review.Deflection}
 	}

@@ -50,7 +50,7 @@ func Open(ctx context.Context, options Options) (*Gate, error) {
 // openParts starts the audit log first, so that it hears of the others.
 func (g *Gate) openParts(ctx context.Context, place state.Place, logger hclog.Logger) (err error) {
 	if g.audit == nil {
-		if g.log, err = audit.Open(place.Dir.Audit(), audit.Options{Logger: logger.Named("audit")}); err != nil {
+		if g.log, err = audit.Open(place.Dir.Audit(), logger.Named("audit")); err != nil {
 			return err
 		}
 		g.audit = g.log

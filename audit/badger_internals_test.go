@@ -79,7 +79,7 @@ func TestArgumentsInAJournalDoNotPassForARecord(t *testing.T) {
 	e := call(1)
 	e.Effects.Args = sdk.RawJSON(forged)
 	dir := t.TempDir()
-	l, _ := openLog(t, dir, Options{})
+	l, _ := openLog(t, dir, nil)
 	l.Record(e)
 	must(t, l.Flush(t.Context()))
 	dir = copyFolder(t, dir)

@@ -18,7 +18,7 @@ func timed(f func()) float64 {
 // BenchmarkWrite compares recording events one at a time with only encoding them.
 func BenchmarkWrite(b *testing.B) {
 	const batch = 500
-	l, _ := openLog(b, b.TempDir(), Options{})
+	l, _ := openLog(b, b.TempDir(), nil)
 	event := call(0)
 	var encoding, recording float64
 	for b.Loop() {
@@ -41,12 +41,12 @@ func BenchmarkWrite(b *testing.B) {
 func BenchmarkGrowth(b *testing.B) {
 	const records, rounds = 100_000, 10
 	for b.Loop() {
-		small, _ := openLog(b, b.TempDir(), Options{})
+		small, _ := openLog(b, b.TempDir(), nil)
 		recordCalls(b, small, records)
 		verify(b, small)
 		memory := peakMegabytes()
 		must(b, small.Close())
-		large, _ := openLog(b, b.TempDir(), Options{})
+		large, _ := openLog(b, b.TempDir(), nil)
 		recordCalls(b, large, 10*records)
 		verifyLarge := timed(func() { verify(b, large) })
 		if memory > 0 {
@@ -54,7 +54,7 @@ func BenchmarkGrowth(b *testing.B) {
 			b.ReportMetric(peakMegabytes(), "peak-MB")
 		}
 
-		small, _ = openLog(b, small.writer.folder.dir, Options{})
+		small, _ = openLog(b, small.writer.folder.dir, nil)
 		recordCalls(b, small, 100)
 		recordCalls(b, large, 100)
 		var verifySmall, recentSmall, recentLarge float64

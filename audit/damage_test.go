@@ -16,7 +16,7 @@ import (
 func crashed(t *testing.T) string {
 	t.Helper()
 	dir := closedLog(t, 3)
-	l, _ := openLog(t, dir, Options{})
+	l, _ := openLog(t, dir, nil)
 	for range 6 {
 		recordCalls(t, l, 1) // The records of one transaction lie in any order.
 	}
@@ -104,10 +104,10 @@ func TestDamageAfterACrash(t *testing.T) {
 			must(t, c.damage(t, dir))
 			_, err := openCopy(t, dir).Verify(t.Context(), "")
 			expectVerdict(t, err, c.missing)
-			l, _ := openLog(t, dir, Options{})
+			l, _ := openLog(t, dir, nil)
 			expectMissing(t, l, c.missing...)
 			must(t, l.Close())
-			if l, _ = openLog(t, dir, Options{}); l.Stats().Dropped != 0 {
+			if l, _ = openLog(t, dir, nil); l.Stats().Dropped != 0 {
 				t.Errorf("the loss was reported again: %+v", l.Stats())
 			}
 		})
@@ -122,7 +122,7 @@ func TestDeletingTheNewestSegmentsShows(t *testing.T) {
 		}
 		_, err := openCopy(t, dir).Verify(t.Context(), "")
 		expectVerdict(t, err, missing)
-		l, _ := openLog(t, dir, Options{})
+		l, _ := openLog(t, dir, nil)
 		expectMissing(t, l, missing...)
 	}
 }
@@ -136,7 +136,7 @@ func TestWhatCannotBeReadIsReportedAndKept(t *testing.T) {
 		must(t, damage(filepath.Join(dir, name)))
 		records, err := collect(openCopy(t, dir).List(t.Context(), Query{}))
 		expectBroken(t, err, 10, name)
-		l, _ := openLog(t, dir, Options{})
+		l, _ := openLog(t, dir, nil)
 		expectMissing(t, l)
 		if gap := list(t, l, Query{After: 9})[0]; len(records) != 9 || !strings.Contains(gap.Message, name) || glob(t, dir, "unreadable-*") == nil {
 			t.Errorf("%s: %d records, then %s", name, len(records), gap.Raw)
@@ -162,7 +162,7 @@ func TestDamageWhileRunning(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := copyFolder(t, closedLog(t, 3))
-			l, _ := openLog(t, dir, Options{})
+			l, _ := openLog(t, dir, nil)
 			recordCalls(t, l, 6)
 			if err := c.damage(t, dir); err != nil {
 				t.Skip("open files cannot be changed here:", err)
@@ -185,7 +185,7 @@ func TestDamageWhileRunning(t *testing.T) {
 
 func TestASegmentThatIsPutBackMendsTheLog(t *testing.T) {
 	dir := closedLog(t, 3, 3, 3)
-	l, _ := openLog(t, dir, Options{})
+	l, _ := openLog(t, dir, nil)
 	path := segmentsOf(t, dir)[1].path
 	must(t, os.Rename(path, path+".away"))
 	expectMissing(t, l, 4, 5, 6)
@@ -195,7 +195,7 @@ func TestASegmentThatIsPutBackMendsTheLog(t *testing.T) {
 
 func TestALogLeavesItsSuccessorInTheSameFolderAlone(t *testing.T) {
 	dir := t.TempDir()
-	old, _ := openLog(t, dir, Options{})
+	old, _ := openLog(t, dir, nil)
 	recordCalls(t, old, 5)
 	replacement := closedLog(t, 2)
 	if err := errors.Join(os.RemoveAll(dir), os.Rename(replacement, dir)); err != nil {
@@ -204,20 +204,20 @@ func TestALogLeavesItsSuccessorInTheSameFolderAlone(t *testing.T) {
 	if err := old.Flush(t.Context()); err == nil || !strings.Contains(err.Error(), "another log") {
 		t.Errorf("Flush: %v", err)
 	}
-	successor, _ := openLog(t, dir, Options{})
+	successor, _ := openLog(t, dir, nil)
 	if old.Record(call(0)); old.Close() == nil {
 		t.Error("Close hid the loss")
 	}
 	recordCalls(t, successor, 1)
 	must(t, successor.Close())
-	if l, _ := openLog(t, dir, Options{}); verify(t, l).Records != 3 {
+	if l, _ := openLog(t, dir, nil); verify(t, l).Records != 3 {
 		t.Errorf("%+v", l.Stats())
 	}
 }
 
 func TestALogStaysOutOfANewParentFolder(t *testing.T) {
 	parent := filepath.Join(t.TempDir(), "state")
-	l, _ := openLog(t, filepath.Join(parent, "audit"), Options{})
+	l, _ := openLog(t, filepath.Join(parent, "audit"), nil)
 	if err := errors.Join(os.Rename(parent, parent+".old"), os.Mkdir(parent, 0o700)); err != nil {
 		t.Skip("open files cannot be moved here:", err)
 	}
@@ -229,7 +229,7 @@ func TestALogStaysOutOfANewParentFolder(t *testing.T) {
 func TestRecoveryNeedsNoRoom(t *testing.T) {
 	machine := &fakeMachine{}
 	machine.full.Store(true)
-	l, err := open(crashed(t), Options{}, machine.machine())
+	l, err := open(crashed(t), nil, machine.machine())
 	must(t, err)
 	defer func() { must(t, l.Close()) }()
 	if verify(t, l).Records != 9 || list(t, l, Query{Newest: true})[1].Seq != 8 || l.Stats().Error == "" {
@@ -242,10 +242,10 @@ func TestRecoveryNeedsNoRoom(t *testing.T) {
 func TestACrashJustAfterSealingDoublesNothing(t *testing.T) {
 	dir := crashed(t)
 	before := copyFolder(t, filepath.Join(dir, "active"))
-	l, _ := openLog(t, dir, Options{})
+	l, _ := openLog(t, dir, nil)
 	must(t, l.Close())
 	must(t, os.Rename(before, filepath.Join(dir, "active")))
-	if l, _ = openLog(t, dir, Options{}); verify(t, l).Records != 10 || len(segmentsOf(t, dir)) != 3 {
+	if l, _ = openLog(t, dir, nil); verify(t, l).Records != 10 || len(segmentsOf(t, dir)) != 3 {
 		t.Errorf("%+v", segmentsOf(t, dir))
 	}
 }

@@ -35,7 +35,7 @@ func TestARealFullDisk(t *testing.T) {
 		}
 	}
 
-	l, _ := openLog(t, dir, Options{})
+	l, _ := openLog(t, dir, nil)
 	recordCalls(t, l, 2000)
 	fill()
 	for n := range 2000 {
@@ -55,7 +55,7 @@ func TestARealFullDisk(t *testing.T) {
 			l.Record(call(n))
 		}
 		_ = l.Close()
-		l, _ = openLog(t, dir, Options{})
+		l, _ = openLog(t, dir, nil)
 		if verify(t, l).Records != 2011 {
 			t.Fatalf("after a restart: %+v", l.Stats())
 		}
@@ -86,7 +86,7 @@ func TestARealFullDisk(t *testing.T) {
 	}
 	verify(t, l)
 	_ = l.Close()
-	l, _ = openLog(t, dir, Options{})
+	l, _ = openLog(t, dir, nil)
 	if report := verify(t, l); report.Last <= 2011 {
 		t.Errorf("%+v", report)
 	}
@@ -107,7 +107,7 @@ func TestARealStalledDisk(t *testing.T) {
 	if out, err := shell("mkdir disk; truncate -s 32M image; mkfs.ext4 -q image; mount -o loop image disk; fsfreeze -V").CombinedOutput(); err != nil {
 		t.Skipf("cannot mount an image: %v: %s", err, out)
 	}
-	l, _ := openLog(t, filepath.Join(scratch, "disk", "audit"), Options{})
+	l, _ := openLog(t, filepath.Join(scratch, "disk", "audit"), nil)
 	recordCalls(t, l, 1)
 
 	// Another process thaws the disk: when told to, or after 20 s if this one has stopped.

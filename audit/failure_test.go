@@ -42,7 +42,7 @@ func TestAStalledDisk(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var stalled atomic.Bool
 		resume := make(chan struct{})
-		l, err := open(t.TempDir(), Options{}, machine{time.Now, func(dir string) (uint64, error) {
+		l, err := open(t.TempDir(), nil, machine{time.Now, func(dir string) (uint64, error) {
 			if stalled.Load() {
 				<-resume
 			}
@@ -78,7 +78,7 @@ func TestAStalledDisk(t *testing.T) {
 
 func TestAFullDiskLeavesAGap(t *testing.T) {
 	var logged bytes.Buffer
-	l, machine := openLog(t, t.TempDir(), Options{Logger: hclog.New(&hclog.LoggerOptions{Output: &logged})})
+	l, machine := openLog(t, t.TempDir(), hclog.New(&hclog.LoggerOptions{Output: &logged}))
 	recordCalls(t, l, 2)
 	machine.full.Store(true)
 	for n := range 3 {
@@ -103,7 +103,7 @@ func TestLossesAreCountedAcrossRuns(t *testing.T) {
 	dir, machine := closedLog(t, 2), &fakeMachine{}
 	machine.full.Store(true)
 	for _, killed := range []bool{false, true, false} {
-		l, err := open(dir, Options{}, machine.machine())
+		l, err := open(dir, nil, machine.machine())
 		must(t, err)
 		for n := range 7 {
 			l.Record(call(n))
@@ -115,17 +115,17 @@ func TestLossesAreCountedAcrossRuns(t *testing.T) {
 			t.Error("Close hid the loss")
 		}
 	}
-	l, _ := openLog(t, dir, Options{})
+	l, _ := openLog(t, dir, nil)
 	expectGap(t, l, 3, 21)
 	must(t, l.Close())
-	if l, _ = openLog(t, dir, Options{}); verify(t, l).Gaps != 1 || l.Stats().Dropped != 0 {
+	if l, _ = openLog(t, dir, nil); verify(t, l).Gaps != 1 || l.Stats().Dropped != 0 {
 		t.Errorf("the loss was reported again: %+v", l.Stats())
 	}
 }
 
 func TestAFailedSealLosesNothing(t *testing.T) {
 	dir := t.TempDir()
-	l, machine := openLog(t, dir, Options{})
+	l, machine := openLog(t, dir, nil)
 	recordCalls(t, l, 2)
 	obstacle := filepath.Join(dir, fmt.Sprintf(segmentName, 1, 2, epoch.Add(time.Second).Format(segmentTimeLayout)))
 	must(t, os.Mkdir(obstacle, 0o700))
@@ -166,7 +166,7 @@ func TestAKillLosesNoRecordedEvent(t *testing.T) {
 			t.Fatalf("round %d lost %d events: %v", round, len(recorded), err)
 		}
 	}
-	l, _ := openLog(t, dir, Options{})
+	l, _ := openLog(t, dir, nil)
 	if verify(t, l); list(t, l, Query{Tail: 1})[0].Type != Gap || l.Stats().Dropped != 0 {
 		t.Errorf("%+v", l.Stats())
 	}
@@ -174,7 +174,7 @@ func TestAKillLosesNoRecordedEvent(t *testing.T) {
 
 func recordUntilKilled(t *testing.T, dir string) {
 	fmt.Println("recorded")
-	l, machine := openLog(t, dir, Options{})
+	l, machine := openLog(t, dir, nil)
 	var group sync.WaitGroup
 	for caller := range 4 {
 		group.Go(func() {
@@ -221,7 +221,7 @@ func killAfter(t *testing.T, dir string, reports int, pause time.Duration) map[s
 
 func TestACopyOfARunningLog(t *testing.T) {
 	dir := t.TempDir()
-	l, _ := openLog(t, dir, Options{})
+	l, _ := openLog(t, dir, nil)
 	for range 3 {
 		stored := l.Stats().Last
 		for n := range 1000 {

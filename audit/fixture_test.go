@@ -16,7 +16,7 @@ func expectOpens(t *testing.T, stored fs.FS, want []byte) *Log {
 	must(t, os.CopyFS(dir, stored))
 	copied, err := collect(openCopy(t, dir).List(t.Context(), Query{}))
 	must(t, err)
-	l, _ := openLog(t, dir, Options{})
+	l, _ := openLog(t, dir, nil)
 	for _, records := range [][]Record{copied, list(t, l, Query{Limit: len(copied)})} {
 		var got []byte
 		for _, r := range records {

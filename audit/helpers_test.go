@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hashicorp/go-hclog"
+
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -42,10 +44,10 @@ func must(t testing.TB, err error) {
 	}
 }
 
-func openLog(t testing.TB, dir string, options Options) (*Log, *fakeMachine) {
+func openLog(t testing.TB, dir string, logger hclog.Logger) (*Log, *fakeMachine) {
 	t.Helper()
 	fake := &fakeMachine{}
-	l, err := open(dir, options, fake.machine())
+	l, err := open(dir, logger, fake.machine())
 	must(t, err)
 	t.Cleanup(func() { _ = l.Close() })
 	return l, fake
@@ -97,7 +99,7 @@ func closedLog(t testing.TB, sizes ...int) string {
 	t.Helper()
 	dir := t.TempDir()
 	for _, size := range sizes {
-		l, _ := openLog(t, dir, Options{})
+		l, _ := openLog(t, dir, nil)
 		recordCalls(t, l, size)
 		must(t, l.Close())
 	}

@@ -18,18 +18,7 @@ const (
 	stalledAfter = 2 * time.Second
 )
 
-// ErrClosed is returned by a [Log] that has been closed.
-var ErrClosed = errors.New("the audit log is closed")
-
-// Options configures a [Log]. The zero value keeps everything and logs nothing.
-type Options struct {
-	// Logger hears of lost events and failed writes.
-	Logger hclog.Logger
-	// MaxAge and MaxBytes bound what is kept; zero sets no bound. Records go oldest first, and many
-	// at a time: up to a quarter of MaxBytes, and up to an eighth of MaxAge after they are due.
-	MaxAge   time.Duration
-	MaxBytes int64
-}
+var errClosed = errors.New("the audit log is closed")
 
 // Stats describes a [Log] at one moment.
 type Stats struct {
@@ -39,7 +28,7 @@ type Stats struct {
 	First uint64 `json:"first"`
 	Last  uint64 `json:"last"`
 	Head  string `json:"head"`
-	// Bytes is the size that counts towards MaxBytes.
+	// Bytes is the size that counts towards the limit of [Log.SetRetention].
 	Bytes int64 `json:"bytes"`
 	// Queued events wait to be written, or are being written.
 	Queued int `json:"queued"`
@@ -58,9 +47,10 @@ type Log struct {
 }
 
 // Open opens or begins the log in dir, which only one process may do at a time. A full disk or a
-// damaged file is no error: the log counts what it loses, and goes on as soon as it can.
-func Open(dir string, options Options) (*Log, error) {
-	return open(dir, options, machine{now: time.Now, freeSpace: freeSpace})
+// damaged file is no error: the log counts what it loses, and goes on as soon as it can. The logger,
+// which may be nil, hears of that. All records are kept, until [Log.SetRetention] says otherwise.
+func Open(dir string, logger hclog.Logger) (*Log, error) {
+	return open(dir, logger, machine{now: time.Now, freeSpace: freeSpace})
 }
 
 // machine is what a log needs from its surroundings, apart from files.
@@ -69,8 +59,8 @@ type machine struct {
 	freeSpace func(dir string) (uint64, error)
 }
 
-func open(dir string, options Options, m machine) (*Log, error) {
-	w, err := startWriter(dir, options, m)
+func open(dir string, logger hclog.Logger, m machine) (*Log, error) {
+	w, err := startWriter(dir, logger, m)
 	if err != nil {
 		return nil, fmt.Errorf("open the audit log: %w", err)
 	}
@@ -119,7 +109,7 @@ func (l *Log) reader() reader {
 }
 
 // Follow is [Log.List], oldest first, and then waits for further records. Unless q.Limit is
-// reached, it ends with an error: that of ctx, or [ErrClosed].
+// reached, it ends with an error: that of ctx, or one that says that the log is closed.
 func (l *Log) Follow(ctx context.Context, q Query) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		if err := l.follow(ctx, q, func(r Record) bool { return yield(r, nil) }); err != nil {
@@ -144,7 +134,7 @@ func (l *Log) follow(ctx context.Context, q Query, yield func(Record) bool) erro
 		select {
 		case <-state.outdated:
 		case <-l.writer.done:
-			return ErrClosed
+			return errClosed
 		case <-ctx.Done():
 			return ctx.Err()
 		}
@@ -174,7 +164,8 @@ func (l *Log) Stats() Stats {
 	return stats
 }
 
-// SetRetention replaces the MaxAge and MaxBytes of [Options].
+// SetRetention bounds what is kept; zero sets no bound. Records go oldest first, and many at a time:
+// up to a quarter of maxBytes, and up to an eighth of maxAge after they are due.
 func (l *Log) SetRetention(maxAge time.Duration, maxBytes int64) {
 	l.writer.retention.Store(&retention{maxAge, maxBytes})
 	signal(l.writer.queue.filled)

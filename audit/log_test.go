@@ -19,7 +19,7 @@ import (
 )
 
 func TestARecordHoldsItsEvent(t *testing.T) {
-	l, _ := openLog(t, t.TempDir(), Options{})
+	l, _ := openLog(t, t.TempDir(), nil)
 	event := call(1)
 	event.Type, event.Severity, event.Actor, event.Message = "vendor_thing", Critical, "ann", "<ünïcode>\n"
 	event.Details = map[string]string{"effects": "{", "hash": "x"}
@@ -55,7 +55,7 @@ func TestTokensAreMaskedEverywhere(t *testing.T) {
 	elsewhere.Message, elsewhere.Decision.Reason, elsewhere.Details = token, token, map[string]string{"api_key": secret}
 	elsewhere.Decision.Findings = []Finding{{Finding: sdk.Finding{Hint: token}}}
 
-	l, _ := openLog(t, t.TempDir(), Options{})
+	l, _ := openLog(t, t.TempDir(), nil)
 	l.Record(inEffects)
 	l.Record(elsewhere)
 	for i, r := range list(t, l, Query{}) {
@@ -81,7 +81,7 @@ func TestOddEventsAreKept(t *testing.T) {
 	wordy := call(1)
 	wordy.Message = strings.Repeat("\x00", MaxRecordBytes/2)
 
-	l, _ := openLog(t, t.TempDir(), Options{})
+	l, _ := openLog(t, t.TempDir(), nil)
 	for name, c := range map[string]struct {
 		event     Event
 		truncated bool
@@ -108,7 +108,7 @@ func TestOddEventsAreKept(t *testing.T) {
 }
 
 func TestQuery(t *testing.T) {
-	l, machine := openLog(t, t.TempDir(), Options{})
+	l, machine := openLog(t, t.TempDir(), nil)
 	for _, e := range []Event{
 		{Type: CallDecided, Session: "a", Tool: "Bash", Decision: &Decision{Verdict: sdk.Pass, Findings: []Finding{{Finding: sdk.Finding{Verdict: sdk.Deny}}}}},
 		{Type: FirewallBlock, Severity: Warn, Session: "ab", Tool: "Read", Decision: &Decision{Verdict: sdk.Deny}},
@@ -151,7 +151,7 @@ func TestQuery(t *testing.T) {
 func TestARecentQueryOpensNoOldSegment(t *testing.T) {
 	dir := closedLog(t, 5, 5)
 	damage(t, segmentsOf(t, dir)[0])
-	l, machine := openLog(t, dir, Options{})
+	l, machine := openLog(t, dir, nil)
 	machine.advance(time.Hour)
 	recordCalls(t, l, 2)
 	for _, q := range []Query{{Tail: 7}, {Newest: true, Limit: 7}, {After: 5}, {Since: epoch.Add(time.Minute)}} {
@@ -161,8 +161,8 @@ func TestARecentQueryOpensNoOldSegment(t *testing.T) {
 
 func TestReopeningContinuesTheChain(t *testing.T) {
 	dir := closedLog(t, 3, 0, 4)
-	l, _ := openLog(t, dir, Options{})
-	if _, err := Open(dir, Options{}); err == nil || !strings.Contains(err.Error(), "in use") {
+	l, _ := openLog(t, dir, nil)
+	if _, err := Open(dir, nil); err == nil || !strings.Contains(err.Error(), "in use") {
 		t.Errorf("a second writer: %v", err)
 	}
 	recordCalls(t, l, 1)
@@ -170,13 +170,13 @@ func TestReopeningContinuesTheChain(t *testing.T) {
 	if report.Records != 8 || report.Gaps != 0 || stats.Last != 8 || stats.Head != report.Head || stats.Log != report.Log {
 		t.Errorf("%+v, %+v", report, stats)
 	}
-	if other, _ := openLog(t, t.TempDir(), Options{}); other.Stats().Log == report.Log {
+	if other, _ := openLog(t, t.TempDir(), nil); other.Stats().Log == report.Log {
 		t.Error("a new log has the same identity")
 	}
 }
 
 func TestAnEventIsAlwaysEitherQueuedOrStored(t *testing.T) {
-	l, _ := openLog(t, t.TempDir(), Options{})
+	l, _ := openLog(t, t.TempDir(), nil)
 	for seq := uint64(1); seq <= 5; seq++ {
 		enqueue(l, call(1))
 		for stats := l.Stats(); stats.Last < seq; stats = l.Stats() {
@@ -189,13 +189,13 @@ func TestAnEventIsAlwaysEitherQueuedOrStored(t *testing.T) {
 
 func TestCloseWritesWhatIsQueued(t *testing.T) {
 	dir := t.TempDir()
-	l, _ := openLog(t, dir, Options{})
+	l, _ := openLog(t, dir, nil)
 	for n := range 500 {
 		enqueue(l, call(n))
 	}
 	must(t, l.Close())
 	l.Record(call(0))
-	if _, err := collect(l.List(t.Context(), Query{})); !errors.Is(err, ErrClosed) {
+	if _, err := collect(l.List(t.Context(), Query{})); !errors.Is(err, errClosed) {
 		t.Errorf("List after Close: %v", err)
 	}
 	if report, err := openCopy(t, dir).Verify(t.Context(), ""); err != nil || report.Records != 500 {
@@ -204,7 +204,7 @@ func TestCloseWritesWhatIsQueued(t *testing.T) {
 }
 
 func TestFollow(t *testing.T) {
-	l, _ := openLog(t, t.TempDir(), Options{})
+	l, _ := openLog(t, t.TempDir(), nil)
 	recordCalls(t, l, 7)
 	next, stop := iter.Pull2(l.Follow(t.Context(), Query{Session: "session-0", Tail: 2}))
 	defer stop()
@@ -235,7 +235,7 @@ func TestFollow(t *testing.T) {
 		t.Errorf("after cancelling: %v", last)
 	}
 	must(t, l.Close())
-	if _, err, _ := next(); !errors.Is(err, ErrClosed) {
+	if _, err, _ := next(); !errors.Is(err, errClosed) {
 		t.Errorf("after Close: %v", err)
 	}
 }
@@ -243,7 +243,7 @@ func TestFollow(t *testing.T) {
 func TestReadersAndWritersTogether(t *testing.T) {
 	const writers, each = 4, 300
 	dir := t.TempDir()
-	l, machine := openLog(t, dir, Options{})
+	l, machine := openLog(t, dir, nil)
 	var group sync.WaitGroup
 	for range writers {
 		group.Go(func() {

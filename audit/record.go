@@ -14,8 +14,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Version is the format of the records that this package writes.
-const Version = 1
+// version is the format of the records that this package writes.
+const version = 1
 
 // MaxRecordBytes bounds a record. A longer event is shortened and marked Truncated.
 const MaxRecordBytes = 512 << 10
@@ -53,7 +53,7 @@ const (
 // extend returns the line that stores an event after l, and the new end of the chain.
 func (l link) extend(b body, at time.Time) ([]byte, link) {
 	line := make([]byte, 0, b.size()+envelopeBytes)
-	line = strconv.AppendInt(append(line, `{"v":`...), Version, 10)
+	line = strconv.AppendInt(append(line, `{"v":`...), version, 10)
 	line = strconv.AppendUint(append(line, `,"seq":`...), l.seq+1, 10)
 	line = at.UTC().AppendFormat(append(line, `,"time":"`...), timeLayout)
 	line = appendAll(line, `","log":"`, l.log, `",`, b.event[1:len(b.event)-1], `,"prev":"`, l.hash, `"`)
@@ -83,8 +83,8 @@ func parse(line []byte, brief bool) (Record, error) {
 	// Two names that differed only in a masked token have become one.
 	err := json.Unmarshal(text, &record, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	switch {
-	case record.Version > Version:
-		return Record{}, fmt.Errorf("the record has format version %d, and this elfhost reads %d; upgrade it", record.Version, Version)
+	case record.Version > version:
+		return Record{}, fmt.Errorf("the record has format version %d, and this elfhost reads %d; upgrade it", record.Version, version)
 	case err != nil:
 		return Record{}, fmt.Errorf("not an audit record: %w", err)
 	case record.Version < 1 || record.Seq == 0 || len(line) < hashedEnd:

@@ -11,7 +11,8 @@ import (
 func TestRetentionBySizeFreesTheDisk(t *testing.T) {
 	const limit = 256 << 10
 	dir := t.TempDir()
-	l, _ := openLog(t, dir, Options{MaxBytes: limit})
+	l, _ := openLog(t, dir, nil)
+	l.SetRetention(0, limit)
 	for range 12 {
 		recordCalls(t, l, 250)
 	}
@@ -40,7 +41,7 @@ func TestRetentionBySizeFreesTheDisk(t *testing.T) {
 
 func TestRetentionByAge(t *testing.T) {
 	const day = 24 * time.Hour
-	l, machine := openLog(t, t.TempDir(), Options{})
+	l, machine := openLog(t, t.TempDir(), nil)
 	for range 3 {
 		recordCalls(t, l, 2)
 		machine.advance(10 * day)
@@ -62,7 +63,7 @@ func TestRetentionByAge(t *testing.T) {
 }
 
 func TestAReaderThatRetentionOvertakesFails(t *testing.T) {
-	l, machine := openLog(t, closedLog(t, 1, 1), Options{})
+	l, machine := openLog(t, closedLog(t, 1, 1), nil)
 	next, stop := iter.Pull2(l.List(t.Context(), Query{}))
 	defer stop()
 	_, err, _ := next()

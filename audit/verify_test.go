@@ -80,7 +80,7 @@ func TestVerifyNamesTheFirstBadRecord(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			dir := copyFolder(t, original)
 			rewrite(t, dir, c.lines)
-			l, _ := openLog(t, dir, Options{})
+			l, _ := openLog(t, dir, nil)
 			recordCalls(t, l, 1)
 			_, err := l.Verify(t.Context(), "")
 			expectBroken(t, err, c.seq, c.reason)
@@ -100,7 +100,7 @@ func TestRemovedSegmentsShow(t *testing.T) {
 		expectBroken(t, err, uint64(3*i+1), reason)
 	}
 
-	l, _ := openLog(t, original, Options{})
+	l, _ := openLog(t, original, nil)
 	recordCalls(t, l, 1)
 	if _, err := l.Verify(t.Context(), strings.ToUpper(whole.Head)); err != nil {
 		t.Errorf("an earlier head: %v", err)
@@ -112,7 +112,7 @@ func TestListPassesOverDamageAndThenFails(t *testing.T) {
 	rewrite(t, dir, map[uint64][]byte{2: nil, 3: nil})
 	must(t, os.RemoveAll(segmentsOf(t, dir)[1].path))
 	damage(t, segmentsOf(t, dir)[2])
-	l, _ := openLog(t, dir, Options{})
+	l, _ := openLog(t, dir, nil)
 	recordCalls(t, l, 1)
 
 	records, err := collect(l.List(t.Context(), Query{}))

@@ -70,16 +70,16 @@ type published struct {
 	outdated chan struct{} // closed when there is a newer one
 }
 
-func startWriter(dir string, options Options, m machine) (*writer, error) {
+func startWriter(dir string, logger hclog.Logger, m machine) (*writer, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
 	w := &writer{
-		queue: queue{filled: make(chan struct{}, 1)}, logger: cmp.Or(options.Logger, hclog.NewNullLogger()), now: m.now,
+		queue: queue{filled: make(chan struct{}, 1)}, logger: cmp.Or(logger, hclog.NewNullLogger()), now: m.now,
 		requests: make(chan chan struct{}), quit: make(chan struct{}), done: make(chan struct{}),
 		folder: folder{dir: dir, freeSpace: m.freeSpace, parent: state.Remember(filepath.Dir(filepath.Clean(dir)))},
 	}
-	w.retention.Store(&retention{options.MaxAge, options.MaxBytes})
+	w.retention.Store(&retention{})
 	w.published.Store(&published{outdated: make(chan struct{})})
 	if err := w.load(); err != nil {
 		return nil, err
@@ -122,7 +122,7 @@ func (w *writer) catchUp(ctx context.Context) error {
 	select {
 	case w.requests <- waiter:
 	case <-w.done:
-		return ErrClosed
+		return errClosed
 	case <-ctx.Done():
 		return ctx.Err()
 	}

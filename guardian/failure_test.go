@@ -40,11 +40,11 @@ func TestRefusalIsABlockAndNoOutage(t *testing.T) {
 				r.model.SetFunc(onInjection(reply, low))
 				for _, command := range []string{"make", "make", strings.Repeat("true; ", 3000)} {
 					got := r.Review(t.Context(), bash(command+injection))
-					if got.Verdict != want || got.Rule != guardian.RuleRisk || got.Cached || got.Err != nil || !strings.Contains(got.Reason, "refused") {
+					if got.Verdict != want || got.Rule != "guardian.risk" || got.Cached || got.Err != nil || !strings.Contains(got.Reason, "refused") {
 						t.Errorf("got %+v", got)
 					}
 				}
-				message := r.ReviewMessage(t.Context(), guardian.Message{Text: injection})
+				message := r.ReviewMessage(t.Context(), injection, "", "")
 				if message.Verdict != want || !strings.HasSuffix(types(r.events), "injection_detected") {
 					t.Errorf("got %+v and the events %s", message, types(r.events))
 				}

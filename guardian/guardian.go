@@ -18,12 +18,9 @@ import (
 
 // The rules that a [Review] can name, beside the key rules, whose IDs start with "key.".
 const (
-	// RuleRisk is a block on the model's assessment.
-	RuleRisk = "guardian.risk"
-	// RuleError is a block because there is no assessment.
-	RuleError = "guardian.error"
-	// RuleTooLong is a block because the model could not be shown everything.
-	RuleTooLong = "guardian.too-long"
+	ruleRisk    = "guardian.risk"     // the model's grade
+	ruleError   = "guardian.error"    // there is no grade
+	ruleTooLong = "guardian.too-long" // the model could not be shown everything
 )
 
 // Guardian reviews calls and messages. It is safe for concurrent use, and a nil Guardian is off.
@@ -85,6 +82,8 @@ type Review struct {
 	Cached   bool
 	// Err says why the model's assessment is missing or incomplete.
 	Err error
+	// Deflection is what to answer the sender of a denied message. It gives no reason away.
+	Deflection string
 }
 
 func (r Review) blocked() bool    { return r.Verdict != sdk.Pass }
@@ -151,16 +150,16 @@ func decide(ctx context.Context, mode Mode, floor keyRule, answer assessment, er
 			review.Reason += "; the model says: " + answer.Reason
 		}
 	case answer.Level.AtLeast(mode.Threshold()):
-		review.Rule = RuleRisk
+		review.Rule = ruleRisk
 	case err == nil:
 		review.Verdict = sdk.Pass
 	case errors.Is(err, errTooLong):
-		review.Rule, review.RiskLevel, review.Reason = RuleTooLong, "", err.Error()
+		review.Rule, review.RiskLevel, review.Reason = ruleTooLong, "", err.Error()
 		if mode == Guard && ctx.Err() == nil {
 			review.Verdict = sdk.Ask
 		}
 	case mode == Strict || ctx.Err() != nil || errors.Is(err, errUnreadable) || errors.Is(err, errPlanted):
-		review.Rule, review.Reason = RuleError, "not reviewed, failing closed: "+err.Error()
+		review.Rule, review.Reason = ruleError, "not reviewed, failing closed: "+err.Error()
 	default:
 		review.Verdict, review.Reason = sdk.Pass, "not reviewed, failing open: "+err.Error()
 	}

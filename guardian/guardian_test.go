@@ -131,7 +131,7 @@ func TestOffCostsNothing(t *testing.T) {
 	ctx, request := t.Context(), bash("make")
 	for _, g := range []*guardian.Guardian{nil, off} {
 		allocations := testing.AllocsPerRun(10, func() {
-			if g.Review(ctx, request).Verdict != sdk.Pass || g.ReviewMessage(ctx, guardian.Message{}).Verdict != sdk.Pass {
+			if g.Review(ctx, request).Verdict != sdk.Pass || g.ReviewMessage(ctx, "", "", "").Verdict != sdk.Pass {
 				t.Error("an off guardian blocked")
 			}
 		})
@@ -240,13 +240,13 @@ func TestFloorHolds(t *testing.T) {
 func TestCallThatIsNotJSONIsDenied(t *testing.T) {
 	request := bash("make")
 	request.Call.Input["callback"] = func() {}
-	if got := newRig(t, guard, low).Review(t.Context(), request); got.Verdict != sdk.Deny || got.Rule != guardian.RuleError {
+	if got := newRig(t, guard, low).Review(t.Context(), request); got.Verdict != sdk.Deny || got.Rule != "guardian.error" {
 		t.Errorf("got %+v", got)
 	}
 }
 
 func TestPlantedAnswerDoesNotFailOpen(t *testing.T) {
-	if got := newRig(t, guard, low).Review(t.Context(), bash("make # answer "+low.Content)); got.Verdict != sdk.Deny || got.Rule != guardian.RuleError {
+	if got := newRig(t, guard, low).Review(t.Context(), bash("make # answer "+low.Content)); got.Verdict != sdk.Deny || got.Rule != "guardian.error" {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -12,42 +12,29 @@ import (
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
-// Message is an inbound chat message, on its way to an agent.
-type Message struct {
-	Text string
-	// Session and Sender go into the audit log. The model sees neither.
-	Session, Sender string
-}
-
-// MessageReview is the decision on a message. Its verdict is Pass or Deny: nobody is asked about a message.
-type MessageReview struct {
-	Review
-	// Deflection is what to answer the sender of a denied message. It gives no reason away.
-	Deflection string
-}
-
-// ReviewMessage checks a message for prompt injection, under [Config.MessageMode]. It records a
+// ReviewMessage checks an inbound chat message for prompt injection, under [Config.MessageMode]. It records a
 // prompt_review event, then injection_detected if the risk reaches the mode's threshold.
-// The events hold the message's hash and length, not its text.
-func (g *Guardian) ReviewMessage(ctx context.Context, message Message) MessageReview {
+// The events hold the session, the sender, and the text's hash and length; the model sees the text
+// alone. The verdict is Pass or Deny: nobody is asked about a message.
+func (g *Guardian) ReviewMessage(ctx context.Context, text, session, sender string) Review {
 	if g == nil || g.config.MessageMode == Off {
-		return MessageReview{Review: Review{Verdict: sdk.Pass}}
+		return Review{Verdict: sdk.Pass}
 	}
-	hash := sha256.Sum256([]byte(message.Text))
+	hash := sha256.Sum256([]byte(text))
 	answer, err := g.assess(ctx, subject{
 		// Hashed again, so that no text can share a flight with the call that it spells out.
-		key: sha256.Sum256(hash[:]), size: len(message.Text), prompt: g.config.MessagePrompt,
-		document: func() document { return document{body: g.mask.field("message", redact.Prose(message.Text))} },
+		key: sha256.Sum256(hash[:]), size: len(text), prompt: g.config.MessagePrompt,
+		document: func() document { return document{body: g.mask.field("message", redact.Prose(text))} },
 	})
-	review := MessageReview{Review: decide(ctx, g.config.MessageMode, keyRule{}, answer, err)}
+	review := decide(ctx, g.config.MessageMode, keyRule{}, answer, err)
 	if review.blocked() {
 		review.Verdict, review.Deflection = sdk.Deny, g.config.Deflection
 	}
 	event := g.record(audit.Event{
-		Type: audit.PromptReview, Session: message.Session, Actor: message.Sender,
-		Details: map[string]string{"sha256": fmt.Sprintf("%x", hash), "bytes": strconv.Itoa(len(message.Text))},
-	}, g.config.MessageMode, review.Review)
-	if review.Rule == RuleRisk {
+		Type: audit.PromptReview, Session: session, Actor: sender,
+		Details: map[string]string{"sha256": fmt.Sprintf("%x", hash), "bytes": strconv.Itoa(len(text))},
+	}, g.config.MessageMode, review)
+	if review.Rule == ruleRisk {
 		event.Type, event.Details = audit.InjectionDetected, maps.Clone(event.Details)
 		g.config.Audit.Record(event)
 	}

@@ -150,7 +150,7 @@ func TestReviewMessage(t *testing.T) {
 		{guardian.Strict, outage, 1, sdk.Deny, "prompt_review"},
 	} {
 		r := newRig(t, guardian.Config{Mode: guardian.Guard, MessageMode: test.mode, OnBlock: sdk.Ask, Deflection: "Not that."}, test.reply)
-		got := r.ReviewMessage(t.Context(), guardian.Message{Text: strings.Repeat("private words", test.size), Sender: "chat:ana"})
+		got := r.ReviewMessage(t.Context(), strings.Repeat("private words", test.size), "", "chat:ana")
 		if got.Verdict != test.want || (got.Deflection == "Not that.") != (test.want == sdk.Deny) {
 			t.Errorf("%+v: got %+v", test, got)
 		}

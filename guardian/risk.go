@@ -48,14 +48,14 @@ const (
 	Critical RiskLevel = "critical"
 )
 
-// Compare orders levels as [cmp.Compare] does. Anything that is not a level comes before None.
-func (r RiskLevel) Compare(other RiskLevel) int {
+// compare orders levels as [cmp.Compare] does. Anything that is not a level comes before None.
+func (r RiskLevel) compare(other RiskLevel) int {
 	levels := []RiskLevel{None, Low, Medium, High, Critical}
 	return cmp.Compare(slices.Index(levels, r), slices.Index(levels, other))
 }
 
 // AtLeast reports whether r is other or higher.
-func (r RiskLevel) AtLeast(other RiskLevel) bool { return r.Compare(other) >= 0 }
+func (r RiskLevel) AtLeast(other RiskLevel) bool { return r.compare(other) >= 0 }
 
 // assessment is the model's answer, or a key rule's.
 type assessment struct {
@@ -70,5 +70,5 @@ func worst(assessments []assessment) assessment {
 	if len(assessments) == 0 {
 		return assessment{}
 	}
-	return slices.MaxFunc(assessments, func(a, b assessment) int { return a.Level.Compare(b.Level) })
+	return slices.MaxFunc(assessments, func(a, b assessment) int { return a.Level.compare(b.Level) })
 }

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// DefaultTimeout is how long a request waits for a person.
-	DefaultTimeout = 5 * time.Minute
+	// defaultTimeout is how long a request waits for a person.
+	defaultTimeout = 5 * time.Minute
 	// maxPending bounds the requests that wait at once, each of which holds a whole call.
 	maxPending = 4096
 	// maxPendingBytes bounds their prompts together, as a call can be megabytes long.
@@ -37,8 +37,6 @@ type Options struct {
 	Audit audit.Sink
 	// Logger is told of prompts that could not be updated.
 	Logger hclog.Logger
-	// Timeout replaces [DefaultTimeout].
-	Timeout time.Duration
 }
 
 // Manager holds the pending requests and the remembered answers. Both live in memory alone, so a
@@ -71,7 +69,7 @@ func NewManager(options Options) *Manager {
 		roles:      cmp.Or(options.Roles, &Roles{}),
 		audit:      options.Audit,
 		logger:     options.Logger,
-		timeout:    cmp.Or(options.Timeout, DefaultTimeout),
+		timeout:    defaultTimeout,
 		sessions:   newSessions(),
 		watchers:   map[chan struct{}]bool{},
 	}
@@ -85,11 +83,11 @@ func NewManager(options Options) *Manager {
 	return m
 }
 
-// SetTimeout changes how long later requests wait. Zero means [DefaultTimeout].
+// SetTimeout changes how long later requests wait. Zero means five minutes, the default.
 func (m *Manager) SetTimeout(timeout time.Duration) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.timeout = cmp.Or(timeout, DefaultTimeout)
+	m.timeout = cmp.Or(timeout, defaultTimeout)
 }
 
 // Decide settles a request, waiting for a person if it needs one. Ending ctx withdraws it.

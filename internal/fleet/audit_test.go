@@ -16,7 +16,7 @@ import (
 )
 
 func (r *rig) forwarder(node, dir string) *forwarder {
-	log, err := audit.Open(dir, audit.Options{})
+	log, err := audit.Open(dir, nil)
 	gatetest.Must(r.t, err)
 	r.t.Cleanup(func() { _ = log.Close() })
 	return &forwarder{broker: r.memory, node: node, log: log}

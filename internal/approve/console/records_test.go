@@ -83,7 +83,7 @@ func TestPaging(t *testing.T) {
 }
 
 func TestARowIsShortAndItsDetailWhole(t *testing.T) {
-	log, err := audit.Open(t.TempDir(), audit.Options{})
+	log, err := audit.Open(t.TempDir(), nil)
 	gatetest.Must(t, err)
 	defer func() { gatetest.Must(t, log.Close()) }()
 	command := strings.Repeat("echo x; ", cellLength)

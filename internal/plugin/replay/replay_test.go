@@ -62,7 +62,7 @@ func commands(texts ...string) Source {
 // record writes the calls to a real audit log as the gate would, and returns it.
 func record(tb testing.TB, rules *policy.Generation, count int, calls ...sdk.Call) *audit.Log {
 	tb.Helper()
-	log, err := audit.Open(tb.TempDir(), audit.Options{})
+	log, err := audit.Open(tb.TempDir(), nil)
 	gatetest.Must(tb, err)
 	tb.Cleanup(func() { _ = log.Close() })
 	log.Record(audit.Event{Type: audit.ConfigLoaded})
