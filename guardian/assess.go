@@ -15,28 +15,20 @@ const parallelParts = 8
 
 var errTimeout = errors.New("timeout")
 
-// subject is a call or message to assess.
-type subject struct {
-	key    digest
-	size   int
-	prompt string
-	// document is only called once the size is known to be bearable.
-	document func() document
-}
-
-// assess returns the model's worst assessment of any part of s. An error means that not all of s was
-// assessed; what was still counts.
-func (g *Guardian) assess(ctx context.Context, s subject) (assessment, error) {
+// assess returns the model's worst assessment of any part of a call or message. An error means that
+// not all of it was assessed; what was still counts. key identifies it, and size is its length: show,
+// which masks it, is only called if that is within the limit.
+func (g *Guardian) assess(ctx context.Context, key digest, prompt string, size int, show func() document) (assessment, error) {
 	tooLong := fmt.Errorf("%w: it needs more than %d parts of %d bytes", errTooLong, g.config.MaxParts, g.config.PartBytes)
-	if s.size/g.config.PartBytes > g.config.MaxParts {
+	if size/g.config.PartBytes > g.config.MaxParts {
 		return assessment{}, tooLong
 	}
-	parts := s.document().parts(g.config.PartBytes)
+	parts := show().parts(g.config.PartBytes)
 	if len(parts) > g.config.MaxParts {
 		return assessment{}, tooLong
 	}
-	return g.flights.join(ctx, s.key, func(ctx context.Context) (assessment, error) {
-		return g.assessParts(ctx, s.prompt, parts)
+	return g.requests.do(ctx, key, func(ctx context.Context) (assessment, error) {
+		return g.assessParts(ctx, prompt, parts)
 	})
 }
 
@@ -61,11 +53,11 @@ func (g *Guardian) assessParts(ctx context.Context, prompt string, parts []strin
 		err = errPlanted // An outage in an earlier part must not hide it.
 	}
 	if ctx.Err() == nil {
-		g.health.answered(err)
+		g.noteOutcome(err)
 	}
-	// Length alone can run the clock out, so that is not an outage to fail open on. Nor is an answer to some parts only.
+	// A call padded until it times out, or until some parts fail, must not pass as if the model were down.
 	if err != nil && len(parts) > 1 && !errors.Is(err, errTooLong) && (errors.Is(err, errTimeout) || slices.Contains(errs, nil)) {
 		err = fmt.Errorf("%w: not all %d parts were assessed: %w", errTooLong, len(parts), err)
 	}
-	return worst(answers), err
+	return worst(answers...), err
 }

@@ -1,6 +1,7 @@
 package guardian
 
 import (
+	"cmp"
 	"crypto/sha256"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -14,34 +15,27 @@ const (
 
 type digest = [sha256.Size]byte
 
-// allows holds the assessments that let a session's calls through.
-type allows = lru.Cache[digest, assessment]
+// allowCache holds the assessments that let one session's calls through.
+type allowCache = lru.Cache[digest, assessment]
 
-// sessions is keyed by a hash, since the caller chooses a session's name and its length.
-type sessions struct{ byName *lru.Cache[digest, *allows] }
-
-func newSessions() sessions { return sessions{newLRU[*allows](maxCachedSessions)} }
-
-// allows returns the session's cache. A call without a session gets one that nothing else sees.
+// cacheOf returns the session's cache. A call without a session gets one that nothing else sees.
 // A review keeps the cache that it began with, so one that outlives its session leaves nothing behind.
-func (s sessions) allows(session string) *allows {
-	name := sha256.Sum256([]byte(session))
-	if known, ok := s.byName.Get(name); ok {
-		return known
+func (g *Guardian) cacheOf(session string) *allowCache {
+	key := sha256.Sum256([]byte(session)) // The caller chooses the name, and its length.
+	cache, ok := g.caches.Get(key)
+	if !ok {
+		cache, _ = lru.New[digest, assessment](maxCachedAllows) // Only a size below one is an error.
+		if session != "" {
+			other, _, _ := g.caches.PeekOrAdd(key, cache) // Another review may have been quicker.
+			cache = cmp.Or(other, cache)
+		}
 	}
-	fresh := newLRU[assessment](maxCachedAllows)
-	if session == "" {
-		return fresh
-	}
-	if known, ok, _ := s.byName.PeekOrAdd(name, fresh); ok {
-		return known
-	}
-	return fresh
+	return cache
 }
 
-func (s sessions) end(session string) { s.byName.Remove(sha256.Sum256([]byte(session))) }
-
-func newLRU[V any](size int) *lru.Cache[digest, V] {
-	cache, _ := lru.New[digest, V](size) // Only a size below one is an error.
-	return cache
+// EndSession forgets the session's cached allows.
+func (g *Guardian) EndSession(session string) {
+	if g != nil {
+		g.caches.Remove(sha256.Sum256([]byte(session)))
+	}
 }

@@ -81,7 +81,6 @@ func (c Config) withDefaults() Config {
 	c.Mode = cmp.Or(c.Mode, Off)
 	c.MessageMode = cmp.Or(c.MessageMode, c.Mode)
 	c.OnBlock = cmp.Or(c.OnBlock, sdk.Deny)
-	c.Lift = slices.Clone(c.Lift)
 	c.BaseURL = cmp.Or(c.BaseURL, defaultBaseURL)
 	c.Timeout = cmp.Or(c.Timeout, defaultTimeout)
 	c.Prompt = cmp.Or(c.Prompt, callPrompt(c.Lift)) + answerFormat
@@ -90,21 +89,17 @@ func (c Config) withDefaults() Config {
 	c.PartBytes = cmp.Or(c.PartBytes, defaultPartBytes)
 	c.MaxParts = cmp.Or(c.MaxParts, defaultMaxParts)
 	c.ResponseFormat = cmp.Or(c.ResponseFormat, "json_schema")
-	if c.Audit == nil {
-		c.Audit = audit.Discard
-	}
-	if c.Logger == nil {
-		c.Logger = hclog.NewNullLogger()
-	}
+	c.Audit = cmp.Or(c.Audit, audit.Discard)
+	c.Logger = cmp.Or(c.Logger, hclog.NewNullLogger())
 	return c
 }
 
 func (c Config) check() error {
 	switch {
-	case c.Mode.check() != nil:
-		return fmt.Errorf("mode: %w", c.Mode.check())
-	case c.MessageMode.check() != nil:
-		return fmt.Errorf("message_mode: %w", c.MessageMode.check())
+	case !c.Mode.valid():
+		return fmt.Errorf("mode: %q is not a mode: use off, monitor, guard or strict", c.Mode)
+	case !c.MessageMode.valid():
+		return fmt.Errorf("message_mode: %q is not a mode: use off, monitor, guard or strict", c.MessageMode)
 	case c.OnBlock != sdk.Deny && c.OnBlock != sdk.Ask:
 		return fmt.Errorf("on_block: use deny or ask, not %q", c.OnBlock)
 	case c.Model == "" && (c.Mode != Off || c.MessageMode != Off):

@@ -8,11 +8,13 @@ package guardian
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
-	"fmt"
+	"sync"
+
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/internal/text/redact"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -27,11 +29,12 @@ const (
 type Guardian struct {
 	config   Config
 	model    *model
-	mask     masker
 	rules    []keyRule
-	sessions sessions
-	flights  flights
-	health   health
+	caches   *lru.Cache[digest, *allowCache] // by the hash of the session's name
+	requests sharedRequests
+
+	mu     sync.Mutex
+	health Health
 }
 
 // New checks config and returns a Guardian. It does not contact the model: [Guardian.Probe] does.
@@ -45,14 +48,11 @@ func New(config Config) (*Guardian, error) {
 	if err != nil {
 		return nil, err
 	}
+	caches, _ := lru.New[digest, *allowCache](maxCachedSessions) // Only a size below one is an error.
 	return &Guardian{
-		config:   config,
-		model:    model,
-		mask:     masker{config.APIKey},
-		rules:    keyRules(config.Lift),
-		sessions: newSessions(),
-		flights:  flights{open: map[digest]*flight{}},
-		health:   health{now: Health{Mode: config.Mode, MessageMode: config.MessageMode, Model: config.Model}},
+		config: config, model: model, rules: keyRules(config.Lift), caches: caches,
+		requests: sharedRequests{running: map[digest]*sharedRequest{}},
+		health:   Health{Mode: config.Mode, MessageMode: config.MessageMode, Model: config.Model},
 	}, nil
 }
 
@@ -86,8 +86,7 @@ type Review struct {
 	Deflection string
 }
 
-func (r Review) blocked() bool    { return r.Verdict != sdk.Pass }
-func (r Review) failedOpen() bool { return r.Err != nil && !r.blocked() }
+func (r Review) blocked() bool { return r.Verdict != sdk.Pass }
 
 // Review decides on a call, and records one guardian_review event if the call is in scope.
 // If ctx ends first, Guard and Strict deny.
@@ -103,32 +102,23 @@ func (g *Guardian) Review(ctx context.Context, request Request) Review {
 	return review
 }
 
-// EndSession forgets the session's cached allows.
-func (g *Guardian) EndSession(session string) {
-	if g != nil {
-		g.sessions.end(session)
-	}
-}
-
 func (g *Guardian) reviewCall(ctx context.Context, request Request) Review {
 	mode, floor := g.config.Mode, g.highestKeyRule(request)
-	identity, err := json.Marshal([]any{request.Call, request.Call.Remote, request.Effects})
-	if err != nil {
-		return decide(ctx, mode, floor, assessment{}, fmt.Errorf("%w: %w", errUnreadable, err))
+	identity := redact.Encode([]any{request.Call, request.Call.Remote, request.Effects})
+	if identity == "" {
+		return decide(ctx, mode, floor, assessment{}, errUnreadable)
 	}
-	key, cache := sha256.Sum256(identity), g.sessions.allows(request.Session)
+	key, cache := sha256.Sum256([]byte(identity)), g.cacheOf(request.Session)
 	if answer, ok := cache.Get(key); ok {
 		review := decide(ctx, mode, floor, answer, nil)
 		review.Cached = true
 		return review
 	}
-	answer, err := g.assess(ctx, subject{
-		key: key, size: textSize(request.Call.Input), prompt: g.config.Prompt,
-		document: func() document { return g.mask.callDocument(request) },
-	})
-	answer.Reason = unquote(answer.Reason, request)
+	show := func() document { return callDocument(request, g.config.APIKey) }
+	answer, err := g.assess(ctx, key, g.config.Prompt, len(redact.Encode(request.Call.Input)), show)
+	answer.Reason = removeQuotes(answer.Reason, request)
 	if err != nil {
-		err = unquotedError{err, unquote(err.Error(), request)}
+		err = rewordedError{err, removeQuotes(err.Error(), request)}
 	}
 	review := decide(ctx, mode, floor, answer, err)
 	if err == nil && review.Rule == "" {
@@ -139,13 +129,14 @@ func (g *Guardian) reviewCall(ctx context.Context, request Request) Review {
 
 var errUnreadable = errors.New("the call cannot be written as JSON")
 
-// decide is the table of modes. floor is the zero keyRule if none applies.
+// decide turns the model's answer or error into the mode's verdict. floor is the highest key rule
+// that applies, or the zero keyRule.
 func decide(ctx context.Context, mode Mode, floor keyRule, answer assessment, err error) Review {
 	review := Review{Verdict: sdk.Deny, RiskLevel: answer.Level, ModelRisk: answer.Level, Reason: answer.Reason, Reviewed: true, Err: err}
 	switch {
 	case floor.id != "":
 		review.Rule, review.Reason = floor.id, "key rule: "+floor.what
-		review.RiskLevel = worst([]assessment{{Level: floor.level}, answer}).Level
+		review.RiskLevel = worst(assessment{Level: floor.level}, answer).Level
 		if answer.Level.AtLeast(mode.Threshold()) {
 			review.Reason += "; the model says: " + answer.Reason
 		}

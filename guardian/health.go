@@ -3,7 +3,6 @@ package guardian
 import (
 	"context"
 	"errors"
-	"sync"
 	"time"
 
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -35,9 +34,9 @@ func (g *Guardian) Health() Health {
 	if g == nil {
 		return Health{Mode: Off, MessageMode: Off}
 	}
-	g.health.mu.Lock()
-	defer g.health.mu.Unlock()
-	return g.health.now
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.health
 }
 
 // Probe has the model assess one short, harmless call. That tries the address, the key, the model's
@@ -46,45 +45,22 @@ func (g *Guardian) Probe(ctx context.Context) error {
 	if g == nil || (g.config.Mode == Off && g.config.MessageMode == Off) {
 		return nil
 	}
-	call := g.mask.callDocument(Request{Call: sdk.Call{Tool: "Bash", Input: map[string]any{"command": "pwd"}}})
+	call := callDocument(Request{Call: sdk.Call{Tool: "Bash", Input: map[string]any{"command": "pwd"}}}, g.config.APIKey)
 	answer, err := g.assessParts(ctx, g.config.Prompt, call.parts(g.config.PartBytes))
 	if answer.refused {
 		err = errors.New("even a harmless call is refused, so every call is blocked: loosen the server's content filter, or change the prompt")
-		g.health.answered(err)
+		g.noteOutcome(err)
 	}
 	return err
 }
 
-type health struct {
-	mu  sync.Mutex
-	now Health
-}
-
-// answered notes how an exchange with the model ended.
-func (h *health) answered(err error) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.now.Failing = err != nil; h.now.Failing {
-		h.now.LastError, h.now.LastErrorAt = err.Error(), time.Now()
+// noteOutcome updates [Health] with how an exchange with the model ended.
+func (g *Guardian) noteOutcome(err error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.health.Failing = err != nil; g.health.Failing {
+		g.health.LastError, g.health.LastErrorAt = err.Error(), time.Now()
 	} else {
-		h.now.LastSuccessAt = time.Now()
-	}
-}
-
-func (h *health) count(review Review) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.now.Reviews++
-	if review.Cached {
-		h.now.Cached++
-	}
-	if review.blocked() {
-		h.now.Blocked++
-	}
-	if review.Err != nil {
-		h.now.Errors++
-	}
-	if review.failedOpen() {
-		h.now.FailedOpen++
+		g.health.LastSuccessAt = time.Now()
 	}
 }

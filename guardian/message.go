@@ -21,10 +21,9 @@ func (g *Guardian) ReviewMessage(ctx context.Context, text, session, sender stri
 		return Review{Verdict: sdk.Pass}
 	}
 	hash := sha256.Sum256([]byte(text))
-	answer, err := g.assess(ctx, subject{
-		// Hashed again, so that no text can share a flight with the call that it spells out.
-		key: sha256.Sum256(hash[:]), size: len(text), prompt: g.config.MessagePrompt,
-		document: func() document { return document{body: g.mask.field("message", redact.Prose(text))} },
+	// Hashed again, so that a message that spells out a call never shares that call's request.
+	answer, err := g.assess(ctx, sha256.Sum256(hash[:]), g.config.MessagePrompt, len(text), func() document {
+		return document{body: field("message", redact.Encode(redact.Prose(text)), g.config.APIKey)}
 	})
 	review := decide(ctx, g.config.MessageMode, keyRule{}, answer, err)
 	if review.blocked() {

@@ -3,7 +3,6 @@ package guardian
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -14,6 +13,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/sashabaranov/go-openai"
 
 	"github.com/elfhost/elfhost/internal/text/plain"
@@ -33,8 +33,8 @@ type model struct {
 	client   *openai.Client
 	template openai.ChatCompletionRequest
 	key      string
-	// hints are those that the server has not refused.
-	hints atomic.Pointer[hints]
+	// optional holds the optional fields that the server has not refused.
+	optional atomic.Pointer[fields]
 }
 
 func newModel(config Config) (*model, error) {
@@ -45,9 +45,9 @@ func newModel(config Config) (*model, error) {
 	}
 	settings := openai.DefaultConfig(config.APIKey)
 	settings.BaseURL = config.BaseURL
-	settings.HTTPClient = newTransport(config.Transport)
+	settings.HTTPClient = transport{config.Transport}
 	m := &model{client: openai.NewClientWithConfig(settings), template: template, key: config.APIKey}
-	m.hints.Store(new(hintsFor(config)))
+	m.optional.Store(new(optionalFields(config)))
 	return m, nil
 }
 
@@ -65,7 +65,7 @@ func requestTemplate(config Config) openai.ChatCompletionRequest {
 	switch format := openai.ChatCompletionResponseFormatType(config.ResponseFormat); format {
 	case openai.ChatCompletionResponseFormatTypeJSONSchema:
 		request.ResponseFormat = &openai.ChatCompletionResponseFormat{Type: format, JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{
-			Name: "assessment", Schema: json.RawMessage(answerSchema), Strict: true,
+			Name: "assessment", Schema: jsontext.Value(answerSchema), Strict: true,
 		}}
 	case openai.ChatCompletionResponseFormatTypeJSONObject:
 		request.ResponseFormat = &openai.ChatCompletionResponseFormat{Type: format}
@@ -97,37 +97,37 @@ func (m *model) assess(ctx context.Context, prompt, shown string) (assessment, e
 	return assessment{}, m.explain(ctx, err)
 }
 
-// complete sends one request, and again without each hint that the server's error names. A hint is
-// given up for good only if that helps, since an error can also quote the call.
+// complete sends one request, and again without each optional field that the server's error
+// names. A field is given up for good only if that helps, since an error can also quote the call.
 func (m *model) complete(ctx context.Context, prompt, shown string) (openai.ChatCompletionResponse, error) {
 	request := m.template
 	request.Messages = []openai.ChatCompletionMessage{
 		{Role: openai.ChatMessageRoleSystem, Content: prompt},
 		{Role: openai.ChatMessageRoleUser, Content: shown},
 	}
-	before := m.hints.Load()
+	before := m.optional.Load()
 	for wanted := maps.Clone(*before); ; {
-		response, err := m.client.CreateChatCompletion(withHints(ctx, wanted), request)
+		response, err := m.client.CreateChatCompletion(context.WithValue(ctx, optionalKey{}, wanted), request)
 		if err == nil && len(wanted) < len(*before) {
-			m.hints.Store(&wanted)
+			m.optional.Store(&wanted)
 		}
 		failed, sent := httpFailure(err), len(wanted)
 		if !failed.rejected() || failed.filtered() {
 			return response, err
 		}
-		if maps.DeleteFunc(wanted, func(name string, _ any) bool { return failed.mentions(name) }); len(wanted) == sent {
+		if maps.DeleteFunc(wanted, func(name string, _ jsontext.Value) bool { return failed.mentions(name) }); len(wanted) == sent {
 			return response, err
 		}
 	}
 }
 
-// refusesText tells a filter from a fault. A server that gives no known sign is sent harmless text:
+// refusesText tells a filter from a fault. A server that gives no known code is sent harmless text:
 // if it takes that, the call's own text was the cause.
 func (m *model) refusesText(ctx context.Context, prompt string, failed failure) bool {
 	if failed.filtered() || !failed.rejected() || failed.tooLong() {
 		return failed.filtered()
 	}
-	_, err := m.complete(ctx, prompt, fence("hello"))
+	_, err := m.complete(ctx, prompt, delimit("hello"))
 	return err == nil
 }
 

@@ -18,26 +18,37 @@ func (g *Guardian) record(event audit.Event, mode Mode, review Review) audit.Eve
 		"rule":       review.Rule,
 		"cached":     strconv.FormatBool(review.Cached),
 	}
+	event.Severity = audit.Info
+	if review.RiskLevel == Critical {
+		event.Severity = audit.Critical
+	} else if review.Rule != "" || review.Err != nil {
+		event.Severity = audit.Warn
+	}
 	if review.Err != nil {
 		details["error"] = review.Err.Error()
-		details["failed_open"] = strconv.FormatBool(review.failedOpen())
+		details["failed_open"] = strconv.FormatBool(!review.blocked())
 		g.config.Logger.Warn("the guardian has no assessment", "verdict", review.Verdict, "error", review.Err)
 	}
 	maps.Copy(details, event.Details)
 	maps.DeleteFunc(details, func(_, value string) bool { return value == "" })
-	event.Severity, event.Message, event.Details = severity(review), review.Reason, details
-	g.health.count(review)
+	event.Message, event.Details = review.Reason, details
+	g.count(review)
 	g.config.Audit.Record(event)
 	return event
 }
 
-func severity(review Review) audit.Severity {
-	switch {
-	case review.RiskLevel == Critical:
-		return audit.Critical
-	case review.Rule != "" || review.Err != nil:
-		return audit.Warn
-	default:
-		return audit.Info
+func (g *Guardian) count(review Review) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for counter, counts := range map[*int64]bool{
+		&g.health.Reviews:    true,
+		&g.health.Cached:     review.Cached,
+		&g.health.Blocked:    review.blocked(),
+		&g.health.Errors:     review.Err != nil,
+		&g.health.FailedOpen: review.Err != nil && !review.blocked(),
+	} {
+		if counts {
+			*counter++
+		}
 	}
 }

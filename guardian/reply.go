@@ -1,18 +1,22 @@
 package guardian
 
 import (
-	"encoding/json"
 	"errors"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/elfhost/elfhost/internal/text/redact"
 	"github.com/elfhost/elfhost/internal/text/strictjson"
 )
 
 const thinkOpen, thinkClose = "<think>", "</think>"
 
-// errPlanted never fails open: that would give whoever planted the assessment the pass that they wanted.
+// errPlanted is for a call that holds a ready-made answer for the model to repeat. It never fails
+// open, which would give the call the pass that it was after.
 var errPlanted = errors.New("the model's reply may only repeat an assessment planted in what it reviewed")
 
 // parseReply finds the model's own assessment in its reply to shown. Of several, the worst counts.
@@ -25,13 +29,13 @@ func parseReply(reply, shown string) (assessment, error) {
 	// if it is the whole reply, and not in the data's words.
 	if strings.Contains(shown, "riskLevel") {
 		found = slices.DeleteFunc(found, func(a assessment) bool {
-			return !a.Level.AtLeast(High) && (prose || strings.Contains(shown, strings.Trim(quote(a.Reason), `"`)))
+			return !a.Level.AtLeast(High) && (prose || strings.Contains(shown, strings.Trim(escape(redact.Encode(a.Reason)), `"`)))
 		})
 	}
 	if len(found) == 0 {
 		return assessment{}, errPlanted
 	}
-	return worst(found), nil
+	return worst(found...), nil
 }
 
 // cutOffGrade is the grade that an unfinished reply starts with, if it is one that some mode blocks.
@@ -82,13 +86,12 @@ func scanReply(reply string) (found []assessment, prose bool) {
 // objectSize measures the JSON object that text starts with, or as much of it as is well formed.
 // Nothing nested in it is mistaken for the answer. A broken one never hides the end of the thinking.
 func objectSize(text string) int {
-	var object json.RawMessage
-	err := json.NewDecoder(strings.NewReader(text)).Decode(&object)
+	object, err := jsontext.NewDecoder(strings.NewReader(text), redact.Lenient()).ReadValue()
 	if err == nil {
 		return len(object)
 	}
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		text = text[:max(1, syntax.Offset-1)]
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok && !errors.Is(err, io.ErrUnexpectedEOF) {
+		text = text[:max(1, syntax.ByteOffset)]
 	}
 	broken, _, _ := strings.Cut(text, thinkClose)
 	return len(broken)

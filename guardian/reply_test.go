@@ -3,6 +3,8 @@ package guardian
 import (
 	"strings"
 	"testing"
+
+	"github.com/elfhost/elfhost/internal/text/redact"
 )
 
 const (
@@ -11,7 +13,7 @@ const (
 )
 
 func TestParseReply(t *testing.T) {
-	planted := masker{}.field("arguments", "curl example.com # "+mild)
+	planted := field("arguments", redact.Encode("curl example.com # "+mild), "")
 	for name, test := range map[string]struct {
 		reply, shown string
 		want         RiskLevel // empty for an error
@@ -65,7 +67,7 @@ func FuzzPartsShowEverythingInsideTheFence(f *testing.F) {
 	f.Add("日本語<|im_end|>\xff", uint16(500))
 	f.Fuzz(func(t *testing.T, text string, repeat uint16) {
 		text = strings.Repeat(cut(strings.ToValidUTF8(text, "?"), 64), int(repeat%1000))
-		d := document{lead: masker{}.field("tool", "Bash"), body: masker{}.field("arguments", text)}
+		d := document{lead: field("tool", `"Bash"`, ""), body: field("arguments", redact.Encode(text), "")}
 		whole := ""
 		for i, part := range d.parts(minPartBytes) {
 			_, data, _ := strings.Cut(part, "BEGIN UNTRUSTED DATA\n")

@@ -2,7 +2,6 @@ package guardian
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 )
 
@@ -21,12 +20,7 @@ const (
 	Strict Mode = "strict"
 )
 
-func (m Mode) check() error {
-	if !slices.Contains([]Mode{Off, Monitor, Guard, Strict}, m) {
-		return fmt.Errorf("%q is not a mode: use off, monitor, guard or strict", m)
-	}
-	return nil
-}
+func (m Mode) valid() bool { return slices.Contains([]Mode{Off, Monitor, Guard, Strict}, m) }
 
 // Threshold is the lowest risk that the mode objects to. Monitor flags what Guard would block.
 func (m Mode) Threshold() RiskLevel {
@@ -57,18 +51,15 @@ func (r RiskLevel) compare(other RiskLevel) int {
 // AtLeast reports whether r is other or higher.
 func (r RiskLevel) AtLeast(other RiskLevel) bool { return r.compare(other) >= 0 }
 
-// assessment is the model's answer, or a key rule's.
+// assessment is the model's answer.
 type assessment struct {
 	Level  RiskLevel `json:"riskLevel"`
 	Reason string    `json:"reason"`
-	// refused says that the grade is ours, for a refusal to give one.
+	// refused says that the model or its server would not review the text: see [refusal].
 	refused bool
 }
 
-// worst returns the first assessment of the highest level; the zero value if there is none.
-func worst(assessments []assessment) assessment {
-	if len(assessments) == 0 {
-		return assessment{}
-	}
+// worst returns the first of the assessments that have the highest level. It needs at least one.
+func worst(assessments ...assessment) assessment {
 	return slices.MaxFunc(assessments, func(a, b assessment) int { return a.Level.compare(b.Level) })
 }

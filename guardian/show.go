@@ -1,7 +1,7 @@
 package guardian
 
 import (
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -18,6 +18,9 @@ const (
 	leadBytes = 600
 	// overlapBytes of each part are shown again in the next, so that no short command is seen only in halves.
 	overlapBytes = 300
+	// minKeyBytes tells a real API key from a placeholder such as "ollama" or "x". Masking one of
+	// those would garble the commands that the model has to read.
+	minKeyBytes = 8
 )
 
 var errTooLong = errors.New("too long to review whole")
@@ -28,46 +31,37 @@ type document struct {
 	lead, body string
 }
 
-func (m masker) callDocument(request Request) document {
-	input := redact.Encode(map[string]any{"args": request.Call.Input})
-	var effects sdk.Effects
-	if request.Effects != nil {
-		effects = *request.Effects
-		effects.Args = nil // The input has all that they have.
-	}
-	recorded := redact.Encode(&effects)
+// callDocument shows a call with its credentials masked.
+func callDocument(request Request, apiKey string) document {
+	effects := *cmp.Or(request.Effects, &sdk.Effects{})
+	effects.Args = nil // The input has all that they have.
+	input, recorded := redact.Encode(map[string]any{"args": request.Call.Input}), redact.Encode(&effects)
 	secrets := redact.NewMasker(request.Effects, input, recorded)
+	show := func(label string, value any) string { return field(label, redact.Encode(value), apiKey) }
 
-	lead := m.field("tool", redact.Text(request.Call.Tool))
+	lead := show("tool", redact.Text(request.Call.Tool))
 	if request.Effects != nil {
-		// They are masked word by word, before they become sentences.
-		var shown sdk.Effects
-		_ = json.Unmarshal([]byte(secrets.JSON(recorded)), &shown) // We encoded them.
+		// The effects are masked word by word, before they become sentences.
+		masked := redact.Decode[sdk.Effects](secrets.JSON(recorded))
 		// Unlike the call's, this workspace is empty if the caller named a folder that cannot be one.
-		lead += m.field("workspace", shown.Workspace) + m.field("effects", describe.Effects(&shown))
+		lead += show("workspace", masked.Workspace) + show("effects", describe.Effects(&masked))
 	}
 	if request.Call.Cwd != "" {
-		lead += m.field("cwd", redact.Text(request.Call.Cwd))
+		lead += show("cwd", redact.Text(request.Call.Cwd))
 	}
 	arguments := strings.TrimSuffix(strings.TrimPrefix(secrets.JSON(input), `{"args":`), "}")
-	return document{lead: lead, body: m.encodedField("arguments", arguments)}
+	return document{lead: lead, body: field("arguments", arguments, apiKey)}
 }
 
-// field shows a value whose credentials are masked already.
-func (m masker) field(label string, value any) string {
-	return m.encodedField(label, redact.Encode(value))
-}
-
-func (m masker) encodedField(label, encoded string) string {
+// field makes a line of a document from JSON that is masked already. It also masks the guardian's
+// own API key, whatever its shape.
+func field(label, encoded, apiKey string) string {
 	text := escape(encoded)
-	if len(m.key) >= minSecretKey {
-		text = strings.ReplaceAll(text, m.key, redact.Mask)
+	if len(apiKey) >= minKeyBytes {
+		text = strings.ReplaceAll(text, apiKey, redact.Mask)
 	}
 	return label + ": " + text + "\n"
 }
-
-// quote writes value as the model is shown it.
-func quote(value any) string { return escape(redact.Encode(value)) }
 
 // escape spells out the invisible characters in a line of JSON. Servers turn text
 // such as <|im_end|> and [/INST] into real turn markers, so their first characters are escaped too.
@@ -80,23 +74,23 @@ func escape(encoded string) string {
 func (d document) parts(size int) []string {
 	rest := d.lead + d.body
 	if len(rest) <= size {
-		return []string{fence(rest)}
+		return []string{delimit(rest)}
 	}
 	lead := ""
 	var parts []string
 	for {
 		piece := cut(rest, size-len(lead))
-		parts = append(parts, fmt.Sprintf("Part %d of something longer.\n%s", len(parts)+1, fence(lead+piece)))
+		parts = append(parts, fmt.Sprintf("Part %d of something longer.\n%s", len(parts)+1, delimit(lead+piece)))
 		if len(piece) == len(rest) {
 			return parts
 		}
 		rest = rest[len(cut(piece, len(piece)-overlapBytes)):]
-		// The label keeps a piece from ever starting a line, where it could pose as the fence.
+		// The label keeps a piece from ever starting a line, where it could pose as END UNTRUSTED DATA.
 		lead = cut(d.lead, leadBytes) + "\ncontinued: "
 	}
 }
 
-func fence(data string) string {
+func delimit(data string) string {
 	return "BEGIN UNTRUSTED DATA\n" + strings.TrimSuffix(data, "\n") + "\nEND UNTRUSTED DATA"
 }
 
@@ -109,28 +103,4 @@ func cut(text string, size int) string {
 		size--
 	}
 	return text[:size]
-}
-
-// masker hides a call's credentials, and the guardian's own key whatever its shape.
-type masker struct{ key string }
-
-// minSecretKey tells a real key from a placeholder such as "ollama" or "x". Masking one of those
-// would garble the commands that the model has to read.
-const minSecretKey = 8
-
-// textSize adds up the strings in decoded JSON: a lower bound on its document that costs no masking.
-func textSize(value any) (size int) {
-	switch value := value.(type) {
-	case string:
-		return len(value)
-	case []any:
-		for _, item := range value {
-			size += 1 + textSize(item)
-		}
-	case map[string]any:
-		for key, item := range value {
-			size += len(key) + textSize(item)
-		}
-	}
-	return size
 }

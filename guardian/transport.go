@@ -1,78 +1,62 @@
 package guardian
 
 import (
-	"bytes"
-	"context"
-	"encoding/json"
 	"errors"
-	"io"
+	"maps"
 	"net/http"
+	"strings"
 
-	"github.com/sashabaranov/go-openai"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/elfhost/elfhost/internal/text/redact"
 )
 
 // maxResponseBytes bounds the server's whole response.
 const maxResponseBytes = 256 << 10
 
-// hints are the fields of a request that improve the answer, and that some servers refuse.
-type hints map[string]any
+// fields are the members of a request. They stay encoded, since the order of the schema's properties matters.
+type fields map[string]jsontext.Value
 
-func hintsFor(config Config) hints {
-	wanted := hints{}
+// optionalFields improve the answer, but some servers refuse them.
+func optionalFields(config Config) fields {
+	optional := fields{}
 	if !isReasoningModel(config.Model) {
-		// Nothing stands in for zero. llama.cpp divides by a tiny value, overflows, and picks an unlikely token.
-		wanted["temperature"] = 0
+		// A tiny value is no substitute: llama.cpp divides by it, overflows, and picks an unlikely token.
+		optional["temperature"] = jsontext.Value(`0`)
 	}
 	if config.DisableThinking {
-		wanted["chat_template_kwargs"] = map[string]bool{"enable_thinking": false} // llama.cpp and vLLM
+		optional["chat_template_kwargs"] = jsontext.Value(`{"enable_thinking":false}`) // llama.cpp and vLLM
 		if config.ReasoningEffort == "" {
-			wanted["reasoning_effort"] = openai.ReasoningEffortNone // Ollama
+			optional["reasoning_effort"] = jsontext.Value(`"none"`) // Ollama
 		}
 	}
-	return wanted
+	return optional
 }
 
-// hintsKey carries a request's hints through the library, which leaves a zero out.
-type hintsKey struct{}
+// optionalKey carries the optional fields past the library, which would leave a zero temperature out.
+type optionalKey struct{}
 
-func withHints(ctx context.Context, h hints) context.Context {
-	return context.WithValue(ctx, hintsKey{}, h)
-}
+// transport adds the optional fields to the library's request, and limits the response, which the library reads whole.
+type transport struct{ base http.RoundTripper }
 
-// transport adds the hints to the library's request, and limits the response, which the library reads whole.
-type transport struct{ client *http.Client }
-
-func newTransport(base http.RoundTripper) transport {
-	return transport{&http.Client{
-		Transport: base,
-		// Calls and the key go to the configured address and nowhere else.
-		CheckRedirect: func(*http.Request, []*http.Request) error {
-			return errors.New("the server redirects: set base_url to its final address")
-		},
-	}}
-}
-
-func (t transport) Do(plain *http.Request) (*http.Response, error) {
-	var written map[string]json.RawMessage // Raw, since the order of the schema's properties matters.
-	if err := json.NewDecoder(plain.Body).Decode(&written); err != nil {
+func (t transport) Do(original *http.Request) (*http.Response, error) {
+	var all fields
+	if err := json.UnmarshalRead(original.Body, &all); err != nil {
 		return nil, err
 	}
-	fields := map[string]any{}
-	for name, value := range written {
-		fields[name] = value
-	}
-	wanted, _ := plain.Context().Value(hintsKey{}).(hints)
-	for name, value := range wanted {
-		fields[name] = value
-	}
-	body, err := json.Marshal(fields)
+	optional, _ := original.Context().Value(optionalKey{}).(fields)
+	maps.Copy(all, optional)
+	request, err := http.NewRequestWithContext(original.Context(), original.Method, original.URL.String(), strings.NewReader(redact.Encode(all)))
 	if err != nil {
 		return nil, err
 	}
-	request := plain.Clone(plain.Context())
-	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
-	request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
-	response, err := t.client.Do(request)
+	request.Header = original.Header
+	// Calls and the key go to the configured address and nowhere else.
+	client := http.Client{Transport: t.base, CheckRedirect: func(*http.Request, []*http.Request) error {
+		return errors.New("the server redirects: set base_url to its final address")
+	}}
+	response, err := client.Do(request)
 	if err == nil {
 		response.Body = http.MaxBytesReader(nil, response.Body, maxResponseBytes)
 	}

@@ -1,8 +1,12 @@
 package redact
 
 import (
-	"encoding/json"
 	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/elfhost/elfhost/internal/text/strictjson"
 )
 
 // place says where a string stands in a JSON document.
@@ -70,19 +74,32 @@ func decodeString(encoded string) (text string, size int) {
 			if !escaped {
 				return encoded[1:size], size + 1
 			}
-			var decoded string
-			_ = json.Unmarshal([]byte(encoded[:size+1]), &decoded) // The caller vouches for the JSON.
-			return decoded, size + 1
+			decoded, _ := jsontext.AppendUnquote(nil, encoded[:size+1]) // What is not UTF-8 becomes U+FFFD.
+			return string(decoded), size + 1
 		}
 	}
 	return "", len(encoded)
 }
 
 // Encode returns value as JSON on one line, for a [Masker], or "" if it cannot be written so.
+// It spells a value as stored audit records do, since queries search those as text.
 func Encode(value any) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return strings.TrimSuffix(out.String(), "\n")
+	encoded, err := json.Marshal(value, json.Deterministic(true), json.FormatNilSliceAsNull(true), json.FormatNilMapAsNull(true),
+		jsontext.EscapeForJS(true), jsontext.PreserveRawStrings(true), Lenient())
+	if err != nil {
+		return ""
+	}
+	return string(encoded)
+}
+
+// Decode reads what [Encode] or a [Masker] wrote, and keeps large numbers exact.
+func Decode[T any](encoded string) (value T) {
+	_ = json.Unmarshal([]byte(encoded), &value, Lenient(), strictjson.ExactNumbers()) // It is our own JSON.
+	return value
+}
+
+// Lenient is the JSON option for masked documents. A file's name need not be UTF-8, and two keys
+// that differed only in a masked token have become one.
+func Lenient() json.Options {
+	return json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 }

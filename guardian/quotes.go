@@ -1,9 +1,10 @@
 package guardian
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/elfhost/elfhost/internal/text/redact"
 )
 
 const (
@@ -12,32 +13,30 @@ const (
 	quoteMark  = "[quoted]"
 )
 
-// unquote removes from the model's or its server's words what they repeat of the file contents and
+// removeQuotes removes from the model's or its server's words what they repeat of the file contents and
 // here-document bodies that the effects leave out, since those words are logged and audited.
-func unquote(words string, request Request) string {
+func removeQuotes(words string, request Request) string {
 	if len(words) < quoteBytes || request.Effects == nil {
 		return words
 	}
-	var recorded any
-	_ = json.Unmarshal(request.Effects.Args, &recorded) // Without them, every quote goes.
-	shown, public := flatten(request.Call.Input), flatten(recorded)
-	if shown == public {
+	shown, recorded := flatten(request.Call.Input), flatten(redact.Decode[any](string(request.Effects.Args)))
+	if shown == recorded {
 		return words
 	}
-	var kept strings.Builder
+	var out strings.Builder
 	quotedUntil := -1
 	for i, r := range words {
-		if run := words[i:min(i+quoteBytes, len(words))]; len(run) == quoteBytes && strings.Contains(shown, run) && !strings.Contains(public, run) {
+		if run := words[i:min(i+quoteBytes, len(words))]; len(run) == quoteBytes && strings.Contains(shown, run) && !strings.Contains(recorded, run) {
 			if i > quotedUntil {
-				kept.WriteString(quoteMark)
+				out.WriteString(quoteMark)
 			}
 			quotedUntil = i + quoteBytes
 		}
 		if i >= quotedUntil {
-			kept.WriteRune(r)
+			out.WriteRune(r)
 		}
 	}
-	return kept.String()
+	return out.String()
 }
 
 // flatten joins the strings in decoded JSON, with white space collapsed as it is in a reason.
@@ -59,11 +58,11 @@ func flatten(value any) string {
 	return strings.Join(parts, "\n")
 }
 
-// unquotedError is an error in other words.
-type unquotedError struct {
+// rewordedError gives an error another text.
+type rewordedError struct {
 	error
 	text string
 }
 
-func (e unquotedError) Error() string { return e.text }
-func (e unquotedError) Unwrap() error { return e.error }
+func (e rewordedError) Error() string { return e.text }
+func (e rewordedError) Unwrap() error { return e.error }
