@@ -20,6 +20,8 @@ import (
 	"github.com/dgraph-io/badger/v4/table"
 	"github.com/dgraph-io/badger/v4/y"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/elfhost/elfhost/internal/text/redact"
 )
 
 // Tables. A sealed segment is one Badger table, built and read outside any database. That lets the
@@ -31,11 +33,11 @@ func tableOptions() *table.Options {
 	return &table.Options{TableSize: 256 << 10, BlockSize: 16 << 10, Compression: options.Snappy, ChkMode: options.OnBlockRead}
 }
 
-// buildTable returns the contents of a table that holds lines.
-func buildTable(lines lineSource) ([]byte, error) {
+// buildTable returns the contents of a table that holds the lines from number first on.
+func buildTable(lines lineSource, first uint64) ([]byte, error) {
 	builder := table.NewTableBuilder(*tableOptions())
 	defer builder.Close()
-	err := lines.each(0, false, func(seq uint64, line []byte) bool {
+	err := lines.each(first, false, func(seq uint64, line []byte) bool {
 		builder.Add(y.KeyWithTs(keyOf(seq), 0), y.ValueStruct{Value: line}, 0)
 		return true
 	})
@@ -172,7 +174,7 @@ func scanJournal(data []byte, visit func(seq uint64, line []byte) bool) {
 		if at += skip; data[at-keyAndVersion] != 0 {
 			continue
 		}
-		decoder := jsontext.NewDecoder(bytes.NewBuffer(data[at:]), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+		decoder := jsontext.NewDecoder(bytes.NewBuffer(data[at:]), redact.Lenient())
 		if line, err := decoder.ReadValue(); err == nil {
 			visit(binary.BigEndian.Uint64(data[at-keyAndVersion:]), line)
 		}

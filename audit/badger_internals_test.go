@@ -75,7 +75,7 @@ func TestBadgerWritesNoTableForADiscardedDatabase(t *testing.T) {
 }
 
 func TestArgumentsInAJournalDoNotPassForARecord(t *testing.T) {
-	forged, _ := link{seq: 1}.extend(encodeBody(call(0)), epoch)
+	forged, _ := chainEnd{seq: 1}.extend(encodeBody(call(0)), epoch)
 	e := call(1)
 	e.Effects.Args = sdk.RawJSON(forged)
 	dir := t.TempDir()

@@ -2,12 +2,12 @@ package audit
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/elfhost/elfhost/internal/text/redact"
+	"github.com/elfhost/elfhost/internal/text/strictjson"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -17,20 +17,6 @@ const (
 	// envelopeBytes is room for the members that a record adds to its event.
 	envelopeBytes = 320
 )
-
-// link is the end of a chain: all that is needed to add to it.
-type link struct {
-	log  string
-	seq  uint64
-	hash string
-}
-
-func appendAll(line []byte, parts ...string) []byte {
-	for _, part := range parts {
-		line = append(line, part...)
-	}
-	return line
-}
 
 // body is an event as two JSON objects. Masking them after encoding leaves no field out.
 type body struct {
@@ -44,13 +30,12 @@ func encodeBody(e Event) body {
 	effects := e.Effects
 	e.Effects, e.Severity = nil, cmp.Or(e.Severity, Info)
 	var b body
-	event, plain := marshal(e), ""
+	event, plain := redact.Encode(e), ""
 	if effects != nil {
-		plain = marshal(effects)
-		if plain == "" || nestsTooDeep(effects.Args) {
+		if plain = encodeEffects(*effects); plain == "" {
 			valid := *effects
 			valid.Args, b.truncated = nil, true
-			plain = marshal(&valid)
+			plain = encodeEffects(valid)
 		}
 	}
 	masker := redact.NewMasker(effects, plain, event)
@@ -63,27 +48,19 @@ func encodeBody(e Event) body {
 	return b
 }
 
-// nestsTooDeep reports whether args, two levels down in a record, would pass the depth that decoders accept.
-func nestsTooDeep(args []byte) bool {
-	const maxDepth = 10000
-	return len(args) > maxDepth && !json.Valid(slices.Concat([]byte("[["), args, []byte("]]")))
+// encodeEffects returns "" if the arguments are not JSON, or nest too deep for a record to be read
+// again. The list stands in for the record, so that the encoder counts its level too.
+func encodeEffects(effects sdk.Effects) string {
+	return strings.Trim(redact.Encode([]sdk.Effects{effects}), "[]")
 }
-
-// marshal returns "" for a value that holds invalid raw JSON.
-func marshal(value any) string { return redact.Encode(value) }
 
 // shorten cuts the encoded T down to about budget bytes. It remains a T.
 func shorten[T any](encoded string, budget int) string {
 	if len(encoded) <= budget {
 		return encoded
 	}
-	var tree any
-	decoder := json.NewDecoder(strings.NewReader(encoded))
-	decoder.UseNumber()
-	_ = decoder.Decode(&tree) // we encoded it
-	var short T
-	_ = json.Unmarshal([]byte(marshal(shrink(tree, budget))), &short)
-	return marshal(&short)
+	short := redact.Encode(shrink(redact.Decode[any](encoded), budget))
+	return redact.Encode(redact.Decode[T](short))
 }
 
 // shrink keeps the beginning of each string, list and object, sharing budget among what it keeps.
@@ -93,7 +70,7 @@ func shrink(value any, budget int) any {
 	switch value := value.(type) {
 	case string:
 		return strings.ToValidUTF8(value[:min(len(value), budget)], "")
-	case json.Number:
+	case strictjson.Number:
 		if len(value) > budget {
 			return nil
 		}

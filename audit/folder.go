@@ -15,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/elfhost/elfhost/internal/daemon/state"
+	"github.com/elfhost/elfhost/internal/text/redact"
 )
 
 // The names in a log's folder, beside those of its sealed segments.
@@ -134,7 +135,7 @@ func readCheckpoint(dir string) (c checkpoint, err error) {
 // writeCheckpoint overwrites part of one sector, which a crash cannot tear and needs no new room.
 // A checkpoint ends with its own hash, as a record does.
 func (f *folder) writeCheckpoint(c checkpoint) error {
-	hashed := strings.TrimSuffix(marshal(c), "}")
+	hashed := strings.TrimSuffix(redact.Encode(c), "}")
 	line := hashed + hashMember + hashOf([]byte(hashed)) + `"}`
 	return writeSynced(f.join(checkpointFile), 0, fmt.Appendf(nil, "%-511s\n", line))
 }

@@ -53,7 +53,7 @@ func openLog(t testing.TB, dir string, logger hclog.Logger) (*Log, *fakeMachine)
 	return l, fake
 }
 
-func openCopy(t testing.TB, dir string) *Copy {
+func openCopy(t testing.TB, dir string) *Reader {
 	t.Helper()
 	c, err := OpenCopy(dir)
 	must(t, err)
@@ -81,7 +81,7 @@ func call(n int) Event {
 }
 
 // enqueue records an event without waiting for it.
-func enqueue(l *Log, e Event) { l.writer.queue.put(stamped{e, l.writer.now()}) }
+func enqueue(l *Log, e Event) { l.writer.queue.put(e, l.writer.now()) }
 
 // recordCalls flushes often enough that the queue never drops one.
 func recordCalls(t testing.TB, l *Log, count int) {

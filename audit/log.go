@@ -42,6 +42,7 @@ type Stats struct {
 
 // Log is a [Sink] that stores events in a folder. It is safe for concurrent use.
 type Log struct {
+	Reader
 	writer *writer
 	close  func() error
 }
@@ -53,7 +54,7 @@ func Open(dir string, logger hclog.Logger) (*Log, error) {
 	return open(dir, logger, machine{now: time.Now, freeSpace: freeSpace})
 }
 
-// machine is what a log needs from its surroundings, apart from files.
+// machine is the clock and the measure of free space, which tests replace.
 type machine struct {
 	now       func() time.Time
 	freeSpace func(dir string) (uint64, error)
@@ -64,13 +65,14 @@ func open(dir string, logger hclog.Logger, m machine) (*Log, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the audit log: %w", err)
 	}
-	return &Log{w, sync.OnceValue(w.stop)}, nil
+	latest := func() *snapshot { return &w.published.Load().snapshot }
+	return &Log{Reader{latest, w.catchUp}, w, sync.OnceValue(w.stop)}, nil
 }
 
 // Record returns once the operating system has e, so that e outlives the process. On a stalled disk
 // it returns within 50 ms, and leaves e queued. An event that is lost is counted in a [Gap] record.
 func (l *Log) Record(e Event) {
-	done, open := l.writer.queue.put(stamped{e, l.writer.now()})
+	done, open := l.writer.queue.put(e, l.writer.now())
 	if !open {
 		l.writer.logger.Warn("an event came after the audit log was closed", "type", e.Type)
 	}
@@ -86,68 +88,35 @@ func (l *Log) Record(e Event) {
 // Flush waits until each event recorded so far is on disk, or counted in a [Gap] record that is.
 // It fails while the log cannot be written.
 func (l *Log) Flush(ctx context.Context) error {
-	if err := l.writer.catchUp(ctx); err != nil {
+	if err := l.catchUp(ctx); err != nil {
 		return err
 	}
 	return l.writer.published.Load().failure()
 }
 
-// List streams the records that q selects, including those of events recorded before the call.
-// It passes over records that cannot be read, and then ends with a [BrokenError].
-func (l *Log) List(ctx context.Context, q Query) iter.Seq2[Record, error] {
-	return func(yield func(Record, error) bool) {
-		if err := l.writer.catchUp(ctx); err != nil {
-			yield(Record{}, err)
-			return
-		}
-		l.reader().list(ctx, q)(yield)
-	}
-}
-
-func (l *Log) reader() reader {
-	return func() *snapshot { return &l.writer.published.Load().snapshot }
-}
-
-// Follow is [Log.List], oldest first, and then waits for further records. Unless q.Limit is
+// Follow is [Reader.List], oldest first, and then waits for further records. Unless q.Limit is
 // reached, it ends with an error: that of ctx, or one that says that the log is closed.
 func (l *Log) Follow(ctx context.Context, q Query) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		if err := l.follow(ctx, q, func(r Record) bool { return yield(r, nil) }); err != nil {
-			yield(Record{}, err)
+		q, sent, wanted := q, 0, true
+		send := func(record Record) bool {
+			sent++
+			wanted = yield(record, nil) && sent != q.Limit
+			return wanted
 		}
-	}
-}
-
-func (l *Log) follow(ctx context.Context, q Query, yield func(Record) bool) error {
-	if err := l.writer.catchUp(ctx); err != nil {
-		return err
-	}
-	for sent := 0; ; {
-		state := l.writer.published.Load()
-		q.Newest, q.Before = false, state.head.seq+1
-		for record, err := range l.reader().list(ctx, q) {
-			if sent++; err != nil || !yield(record) || sent == q.Limit {
-				return err
+		err := l.catchUp(ctx)
+		for err == nil {
+			state := l.writer.published.Load()
+			q.Newest, q.Before = false, state.head.seq+1
+			if err = l.list(ctx, q, send); !wanted {
+				return
+			} else if err == nil {
+				q.After, q.Tail = max(q.After, state.head.seq), 0
+				err = l.writer.await(ctx, state.outdated)
 			}
 		}
-		q.After, q.Tail = max(q.After, state.head.seq), 0
-		select {
-		case <-state.outdated:
-		case <-l.writer.done:
-			return errClosed
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+		yield(Record{}, err)
 	}
-}
-
-// Verify checks every record, and returns a [BrokenError] for the first bad one. Unless head is
-// empty, it is the Head of an earlier [Report], and its record must still be there.
-func (l *Log) Verify(ctx context.Context, head string) (Report, error) {
-	if err := l.writer.catchUp(ctx); err != nil {
-		return Report{}, err
-	}
-	return l.reader().verify(ctx, head)
 }
 
 // Stats never waits for the disk.

@@ -28,7 +28,7 @@ func TestARecordHoldsItsEvent(t *testing.T) {
 	l.Record(Event{Type: RateLimited})
 
 	records := list(t, l, Query{})
-	if diff := cmp.Diff(marshal(event), marshal(records[0].Event)); diff != "" {
+	if diff := cmp.Diff(redact.Encode(event), redact.Encode(records[0].Event)); diff != "" {
 		t.Error(diff)
 	}
 	first, second := records[0], records[1]
@@ -94,6 +94,8 @@ func TestOddEventsAreKept(t *testing.T) {
 		"args are not JSON": {withArgs(`{"command":`), true},
 		"args over lines":   {withArgs("{\n\"a\": \"\xff\"\n}"), false},
 		"args nested deep":  {withArgs(strings.Repeat("[", 10000) + strings.Repeat("]", 10000)), true},
+		"args one too deep": {withArgs(strings.Repeat("[", 9999) + strings.Repeat("]", 9999)), true},
+		"args at the limit": {withArgs(strings.Repeat("[", 9998) + strings.Repeat("]", 9998)), false},
 	} {
 		l.Record(c.event)
 		r := list(t, l, Query{Tail: 1})[0]

@@ -2,13 +2,11 @@ package audit
 
 import (
 	"bytes"
-	"cmp"
-	"context"
-	"iter"
 	"math"
 	"slices"
 	"time"
 
+	"github.com/elfhost/elfhost/internal/text/redact"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -35,11 +33,8 @@ type Query struct {
 }
 
 func (q *Query) span() span {
-	part := span{low: min(q.After, math.MaxUint64-1) + 1, high: q.Before - 1, since: q.Since, reverse: q.Newest}
-	if q.Before == 0 {
-		part.high = math.MaxUint64
-	}
-	return part
+	// A Before of zero wraps around to the highest number.
+	return span{low: min(q.After, math.MaxUint64-1) + 1, high: q.Before - 1, since: q.Since, reverse: q.Newest}
 }
 
 // Matches reports whether r passes the filters of q: all but Tail and Limit.
@@ -77,67 +72,8 @@ func (q *Query) prefilter() func(line []byte) bool {
 func members[S ~string](name string, values ...S) (spelled [][]byte) {
 	for _, value := range values {
 		if value != "" {
-			spelled = append(spelled, []byte(name+`":`+marshal(value)))
+			spelled = append(spelled, []byte(name+`":`+redact.Encode(value)))
 		}
 	}
 	return spelled
-}
-
-func (latest reader) list(ctx context.Context, q Query) iter.Seq2[Record, error] {
-	return func(yield func(Record, error) bool) {
-		q, err := latest.resolveTail(ctx, q)
-		wanted := true
-		if err == nil || isBroken(err) {
-			err = cmp.Or(err, latest.each(ctx, q, func(r Record) bool {
-				wanted = yield(r, nil)
-				return wanted
-			}))
-		}
-		if err != nil && wanted {
-			yield(Record{}, err)
-		}
-	}
-}
-
-// resolveTail turns q.Tail into a range of numbers, so that no records need be held.
-func (latest reader) resolveTail(ctx context.Context, q Query) (Query, error) {
-	if q.Tail <= 0 {
-		return q, nil
-	}
-	search := q
-	search.Newest, search.Brief, search.Limit = true, true, q.Tail
-	var newest, oldest uint64
-	err := latest.each(ctx, search, func(r Record) bool {
-		newest, oldest = cmp.Or(newest, r.Seq), r.Seq
-		return true
-	})
-	if newest == 0 {
-		q.Before = 1
-		return q, err
-	}
-	q.After, q.Before = oldest-1, newest+1
-	return q, err
-}
-
-// each visits the records that q selects, until visit returns false, and returns the first error met.
-func (latest reader) each(ctx context.Context, q Query, visit func(Record) bool) (firstErr error) {
-	mayMatch, count := q.prefilter(), 0
-	for found, err := range latest.scan(ctx, q.span()) {
-		if err != nil || !mayMatch(found.line) {
-			firstErr = cmp.Or(firstErr, err)
-			continue
-		}
-		record, err := parse(found.line, q.Brief)
-		if err != nil {
-			firstErr = cmp.Or(firstErr, error(&BrokenError{found.seq, err.Error()}))
-			continue
-		}
-		if !q.Matches(&record) {
-			continue
-		}
-		if count++; !visit(record) || count == q.Limit {
-			break
-		}
-	}
-	return firstErr
 }

@@ -8,12 +8,6 @@ import (
 // maxQueueBytes bounds the events that wait for the writer: over ten thousand ordinary calls.
 const maxQueueBytes = 16 << 20
 
-// stamped is an event and when it happened.
-type stamped struct {
-	Event
-	at time.Time
-}
-
 // queued is an event that waits for the writer.
 type queued struct {
 	body body
@@ -21,9 +15,6 @@ type queued struct {
 	// done is closed once the event is written, or counted as lost.
 	done chan struct{}
 }
-
-// size is the most that the event's record takes.
-func (e queued) size() int { return e.body.size() + envelopeBytes }
 
 // queue passes events to the writer, and drops them rather than grow without bound.
 type queue struct {
@@ -39,8 +30,8 @@ type queue struct {
 
 // put returns the event's done channel, or nil if it was dropped. It encodes the event on the
 // caller's goroutine, so that a large one holds up no other.
-func (q *queue) put(e stamped) (done chan struct{}, open bool) {
-	item := queued{encodeBody(e.Event), e.at, make(chan struct{})}
+func (q *queue) put(e Event, at time.Time) (done chan struct{}, open bool) {
+	item := queued{encodeBody(e), at, make(chan struct{})}
 	defer signal(q.filled)
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -51,7 +42,7 @@ func (q *queue) put(e stamped) (done chan struct{}, open bool) {
 		q.dropped++
 		return nil, true
 	}
-	q.events, q.bytes = append(q.events, item), q.bytes+item.size()
+	q.events, q.bytes = append(q.events, item), q.bytes+item.body.size()+envelopeBytes
 	return item.done, true
 }
 
@@ -67,7 +58,7 @@ func (q *queue) remove(count int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for _, e := range q.events[:count] {
-		q.bytes -= e.size()
+		q.bytes -= e.body.size() + envelopeBytes
 		close(e.done)
 	}
 	if q.events = q.events[count:]; len(q.events) == 0 {

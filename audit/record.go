@@ -7,11 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/elfhost/elfhost/internal/text/redact"
 )
 
 // version is the format of the records that this package writes.
@@ -50,13 +50,17 @@ const (
 	hashedEnd     = len(hashMember) + 2*sha256.Size + len(`"}`)
 )
 
-// extend returns the line that stores an event after l, and the new end of the chain.
-func (l link) extend(b body, at time.Time) ([]byte, link) {
-	line := make([]byte, 0, b.size()+envelopeBytes)
-	line = strconv.AppendInt(append(line, `{"v":`...), version, 10)
-	line = strconv.AppendUint(append(line, `,"seq":`...), l.seq+1, 10)
-	line = at.UTC().AppendFormat(append(line, `,"time":"`...), timeLayout)
-	line = appendAll(line, `","log":"`, l.log, `",`, b.event[1:len(b.event)-1], `,"prev":"`, l.hash, `"`)
+// chainEnd is the newest record of a log: all that is needed to add the next.
+type chainEnd struct {
+	log  string
+	seq  uint64
+	hash string
+}
+
+// extend returns the line that stores an event after c, and the new end of the chain.
+func (c chainEnd) extend(b body, at time.Time) ([]byte, chainEnd) {
+	line := fmt.Appendf(make([]byte, 0, b.size()+envelopeBytes), `{"v":%d,"seq":%d,"time":"%s","log":"%s",%s,"prev":"%s"`,
+		version, c.seq+1, at.UTC().Format(timeLayout), c.log, b.event[1:len(b.event)-1], c.hash)
 	if b.masked {
 		line = append(line, `,"effects_masked":true`...)
 	}
@@ -64,10 +68,10 @@ func (l link) extend(b body, at time.Time) ([]byte, link) {
 		line = append(line, `,"truncated":true`...)
 	}
 	if b.effects != "" {
-		line = appendAll(line, effectsMember, b.effects[1:])
+		line = append(append(line, effectsMember...), b.effects[1:]...)
 	}
 	hash := hashOf(line)
-	return appendAll(line, hashMember, hash, `"}`), link{l.log, l.seq + 1, hash}
+	return append(line, hashMember+hash+`"}`...), chainEnd{c.log, c.seq + 1, hash}
 }
 
 // Parse decodes a stored line, and keeps it as Raw. It takes a [Verifier] to check the hashes.
@@ -80,8 +84,7 @@ func parse(line []byte, brief bool) (Record, error) {
 		text = slices.Concat(line[:at], line[len(line)-hashedEnd:])
 	}
 	record := Record{Raw: line}
-	// Two names that differed only in a masked token have become one.
-	err := json.Unmarshal(text, &record, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	err := json.Unmarshal(text, &record, redact.Lenient())
 	switch {
 	case record.Version > version:
 		return Record{}, fmt.Errorf("the record has format version %d, and this elfhost reads %d; upgrade it", record.Version, version)

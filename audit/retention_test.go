@@ -71,7 +71,7 @@ func TestAReaderThatRetentionOvertakesFails(t *testing.T) {
 	machine.advance(time.Hour)
 	l.SetRetention(time.Minute, 0)
 	must(t, l.Flush(t.Context()))
-	if _, err, _ := next(); !errors.Is(err, errOvertaken) {
+	if _, err, _ := next(); !errors.Is(err, errPrunedMeanwhile) {
 		t.Errorf("got %v", err)
 	}
 }

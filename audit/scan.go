@@ -15,10 +15,7 @@ const (
 	maxChunkBytes   = 1 << 20
 )
 
-var errOvertaken = errors.New("retention removed records before they were read; try again")
-
-// reader reads a log through its latest snapshot.
-type reader func() *snapshot
+var errPrunedMeanwhile = errors.New("retention removed records before they were read; try again")
 
 // span is the part of a log to scan.
 type span struct {
@@ -28,10 +25,10 @@ type span struct {
 }
 
 // scan streams the lines in a span. After a [BrokenError] it goes on with the next that it can read.
-func (latest reader) scan(ctx context.Context, part span) iter.Seq2[stored, error] {
+func (r Reader) scan(ctx context.Context, part span) iter.Seq2[stored, error] {
 	return func(yield func(stored, error) bool) {
-		s := latest()
-		c := cursor{latest: latest, span: part, chunkBytes: firstChunkBytes}
+		s := r.latest()
+		c := cursor{latest: r.latest, span: part, chunkBytes: firstChunkBytes}
 		c.high = min(c.high, s.head.seq)
 		for c.low <= c.high {
 			if err := ctx.Err(); err != nil {
@@ -56,7 +53,7 @@ func (latest reader) scan(ctx context.Context, part span) iter.Seq2[stored, erro
 
 // cursor is a scan under way. Its span is what remains.
 type cursor struct {
-	latest reader
+	latest func() *snapshot
 	span
 	chunkBytes int
 	begun      bool
@@ -89,7 +86,7 @@ func (c *cursor) next() ([]stored, error) {
 	beforeOldest := !found && s.first == 1 && s.last < log.head.seq
 	switch {
 	case beforeOldest && c.begun && !c.reverse:
-		return nil, errOvertaken
+		return nil, errPrunedMeanwhile
 	case beforeOldest || s.newest.Before(c.since):
 		c.skip(s.first, s.last)
 		return nil, nil

@@ -58,7 +58,7 @@ func (s segment) lastRecord() (record Record) {
 
 // seal writes an unsealed segment to a file in dir.
 func (s segment) seal(dir string) (segment, error) {
-	data, err := buildTable(s.lines)
+	data, err := buildTable(s.lines, s.first)
 	if err != nil {
 		return s, err
 	}
@@ -109,17 +109,16 @@ type stored struct {
 	line []byte
 }
 
-// lineList is a lineSource for recovered lines, oldest first.
-type lineList []stored
+// recoveredLines is a lineSource for the records found in an earlier run's databases. Its segments
+// share it, and each ends where a number is missing.
+type recoveredLines map[uint64][]byte
 
-func (l lineList) each(from uint64, reverse bool, visit func(uint64, []byte) bool) error {
-	lines, begun := slices.All(l), func(seq uint64) bool { return seq >= from }
-	if reverse {
-		lines, begun = slices.Backward(l), func(seq uint64) bool { return seq <= from }
-	}
-	for _, s := range lines {
-		if begun(s.seq) && !visit(s.seq, s.line) {
-			break
+func (l recoveredLines) each(from uint64, reverse bool, visit func(uint64, []byte) bool) error {
+	for seq := from; l[seq] != nil && visit(seq, l[seq]); {
+		if reverse {
+			seq--
+		} else {
+			seq++
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
@@ -15,7 +16,7 @@ type snapshot struct {
 	// segments are oldest first. The active segment, which is being written, follows them.
 	segments []segment
 	active   segment
-	head     link
+	head     chainEnd
 	// explained counts the absent records that retention removed or a gap record reported.
 	explained uint64
 	// unreadable is why the log may hold more than was found.
@@ -28,7 +29,7 @@ func readSnapshot(dir string, inMemory []segment) (s snapshot, err error) {
 	// Records reach a database before the checkpoint, and a file before their database is removed.
 	// Reading in this order therefore misses none of a log that is in use.
 	saved, checkpointErr := readCheckpoint(dir)
-	recovered := map[uint64][]byte{}
+	recovered := recoveredLines{}
 	for _, name := range databaseFolders() {
 		s.unreadable = errors.Join(s.unreadable, recoverLines(filepath.Join(dir, name), recovered))
 	}
@@ -40,15 +41,12 @@ func readSnapshot(dir string, inMemory []segment) (s snapshot, err error) {
 	maps.DeleteFunc(recovered, func(seq uint64, _ []byte) bool { _, found := s.find(seq); return found })
 	s.segments = inOrder(s.segments, runsOf(recovered))
 
-	s.head, s.explained = link{saved.Log, saved.Seq, saved.Head}, saved.Explained
+	s.head, s.explained = chainEnd{saved.Log, saved.Seq, saved.Head}, saved.Explained
 	if count := len(s.segments); count > 0 && s.segments[count-1].last > saved.Seq {
 		// If the newest record is damaged, the numbers go on all the same: verification shows the break.
 		newest := s.segments[count-1]
 		record := newest.lastRecord()
-		s.head = link{record.Log, newest.last, record.Hash}
-		if record.Log == "" {
-			s.head.log = saved.Log
-		}
+		s.head = chainEnd{cmp.Or(record.Log, saved.Log), newest.last, record.Hash}
 	}
 	if checkpointErr != nil && len(s.segments) > 0 {
 		s.explained = s.segments[0].first - 1
@@ -60,14 +58,12 @@ func readSnapshot(dir string, inMemory []segment) (s snapshot, err error) {
 }
 
 // runsOf makes a segment of each run of consecutive lines.
-func runsOf(lines map[uint64][]byte) (runs []segment) {
+func runsOf(lines recoveredLines) (runs []segment) {
 	var run segment
-	var list lineList
 	for _, seq := range slices.Sorted(maps.Keys(lines)) {
-		run.add(seq, lines[seq])
-		if list = append(list, stored{seq, lines[seq]}); lines[seq+1] == nil {
-			run.lines = list
-			runs, run, list = append(runs, run), segment{}, nil
+		if run.add(seq, lines[seq]); lines[seq+1] == nil {
+			run.lines = lines
+			runs, run = append(runs, run), segment{}
 		}
 	}
 	return runs

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"strconv"
@@ -73,12 +72,7 @@ func (v *Verifier) Add(line []byte) error {
 	case r.Seq == 1 && r.Prev != "":
 		return &BrokenError{want, "it was renumbered: it follows another record"}
 	}
-	v.note(&r)
-	return nil
-}
-
-func (v *Verifier) note(r *Record) {
-	if v.report.Records == 0 {
+	if !begun {
 		v.report.Log, v.report.First = r.Log, r.Seq
 	}
 	v.report.Records++
@@ -91,6 +85,7 @@ func (v *Verifier) note(r *Record) {
 		through, _ := strconv.ParseUint(r.Details[throughDetail], 10, 64) // if it is no number, it explains nothing
 		v.prunedThrough = max(v.prunedThrough, through)
 	}
+	return nil
 }
 
 // Finish checks both ends of the chain, once every record has been added.
@@ -107,20 +102,4 @@ func (v *Verifier) Finish() (Report, error) {
 		return v.report, &BrokenError{v.report.Last + 1, reason}
 	}
 	return v.report, nil
-}
-
-func (latest reader) verify(ctx context.Context, head string) (Report, error) {
-	v := Verifier{Head: head}
-	for found, err := range latest.scan(ctx, new(Query).span()) {
-		if err != nil {
-			return v.report, err
-		}
-		if !v.placed {
-			v.report.Last, v.placed = found.seq-1, true // so that a damaged first record is named by its place
-		}
-		if err := v.Add(found.line); err != nil {
-			return v.report, err
-		}
-	}
-	return v.Finish()
 }

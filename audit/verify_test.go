@@ -16,7 +16,7 @@ func rewrite(t *testing.T, dir string, changes map[uint64][]byte) {
 	lines, scratch := linesOf(t, dir), t.TempDir()
 	maps.Copy(lines, changes)
 	for _, s := range segmentsOf(t, dir) {
-		var kept lineList
+		var kept forgedLines
 		for seq := s.first; seq <= s.last; seq++ {
 			if lines[seq] != nil {
 				kept = append(kept, stored{seq, lines[seq]})
@@ -28,6 +28,16 @@ func rewrite(t *testing.T, dir string, changes map[uint64][]byte) {
 	}
 }
 
+// forgedLines is a segment that may skip numbers. It can only be read whole, as sealing does.
+type forgedLines []stored
+
+func (l forgedLines) each(_ uint64, _ bool, visit func(uint64, []byte) bool) error {
+	for _, s := range l {
+		visit(s.seq, s.line)
+	}
+	return nil
+}
+
 func damage(t *testing.T, s segment) {
 	t.Helper()
 	must(t, os.WriteFile(s.path, []byte("not a table at all"), 0o600))
@@ -37,7 +47,7 @@ func edited(line []byte) []byte { return bytes.Replace(line, []byte(`"pass"`), [
 
 func rehashed(line []byte) []byte {
 	hashed := slices.Clone(line[:len(line)-hashedEnd])
-	return appendAll(hashed, hashMember, hashOf(hashed), `"}`)
+	return append(hashed, hashMember+hashOf(hashed)+`"}`...)
 }
 
 func expectBroken(t *testing.T, err error, seq uint64, reason string) {

@@ -121,14 +121,21 @@ func (w *writer) catchUp(ctx context.Context) error {
 	waiter := make(chan struct{})
 	select {
 	case w.requests <- waiter:
+		return w.await(ctx, waiter)
 	case <-w.done:
 		return errClosed
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+}
+
+// await waits until a channel is closed, unless ctx ends or the writer stops first.
+func (w *writer) await(ctx context.Context, closed <-chan struct{}) error {
 	select {
-	case <-waiter:
+	case <-closed:
 		return nil
+	case <-w.done:
+		return errClosed
 	case <-ctx.Done():
 		return ctx.Err()
 	}
