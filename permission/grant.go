@@ -18,8 +18,8 @@ type grant struct {
 	fingerprint [sha256.Size]byte // zero for any call of the tool
 }
 
-// grants holds what each lasting answer to a request would cover, which is also what, if
-// remembered, would allow the request.
+// grants holds, for each lasting answer that a request can get, what that answer would cover. If one
+// of them was remembered earlier, the request needs no answer.
 type grants map[Behavior]grant
 
 func grantsFor(req Request, role Role) grants {

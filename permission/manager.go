@@ -42,43 +42,31 @@ type Options struct {
 // Manager holds the pending requests and the remembered answers. Both live in memory alone, so a
 // restart approves nothing. It is safe for concurrent use.
 type Manager struct {
-	parseReply func(context.Context, string) sdk.Reply
-	roles      *Roles
-	audit      audit.Sink
-	logger     hclog.Logger
+	options Options
 
 	// life ends in Close, which waits for the workers that watch and talk to chats.
 	life    context.Context
 	endLife context.CancelFunc
 	workers sync.WaitGroup
 
-	mu         sync.Mutex
-	closed     bool
-	timeout    time.Duration
-	chats      Chats
-	waiting    []*waiter // oldest first
-	departures []departure
-	sessions   *sessions
-	watchers   map[chan struct{}]bool
+	mu           sync.Mutex
+	closed       bool
+	timeout      time.Duration
+	chats        Chats
+	waiting      []*waiter // oldest first
+	pendingBytes int       // of their prompts
+	departures   []departure
+	sessions     sessions
+	watchers     int
+	changed      chan struct{} // closed and replaced whenever waiting or closed changes
 }
 
 // NewManager returns a manager, which the caller must close.
 func NewManager(options Options) *Manager {
-	m := &Manager{
-		parseReply: options.ParseReply,
-		roles:      cmp.Or(options.Roles, &Roles{}),
-		audit:      options.Audit,
-		logger:     options.Logger,
-		timeout:    defaultTimeout,
-		sessions:   newSessions(),
-		watchers:   map[chan struct{}]bool{},
-	}
-	if m.audit == nil {
-		m.audit = audit.Discard
-	}
-	if m.logger == nil {
-		m.logger = hclog.NewNullLogger()
-	}
+	options.Roles = cmp.Or(options.Roles, &Roles{})
+	options.Audit = cmp.Or(options.Audit, audit.Discard)
+	options.Logger = cmp.Or(options.Logger, hclog.NewNullLogger())
+	m := &Manager{options: options, timeout: defaultTimeout, sessions: newSessions(), changed: make(chan struct{})}
 	m.life, m.endLife = context.WithCancel(context.Background())
 	return m
 }
@@ -93,57 +81,50 @@ func (m *Manager) SetTimeout(timeout time.Duration) {
 // Decide settles a request, waiting for a person if it needs one. Ending ctx withdraws it.
 func (m *Manager) Decide(ctx context.Context, req Request) Result {
 	role := m.requesterRole(req.Channel)
-	if result, blocked := block(req, role); blocked {
-		return result
-	}
-	if ctx.Err() != nil {
+	switch _, err := ParseMode(string(req.Mode)); {
+	case !role.usesTools():
+		return blockedRole(*req.Channel, role)
+	case err != nil:
+		return denial(BlockedByMode, err.Error())
+	case req.Mode.blocks(req.Call.Tool, req.Safe):
+		return denial(BlockedByMode, fmt.Sprintf("plan mode allows only read-only tools, and %s is not one", req.Call.Tool))
+	case ctx.Err() != nil:
 		return withdrawn()
 	}
-	m.keepAlive(req.Session)
+	m.recall(req.Session, nil) // Any call keeps its session from going idle.
 	if len(req.Asks) == 0 && role == Admin && !req.Mode.confirms(req.Call.Tool, req.Safe) {
 		return Result{Verdict: sdk.Pass, Outcome: AutoAllowed}
 	}
 	grants := grantsFor(req, role)
-	m.mu.Lock()
-	result, remembered := m.sessions.recall(req.Session, grants)
-	m.mu.Unlock()
-	if remembered {
+	if result, remembered := m.recall(req.Session, grants); remembered {
 		return result
 	}
 	if req.CanAsk && req.Channel == nil {
-		return Result{Verdict: sdk.Ask, Outcome: Delegated, Reason: need(req)}
+		return Result{Verdict: sdk.Ask, Outcome: Delegated, Reason: whyAsk(req)}
 	}
 	return m.await(ctx, req, grants)
 }
 
-// requesterRole gives a call from outside any chat an admin's standing: it follows the mode.
+// requesterRole gives a call from outside any chat an admin's role: it follows the mode.
 func (m *Manager) requesterRole(channel *Channel) Role {
 	if channel == nil {
 		return Admin
 	}
-	return m.roles.Of(*channel)
+	return m.options.Roles.Of(*channel)
 }
 
-// block denies what no answer could allow.
-func block(req Request, role Role) (Result, bool) {
-	if !role.usesTools() {
-		return blockedRole(*req.Channel, role), true
-	}
-	if _, err := ParseMode(string(req.Mode)); err != nil {
-		return denial(BlockedByMode, err.Error()), true
-	}
-	if req.Mode.blocks(req.Call.Tool, req.Safe) {
-		return denial(BlockedByMode, fmt.Sprintf("plan mode allows only read-only tools, and %s is not one", req.Call.Tool)), true
-	}
-	return Result{}, false
+func (m *Manager) recall(session string, wanted grants) (Result, bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.sessions.recall(session, wanted)
 }
 
 func blockedRole(channel Channel, role Role) Result {
 	return denial(BlockedByRole, fmt.Sprintf("%s has the role %s and may use no tools; an operator can change that with `elfhost user`", channel.User(), role))
 }
 
-// need says why a request needs a person.
-func need(req Request) string {
+// whyAsk says why a request needs a person.
+func whyAsk(req Request) string {
 	if len(req.Asks) > 0 {
 		return cmp.Or(req.Asks[0].Reason, req.Asks[0].Rule)
 	}
@@ -157,7 +138,7 @@ func (m *Manager) EndSession(id string) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.sessions.end(id)
+	m.sessions.byID.Remove(id)
 	for _, w := range m.matching(func(w *waiter) bool { return w.Session == id }) {
 		m.settle(w, denial(Cancelled, "the session ended before anybody answered"))
 	}

@@ -38,13 +38,6 @@ type Chats struct {
 	RouteChannel, RouteChat string
 }
 
-func (c Chats) route() *Channel {
-	if c.RouteChannel == "" {
-		return nil
-	}
-	return &Channel{ID: c.RouteChannel, Chat: c.RouteChat}
-}
-
 // SetChats replaces the messengers and the route for later requests.
 func (m *Manager) SetChats(chats Chats) {
 	chats.Messengers = maps.Clone(chats.Messengers)
@@ -61,12 +54,12 @@ func (m *Manager) announce(w *waiter) {
 		return
 	}
 	messenger := m.chats.Messengers[w.Channel.ID]
-	m.workers.Go(func() { m.converse(messenger, w) })
+	m.workers.Go(func() { m.postAndUpdate(messenger, w) })
 }
 
-// converse posts a request, and later its outcome. A send goes on when the request is settled
+// postAndUpdate posts a request, and later its outcome. A send goes on when the request is settled
 // elsewhere, as cutting it short could leave a prompt that nobody will ever update.
-func (m *Manager) converse(messenger Messenger, w *waiter) {
+func (m *Manager) postAndUpdate(messenger Messenger, w *waiter) {
 	ctx, cancel := context.WithDeadline(m.life, w.Deadline)
 	posted, err := messenger.Send(ctx, w.Pending)
 	cancel()
@@ -85,6 +78,6 @@ func (m *Manager) converse(messenger Messenger, w *waiter) {
 	ctx, cancel = context.WithTimeout(m.life, updateTimeout)
 	defer cancel()
 	if err := messenger.Update(ctx, w.Pending, posted, w.result); err != nil {
-		m.logger.Warn("a chat prompt does not show its outcome", "channel", w.Channel.ID, "request", w.ID, "error", err)
+		m.options.Logger.Warn("a chat prompt does not show its outcome", "channel", w.Channel.ID, "request", w.ID, "error", err)
 	}
 }

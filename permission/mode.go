@@ -54,15 +54,15 @@ func Safe(tool string) bool {
 	return tools.ClassOf(tool) == tools.ReadOnly || tools.ClassOf(tool) == tools.Harmless
 }
 
-// blocks reports whether the mode forbids a tool outright. vouched is [Request.Safe].
-func (m Mode) blocks(tool string, vouched bool) bool {
-	// A caller that sets Safe for every safe tool must not widen plan's list by doing so.
-	further := vouched && tools.ClassOf(tool) != tools.Harmless
-	return m == Plan && !further && tools.ClassOf(tool) != tools.ReadOnly
+// blocks reports whether the mode forbids a tool outright. markedSafe is [Request.Safe].
+func (m Mode) blocks(tool string, markedSafe bool) bool {
+	// Plan mode refuses the harmless tools even from a caller that marks every safe tool.
+	class := tools.ClassOf(tool)
+	return m == Plan && class != tools.ReadOnly && (!markedSafe || class == tools.Harmless)
 }
 
 // confirms reports whether a tool that the mode does not block needs a person's yes.
-func (m Mode) confirms(tool string, vouched bool) bool {
+func (m Mode) confirms(tool string, markedSafe bool) bool {
 	accepted := m == AcceptEdits && tools.ClassOf(tool) == tools.Edit
-	return m != BypassPermissions && !accepted && !vouched && !Safe(tool)
+	return m != BypassPermissions && !accepted && !markedSafe && !Safe(tool)
 }

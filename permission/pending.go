@@ -21,10 +21,14 @@ var ErrNotPending = errors.New("no such request is pending: it may have been ans
 // waiter is a pending request and its progress.
 type waiter struct {
 	Pending
-	requester  *Channel
-	grants     grants
-	refusals   int
-	neighbours neighbours
+	requester *Channel
+	grants    grants
+	refusals  int
+
+	// othersLeft is when another request last left this one's chat, by who answered it ("" for nobody).
+	// followsAnother says that one left just before this came. See [Manager.mayMeanAnother].
+	othersLeft     map[string]time.Time
+	followsAnother bool
 
 	done   chan struct{} // closed once result is set
 	result Result
@@ -65,10 +69,11 @@ func newWaiter(req Request, grants grants) *waiter {
 			Prompt:       prompt(req),
 			Rememberable: len(grants) > 0,
 		},
-		requester: req.Channel,
-		grants:    grants,
-		done:      make(chan struct{}),
-		sent:      make(chan struct{}),
+		requester:  req.Channel,
+		grants:     grants,
+		othersLeft: map[string]time.Time{},
+		done:       make(chan struct{}),
+		sent:       make(chan struct{}),
 	}
 }
 
@@ -79,19 +84,19 @@ func (m *Manager) admit(w *waiter, req Request) (_ Result, waits bool) {
 	if result, ok := m.sessions.recall(w.Session, w.grants); ok { // An answer has come since Decide looked.
 		return result, false
 	}
-	if w.Channel == nil {
-		w.Channel = m.chats.route()
+	if w.Channel == nil && m.chats.RouteChannel != "" {
+		w.Channel = &Channel{ID: m.chats.RouteChannel, Chat: m.chats.RouteChat}
 	}
 	sameChannel := func(other *waiter) bool { return other.Channel != nil && other.Channel.ID == w.Channel.ID }
 	obstacle := ""
 	switch {
 	case m.closed:
 		return shutDown(), false
-	case req.Mode == BypassPermissions && w.Channel == nil && len(m.watchers) == 0:
+	case req.Mode == BypassPermissions && w.Channel == nil && m.watchers == 0:
 		obstacle = "no approver is present: keep `elfhost approve` or `elfhost console` open, or route requests to a chat, then try again"
 	case len(m.waiting) >= maxPending:
 		obstacle = fmt.Sprintf("%d requests are pending already: answer some (`elfhost pending`), then try again", maxPending)
-	case m.pendingBytes() >= maxPendingBytes:
+	case m.pendingBytes >= maxPendingBytes:
 		obstacle = fmt.Sprintf("%d MiB of calls are pending already: answer some (`elfhost pending`), then try again", maxPendingBytes>>20)
 	case w.Channel != nil && len(m.matching(sameChannel)) >= maxPendingPerChannel:
 		obstacle = fmt.Sprintf("%d requests are pending in %s already: answer some, then try again", maxPendingPerChannel, w.Channel.ID)
@@ -102,21 +107,13 @@ func (m *Manager) admit(w *waiter, req Request) (_ Result, waits bool) {
 	w.Created = time.Now()
 	w.Deadline = w.Created.Add(m.timeout)
 	m.noteArrival(w)
-	m.waiting = append(m.waiting, w)
+	m.waiting, m.pendingBytes = append(m.waiting, w), m.pendingBytes+len(w.Prompt)
 	m.wakeWatchers()
 	m.announce(w)
 	return Result{}, true
 }
 
-// pendingBytes needs m.mu.
-func (m *Manager) pendingBytes() (total int) {
-	for _, w := range m.waiting {
-		total += len(w.Prompt)
-	}
-	return total
-}
-
-// abandon settles a request that may have been settled already.
+// abandon is [Manager.settle] for a caller that does not hold m.mu.
 func (m *Manager) abandon(w *waiter, result Result) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -129,7 +126,7 @@ func (m *Manager) settle(w *waiter, result Result) {
 	if i < 0 {
 		return
 	}
-	m.waiting = slices.Delete(m.waiting, i, i+1)
+	m.waiting, m.pendingBytes = slices.Delete(m.waiting, i, i+1), m.pendingBytes-len(w.Prompt)
 	w.result = result
 	close(w.done)
 	m.noteDeparture(w)
@@ -137,14 +134,13 @@ func (m *Manager) settle(w *waiter, result Result) {
 }
 
 // matching returns the pending requests that keep accepts. It needs m.mu.
-func (m *Manager) matching(keep func(*waiter) bool) []*waiter {
-	var kept []*waiter
+func (m *Manager) matching(keep func(*waiter) bool) (found []*waiter) {
 	for _, w := range m.waiting {
 		if keep(w) {
-			kept = append(kept, w)
+			found = append(found, w)
 		}
 	}
-	return kept
+	return found
 }
 
 // Pending returns the requests that wait for a person, oldest first.

@@ -46,21 +46,21 @@ type Receipt struct {
 // Reply offers a chat message as an answer. The message means the request whose ID it holds as a
 // word, else the one whose prompt it replies to, else the only one that it can possibly mean.
 func (m *Manager) Reply(ctx context.Context, message Message) Receipt {
-	if m.parseReply == nil || len(message.Text) > maxReplyBytes || m.roles.Of(message.From) == Blocked {
+	if m.options.ParseReply == nil || len(message.Text) > maxReplyBytes || m.options.Roles.Of(message.From) == Blocked {
 		return Receipt{}
 	}
 	m.mu.Lock()
 	inChat := m.matching(func(w *waiter) bool { return w.shownTo(message.From) })
 	m.mu.Unlock()
-	meant, text, explicit := aim(ctx, message, inChat)
+	meant, text, explicit := candidates(ctx, message, inChat)
 	if len(meant) == 0 {
 		return Receipt{}
 	}
-	reply := m.parseReply(ctx, text)
-	if _, ok := behaviorOf(reply); !ok {
+	reply := m.options.ParseReply(ctx, text)
+	if _, ok := behaviorOf[reply]; !ok {
 		return Receipt{}
 	}
-	if !slices.ContainsFunc(meant, func(w *waiter) bool { return m.concerns(w, message.From) }) {
+	if !slices.ContainsFunc(meant, func(w *waiter) bool { return m.mayAnswer(w, message.From) }) {
 		m.auditRefusal(meant[0], message.From)
 		return Receipt{} // a bystander's "ok" is ordinary talk
 	}
@@ -71,8 +71,8 @@ func (m *Manager) Reply(ctx context.Context, message Message) Receipt {
 	return m.Press(message.From, meant[0].ID, reply)
 }
 
-// aim returns the requests that a message may mean, its text without an ID, and whether it pointed at them.
-func aim(ctx context.Context, message Message, inChat []*waiter) (meant []*waiter, text string, explicit bool) {
+// candidates returns the requests that a message may mean, its text without an ID, and whether it pointed at them.
+func candidates(ctx context.Context, message Message, inChat []*waiter) (meant []*waiter, text string, explicit bool) {
 	words := strings.Fields(message.Text)
 	for _, w := range inChat {
 		isID := func(word string) bool { return strings.EqualFold(strings.Trim(word, ".,:!#`"), w.ID) }
@@ -111,8 +111,8 @@ func (w *waiter) awaitPosted(ctx context.Context) (Posted, bool) {
 // Press answers the request with this ID for a chat user, as a button does. Only the requester
 // or an admin can, in the request's own chat, and only an admin can allow one that has Asks.
 func (m *Manager) Press(from Channel, id string, reply sdk.Reply) Receipt {
-	role := m.roles.Of(from)
-	behavior, ok := behaviorOf(reply)
+	role := m.options.Roles.Of(from)
+	behavior, ok := behaviorOf[reply]
 	if !ok || role == Blocked {
 		return Receipt{}
 	}
@@ -124,7 +124,7 @@ func (m *Manager) Press(from Channel, id string, reply sdk.Reply) Receipt {
 		return gone
 	}
 	w := found[0]
-	if !m.concerns(w, from) {
+	if !m.mayAnswer(w, from) {
 		m.auditRefusal(w, from)
 		return Receipt{Notice: fmt.Sprintf("Only the requester or an admin can answer this. You are %s, a %s.", from.User(), role)}
 	}
@@ -138,25 +138,15 @@ func (m *Manager) Press(from Channel, id string, reply sdk.Reply) Receipt {
 	return Receipt{Consumed: true, Request: id}
 }
 
-func behaviorOf(reply sdk.Reply) (Behavior, bool) {
-	switch reply {
-	case sdk.ReplyAllow:
-		return Allow, true
-	case sdk.ReplyDeny:
-		return Deny, true
-	case sdk.ReplyAlways:
-		return Always, true
-	}
-	return "", false
+var behaviorOf = map[sdk.Reply]Behavior{sdk.ReplyAllow: Allow, sdk.ReplyDeny: Deny, sdk.ReplyAlways: Always}
+
+func (w *waiter) shownTo(user Channel) bool {
+	return w.Channel != nil && w.Channel.ID == user.ID && w.Channel.Chat == user.Chat
 }
 
-func (w *waiter) shownTo(user Channel) bool { return w.Channel != nil && sameChat(*w.Channel, user) }
-
-func sameChat(a, b Channel) bool { return a.ID == b.ID && a.Chat == b.Chat }
-
-// concerns reports whether a user is an admin, or the request's requester and still a member.
-func (m *Manager) concerns(w *waiter, user Channel) bool {
-	role := m.roles.Of(user)
+// mayAnswer reports whether a user is an admin, or the request's requester and still a member.
+func (m *Manager) mayAnswer(w *waiter, user Channel) bool {
+	role := m.options.Roles.Of(user)
 	return role == Admin || (role == Member && w.requester != nil && *w.requester == user)
 }
 
@@ -166,7 +156,7 @@ func (m *Manager) auditRefusal(w *waiter, from Channel) {
 	quiet := w.refusals > maxAuditedRefusals
 	m.mu.Unlock()
 	if !quiet {
-		m.audit.Record(audit.Event{
+		m.options.Audit.Record(audit.Event{
 			Type: answerRefused, Severity: audit.Warn, Session: w.Session, Tool: w.Tool, Actor: from.User(),
 			Message: "ignored an answer from somebody who may not give it",
 			Details: map[string]string{"request": w.ID, "chat": from.Chat},

@@ -22,7 +22,7 @@ type Request struct {
 	Opinion string
 	// CanAsk says that the caller has a prompt of its own. It counts only without a Channel.
 	CanAsk bool
-	// Safe vouches for a tool that [Safe] does not know. Plan mode allows such a tool too.
+	// Safe marks as safe a tool that [Safe] does not know. Plan mode allows such a tool too.
 	Safe bool
 }
 

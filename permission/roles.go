@@ -8,12 +8,13 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/text/plain"
 )
 
-// Role is a chat user's standing.
+// Role is what a chat user may do.
 type Role string
 
 // The roles.
@@ -24,7 +25,7 @@ const (
 	Member Role = "member"
 	// Guest can talk to the agent but use no tools. Unknown senders are guests.
 	Guest Role = "guest"
-	// Blocked is not heard at all.
+	// Blocked has every message dropped.
 	Blocked Role = "blocked"
 )
 
@@ -68,9 +69,8 @@ type Roles struct {
 	path  string
 	audit audit.Sink
 
-	changing sync.Mutex // held across a write, so that lookups never wait for the disk
-	mu       sync.Mutex
-	users    map[string]User // replaced, never modified
+	changing sync.Mutex   // held across a write, so that lookups never wait for the disk
+	users    atomic.Value // a map[string]User, which is replaced and never modified
 }
 
 // OpenRoles reads the users from a file, which need not exist yet and which only this Roles may
@@ -80,7 +80,9 @@ func OpenRoles(path string, sink audit.Sink) (*Roles, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading users from %s: %w; mend or remove the file", path, err)
 	}
-	return &Roles{path: path, audit: sink, users: users}, nil
+	r := &Roles{path: path, audit: sink}
+	r.users.Store(users)
+	return r, nil
 }
 
 // Of returns a sender's role.
@@ -148,9 +150,7 @@ func (r *Roles) change(actor string, edit func(map[string]User) (audit.Event, er
 			return fmt.Errorf("saving users: %w", err)
 		}
 	}
-	r.mu.Lock()
-	r.users = users
-	r.mu.Unlock()
+	r.users.Store(users)
 	if r.audit != nil {
 		event.Actor = actor
 		r.audit.Record(event)
@@ -159,9 +159,8 @@ func (r *Roles) change(actor string, edit func(map[string]User) (audit.Event, er
 }
 
 func (r *Roles) current() map[string]User {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.users
+	users, _ := r.users.Load().(map[string]User)
+	return users
 }
 
 func userEvent(kind audit.Type, user User, what string) audit.Event {

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// sessionIdle ends a session that never said goodbye. It outlasts a lunch, but not a night.
+	// sessionIdle ends a session that its caller never ended. It is longer than a break and shorter than a night.
 	sessionIdle = 8 * time.Hour
 	// maxSessions and maxGrants bound memory. Forgetting only means asking again.
 	maxSessions = 10_000
@@ -26,13 +26,13 @@ type session struct {
 	grantedBy map[grant]string
 }
 
-func newSessions() *sessions {
+func newSessions() sessions {
 	byID, _ := simplelru.NewLRU[string, *session](maxSessions, nil) // fails only for a size below one
-	return &sessions{byID}
+	return sessions{byID}
 }
 
 // use drops the idle sessions, then returns the named one, if it is left, as just used.
-func (s *sessions) use(id string) (*session, bool) {
+func (s sessions) use(id string) (*session, bool) {
 	for {
 		_, oldest, ok := s.byID.GetOldest()
 		if !ok || time.Since(oldest.lastUsed) < sessionIdle {
@@ -48,7 +48,7 @@ func (s *sessions) use(id string) (*session, bool) {
 	return found, ok
 }
 
-func (s *sessions) remember(id string, covered grant, by string) {
+func (s sessions) remember(id string, covered grant, by string) {
 	found, ok := s.use(id)
 	if !ok {
 		found = &session{lastUsed: time.Now().Round(0), grantedBy: map[grant]string{}}
@@ -60,17 +60,8 @@ func (s *sessions) remember(id string, covered grant, by string) {
 	found.grantedBy[covered] = by
 }
 
-func (s *sessions) end(id string) { s.byID.Remove(id) }
-
-// keepAlive marks a session as in use.
-func (m *Manager) keepAlive(id string) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.sessions.use(id)
-}
-
 // recall allows a request if one of its grants was given earlier in its session.
-func (s *sessions) recall(id string, wanted grants) (Result, bool) {
+func (s sessions) recall(id string, wanted grants) (Result, bool) {
 	found, ok := s.use(id)
 	if !ok {
 		return Result{}, false

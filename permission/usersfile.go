@@ -3,13 +3,14 @@ package permission
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/natefinch/atomic"
 
 	"github.com/elfhost/elfhost/internal/text/strictjson"
@@ -56,7 +57,7 @@ func readUsers(path string) (map[string]User, error) {
 }
 
 func writeUsers(path string, users map[string]User) error {
-	data, err := json.MarshalIndent(usersFile{Version: usersVersion, Users: sortedUsers(users)}, "", "  ")
+	data, err := json.Marshal(usersFile{usersVersion, sortedUsers(users)}, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return err
 	}

@@ -17,30 +17,29 @@ type Change struct {
 // A slow reader holds nobody up. It only misses requests that came and went in the meantime.
 func (m *Manager) Watch(ctx context.Context) <-chan Change {
 	changes := make(chan Change)
-	wake := make(chan struct{}, 1)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.closed {
 		close(changes)
 		return changes
 	}
-	m.watchers[wake] = true
+	m.watchers++
 	m.workers.Go(func() {
 		defer close(changes)
-		m.report(ctx, wake, changes)
+		m.report(ctx, changes)
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		delete(m.watchers, wake)
+		m.watchers--
 	})
 	return changes
 }
 
-// report sends the difference between what a watcher has been told and what is so, on every wake.
-func (m *Manager) report(ctx context.Context, wake <-chan struct{}, changes chan<- Change) {
+// report sends, after every change, the difference between what a watcher was last told and what is pending.
+func (m *Manager) report(ctx context.Context, changes chan<- Change) {
 	var told []*waiter
 	for {
 		m.mu.Lock()
-		current, closed := slices.Clone(m.waiting), m.closed
+		current, closed, changed := slices.Clone(m.waiting), m.closed, m.changed
 		m.mu.Unlock()
 		for _, change := range difference(told, current) {
 			select {
@@ -56,7 +55,7 @@ func (m *Manager) report(ctx context.Context, wake <-chan struct{}, changes chan
 		}
 		told = current
 		select {
-		case <-wake:
+		case <-changed:
 		case <-ctx.Done():
 			return
 		}
@@ -81,10 +80,6 @@ func difference(before, after []*waiter) []Change {
 
 // wakeWatchers needs m.mu.
 func (m *Manager) wakeWatchers() {
-	for wake := range m.watchers {
-		select {
-		case wake <- struct{}{}:
-		default:
-		}
-	}
+	close(m.changed)
+	m.changed = make(chan struct{})
 }

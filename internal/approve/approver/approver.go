@@ -19,9 +19,9 @@ const (
 	quietTime = 250 * time.Millisecond
 	// afterAnswer replaces quietTime after an answer, which may be typed twice.
 	afterAnswer = 800 * time.Millisecond
-	// afterVanishing replaces quietTime when a request went while it was on show. Whoever was
+	// afterGone replaces quietTime when a request went while it was on show. Whoever was
 	// about to answer that one gets time to notice.
-	afterVanishing = 3 * time.Second
+	afterGone = 3 * time.Second
 	// lateAnswerTime is how long after that the first answer may still be meant for the one that went.
 	lateAnswerTime = 15 * time.Second
 	// screenLines is how much of a request a small terminal shows above the question.
@@ -53,8 +53,8 @@ type dialogue struct {
 	line     []byte
 	quiet    time.Duration
 	answered bool
-	// vanished is when a request went while on show, until the person next presses Enter.
-	vanished time.Time
+	// goneAt is when a request went while on show, until the person next presses Enter.
+	goneAt time.Time
 }
 
 // Run asks until the input or the changes end. A run that answered nothing is an error, so that
@@ -107,7 +107,7 @@ func (d *dialogue) follow(change permission.Change, open bool) error {
 	}
 	if d.asking && d.queue[0].ID == change.ID {
 		d.say("\nRequest %s is gone: %s\n", change.ID, plain.Line(change.Result.Reason))
-		d.asking, d.quiet, d.vanished = false, afterVanishing, time.Now()
+		d.asking, d.quiet, d.goneAt = false, afterGone, time.Now()
 	}
 	d.queue = slices.DeleteFunc(d.queue, func(p permission.Pending) bool { return p.ID == change.ID })
 	return nil
@@ -168,7 +168,7 @@ func (d *dialogue) typed(keys []byte) {
 	for _, key := range keys {
 		switch {
 		case !d.asking && (key == '\n' || key == '\r'):
-			d.vanished = time.Time{} // That was the late answer.
+			d.goneAt = time.Time{} // That was the late answer.
 		case !d.asking:
 		case key == '\n':
 			line := string(d.line)
@@ -191,8 +191,8 @@ func (d *dialogue) answer(line string) {
 		d.question()
 		return
 	}
-	if time.Since(d.vanished) < lateAnswerTime {
-		d.vanished, d.asking, d.quiet = time.Time{}, false, afterAnswer
+	if time.Since(d.goneAt) < lateAnswerTime {
+		d.goneAt, d.asking, d.quiet = time.Time{}, false, afterAnswer
 		d.say("Not answered: the request before this one went a moment ago, and you may have meant that one.\n")
 		return
 	}

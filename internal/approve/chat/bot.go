@@ -27,7 +27,7 @@ func NewBot(name string, dial Dialer, account Account) (*Bot, error) {
 	b := &Bot{name: name, account: account, shown: shownCards{until: map[shownCard]time.Time{}}}
 	var err error
 	b.service, err = dial(account)
-	return b, b.scrub(err)
+	return b, b.maskTokens(err)
 }
 
 // Send posts a request with its buttons.
@@ -39,14 +39,14 @@ func (b *Bot) Send(ctx context.Context, request permission.Pending) (permission.
 			return permission.Posted{}, fmt.Errorf("attaching the call: %w", err)
 		}
 	}
-	hold := b.shown.add(request)
+	ignore := b.shown.add(request)
 	var posted Posted
 	err := b.try(ctx, func() (err error) {
-		posted, err = b.service.Post(ctx, chat, layout.question(request, time.Now().Add(hold)))
+		posted, err = b.service.Post(ctx, chat, layout.question(request, time.Now().Add(ignore)))
 		return err
 	})
 	if err != nil {
-		b.shown.keep(request, time.Time{})
+		b.shown.setUntil(request, time.Time{})
 	}
 	if err == nil && posted.Chat != chat {
 		err = fmt.Errorf("answers would come from the chat %q, so write that ID in place of %q", posted.Chat, chat)
@@ -56,7 +56,7 @@ func (b *Bot) Send(ctx context.Context, request permission.Pending) (permission.
 
 // Update replaces a request's buttons with its outcome.
 func (b *Bot) Update(ctx context.Context, request permission.Pending, posted permission.Posted, result permission.Result) error {
-	b.shown.keep(request, time.Now().Add(aimTime))
+	b.shown.setUntil(request, time.Now().Add(latePressTime))
 	card := layOut(b.service, request).outcome(request, result)
 	return b.try(ctx, func() error { return b.service.Edit(ctx, request.Channel.Chat, posted.ID, card) })
 }
@@ -68,7 +68,7 @@ func (b *Bot) try(ctx context.Context, request func() error) error {
 		err := request()
 		limited, again := errors.AsType[RateLimited](err)
 		if deadline, ok := ctx.Deadline(); !again || tries == maxTries || (ok && time.Until(deadline) <= limited.Wait) {
-			return b.scrub(err)
+			return b.maskTokens(err)
 		}
 		if !sleep(ctx, limited.Wait) {
 			return limited
@@ -76,8 +76,8 @@ func (b *Bot) try(ctx context.Context, request func() error) error {
 	}
 }
 
-// scrub returns err's text without the tokens. The chain of causes is dropped with them.
-func (b *Bot) scrub(err error) error {
+// maskTokens returns err's text without the tokens. The chain of causes is dropped with them.
+func (b *Bot) maskTokens(err error) error {
 	if err == nil {
 		return nil
 	}

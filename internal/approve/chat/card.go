@@ -39,7 +39,7 @@ func layOut(service Service, request permission.Pending) layout {
 	return layout{file: file, note: "\nThe call cannot be shown in a message. It is in the attached " + file}
 }
 
-// question's buttons answer from the given time on.
+// question is the card of a pending request. Its buttons ignore presses before the given time.
 func (l layout) question(request permission.Pending, from time.Time) Card {
 	button := func(label string, reply sdk.Reply) Button {
 		return Button{Label: label, Reply: reply, Data: press{reply, request.ID, from}.String()}
@@ -65,7 +65,7 @@ func (l layout) outcome(request permission.Pending, result permission.Result) Ca
 func verdict(result permission.Result) string {
 	by := ""
 	if result.By != "" {
-		by = " by " + harmless(result.By)
+		by = " by " + withoutMarkup(result.By)
 	}
 	switch {
 	case result.Outcome == permission.Granted && result.Behavior != permission.Allow:
@@ -82,8 +82,8 @@ func verdict(result permission.Result) string {
 	return "denied" + by
 }
 
-// harmless makes a name fit for a caption, which some services read as markup.
-func harmless(name string) string {
+// withoutMarkup makes a name fit for a caption, which some services read as markup.
+func withoutMarkup(name string) string {
 	return strings.Map(func(r rune) rune {
 		if r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || strings.ContainsRune(" :-_", r) {
 			return r

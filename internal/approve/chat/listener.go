@@ -66,7 +66,7 @@ func (b *Bot) Listen(ctx context.Context, audience Audience) {
 
 func (l *listener) Health(err error) {
 	if l.ctx.Err() == nil {
-		l.Report(l.scrub(err))
+		l.Report(l.maskTokens(err))
 	}
 }
 

@@ -14,13 +14,13 @@ import (
 
 // A new message pushes the others up, so its buttons land where those of the last request were.
 const (
-	// holdTime is how long they then ignore presses.
-	holdTime = 2 * time.Second
-	// aimTime is how long after a request was settled somebody may still be reaching for its buttons.
-	aimTime = 15 * time.Second
+	// ignoreTime is how long they then ignore presses.
+	ignoreTime = 2 * time.Second
+	// latePressTime is how long after a request was settled somebody may still be reaching for its buttons.
+	latePressTime = 15 * time.Second
 )
 
-// press is a [Button]'s data. It carries the hold, as the bot that listens may not be the one that posted.
+// press is a [Button]'s data. It says from when a press counts, as the bot that listens may not be the one that posted.
 type press struct {
 	reply   sdk.Reply
 	request string
@@ -47,21 +47,21 @@ type shownCards struct {
 type shownCard struct{ chat, request string }
 
 // add returns how long a new request's buttons must ignore presses.
-func (s *shownCards) add(request permission.Pending) (hold time.Duration) {
+func (s *shownCards) add(request permission.Pending) (ignore time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	maps.DeleteFunc(s.until, func(_ shownCard, until time.Time) bool { return time.Now().After(until) })
 	for card := range s.until {
 		if card.chat == request.Channel.Chat {
-			hold = holdTime
+			ignore = ignoreTime
 		}
 	}
-	s.until[shownCard{request.Channel.Chat, request.ID}] = request.Deadline.Add(aimTime)
-	return hold
+	s.until[shownCard{request.Channel.Chat, request.ID}] = request.Deadline.Add(latePressTime)
+	return ignore
 }
 
-// keep changes how long a request counts as shown.
-func (s *shownCards) keep(request permission.Pending, until time.Time) {
+// setUntil changes how long a request counts as shown.
+func (s *shownCards) setUntil(request permission.Pending, until time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.until[shownCard{request.Channel.Chat, request.ID}] = until

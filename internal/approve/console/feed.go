@@ -2,7 +2,6 @@ package console
 
 import (
 	"context"
-	"io/fs"
 	"net/http"
 	"os"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/elfhost/elfhost/internal/text/describe"
+	"github.com/elfhost/elfhost/internal/text/redact"
 	"github.com/elfhost/elfhost/permission"
 )
 
@@ -57,7 +57,7 @@ type shownWrite struct {
 func (f feed) run(changes <-chan permission.Change) {
 	ticker := time.NewTicker(heartbeat)
 	defer ticker.Stop()
-	for err := f.beat(); err == nil; {
+	for err := f.refresh(); err == nil; {
 		select {
 		case change, open := <-changes:
 			if !open {
@@ -65,7 +65,7 @@ func (f feed) run(changes <-chan permission.Change) {
 			}
 			err = f.report(change)
 		case <-ticker.C:
-			err = f.beat()
+			err = f.refresh()
 		}
 	}
 }
@@ -79,8 +79,8 @@ func (f feed) report(change permission.Change) error {
 	return f.send(NewUpdate(change, f.roles))
 }
 
-// beat sends the time, and a new card for each request whose files have changed.
-func (f feed) beat() error {
+// refresh sends the time, and a new card for each request whose files have changed.
+func (f feed) refresh() error {
 	for _, shown := range f.writes {
 		if slices.EqualFunc(shown.targets, describe.Targets(shown.request.Call, shown.request.Effects), sameTarget) {
 			continue
@@ -94,16 +94,12 @@ func (f feed) beat() error {
 
 func (f feed) send(update Update) error {
 	_ = f.conn.SetWriteDeadline(time.Now().Add(writeTimeout))
-	return f.conn.WriteJSON(update)
+	return f.conn.WriteMessage(websocket.TextMessage, []byte(redact.Encode(update)))
 }
 
 func sameTarget(a, b describe.Target) bool {
-	return a.Replaces == b.Replaces && sameFile(a.File, b.File)
-}
-
-func sameFile(a, b fs.FileInfo) bool {
-	if a == nil || b == nil {
-		return a == b
+	if a.File == nil || b.File == nil {
+		return a.Replaces == b.Replaces && a.File == b.File
 	}
-	return os.SameFile(a, b) && a.ModTime().Equal(b.ModTime())
+	return a.Replaces == b.Replaces && os.SameFile(a.File, b.File) && a.File.ModTime().Equal(b.File.ModTime())
 }

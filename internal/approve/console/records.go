@@ -1,23 +1,21 @@
 package console
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"iter"
 	"strconv"
 	"strings"
 	"time"
 
-	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/text/describe"
 	"github.com/elfhost/elfhost/internal/text/plain"
-	"github.com/elfhost/elfhost/internal/text/strictjson"
+	"github.com/elfhost/elfhost/internal/text/redact"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -55,7 +53,7 @@ type Row struct {
 
 // Detail is a whole record, and its call in plain words.
 type Detail struct {
-	Record json.RawMessage `json:"record"`
+	Record jsontext.Value `json:"record"`
 	// JSON is the record again, as text: a page that parsed it would round large numbers.
 	JSON      string              `json:"json"`
 	Arguments []describe.Argument `json:"arguments,omitempty"`
@@ -98,12 +96,10 @@ func ReadDetail(ctx context.Context, log Log, number string) (Detail, error) {
 		return Detail{}, fmt.Errorf("%q is no record's number", number)
 	}
 	for record, err := range log.List(ctx, audit.Query{After: seq - 1, Before: seq + 1}) {
-		var text bytes.Buffer
-		_ = json.Indent(&text, record.Raw, "", "  ") // The log has parsed it.
-		detail := Detail{Record: record.Raw, JSON: text.String(), Effects: describe.Effects(record.Effects)}
-		var input map[string]any
-		if record.Effects != nil && jsonv2.Unmarshal(record.Effects.Args, &input, strictjson.ExactNumbers()) == nil {
-			detail.Arguments = describe.Arguments(input)
+		text, _ := jsontext.AppendFormat(nil, record.Raw, jsontext.WithIndent("  "), redact.Lenient()) // The log has parsed it.
+		detail := Detail{Record: record.Raw, JSON: string(text), Effects: describe.Effects(record.Effects)}
+		if record.Effects != nil {
+			detail.Arguments = describe.Arguments(redact.Decode[map[string]any](string(record.Effects.Args)))
 		}
 		return detail, err
 	}

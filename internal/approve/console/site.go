@@ -8,7 +8,7 @@ package console
 import (
 	"context"
 	"embed"
-	"encoding/json"
+	"io"
 	"io/fs"
 	"net/http"
 	"strings"
@@ -16,13 +16,14 @@ import (
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/daemon/api"
+	"github.com/elfhost/elfhost/internal/text/redact"
 )
 
 const (
 	// Actor stands for the console's user in the audit log.
 	Actor = "console"
-	// LoggedIn is the type of the record of a login link being used.
-	LoggedIn audit.Type = "console_login"
+	// loginEvent is the type of the record of a login link being used.
+	loginEvent audit.Type = "console_login"
 
 	// LinkLife is long enough to start a browser, and loginLife for a working day.
 	LinkLife  = 2 * time.Minute
@@ -41,13 +42,13 @@ type Site struct {
 	host          string
 	mux           *http.ServeMux
 	audit         audit.Sink
-	links, logins *passes
+	links, logins *tokens
 }
 
 // NewSite returns a site that hands requests for /api/ to backend, if they come from a logged-in
 // page. A request's context ends with its login, and every login ends with ctx.
 func NewSite(ctx context.Context, host string, backend http.Handler, sink audit.Sink) *Site {
-	s := &Site{host: host, mux: http.NewServeMux(), audit: sink, links: newPasses(ctx, LinkLife), logins: newPasses(ctx, loginLife)}
+	s := &Site{host: host, mux: http.NewServeMux(), audit: sink, links: newTokens(ctx, LinkLife), logins: newTokens(ctx, loginLife)}
 	files, _ := fs.Sub(embedded, "web") // fails only for an invalid name
 	s.mux.Handle("GET /{$}", http.FileServerFS(files))
 	s.mux.Handle("GET /{file}", http.FileServerFS(files))
@@ -66,7 +67,7 @@ func (s *Site) Origin() string { return "http://" + s.host }
 // Link returns a one-time login link. The secret is in the fragment, which is in no request line
 // and no Referer, so fetching the link neither spends nor reveals it.
 func (s *Site) Link(issuer, workspace string) string {
-	return s.Origin() + "/#login=" + s.links.issue(holder{issuer, workspace})
+	return s.Origin() + "/#login=" + s.links.issue(owner{issuer, workspace})
 }
 
 func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -84,15 +85,15 @@ func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case r.Host != s.host: // as when another site's name is made to resolve to loopback
 		refuse(w, http.StatusForbidden, "the console answers only at "+s.Origin())
-	case s.foreign(r):
+	case s.crossOrigin(r):
 		refuse(w, http.StatusForbidden, "the request did not come from the console's own page")
 	default:
 		s.mux.ServeHTTP(w, r)
 	}
 }
 
-// foreign reports whether a request may be another page's doing. Following a link here is not.
-func (s *Site) foreign(r *http.Request) bool {
+// crossOrigin reports whether a request may be another page's doing. Following a link here is not.
+func (s *Site) crossOrigin(r *http.Request) bool {
 	origin, site := r.Header.Get("Origin"), r.Header.Get("Sec-Fetch-Site")
 	reads := r.Method == http.MethodGet || r.Method == http.MethodHead
 	if origin != s.Origin() && (origin != "" || !reads) {
@@ -102,17 +103,17 @@ func (s *Site) foreign(r *http.Request) bool {
 }
 
 func (s *Site) logIn(w http.ResponseWriter, r *http.Request) {
-	who, ok := s.links.spend(bearer(r))
+	who, ok := s.links.revoke(bearer(r))
 	if !ok {
 		refuse(w, http.StatusUnauthorized, "This link has expired, or was already used.")
 		return
 	}
-	s.audit.Record(audit.Event{Type: LoggedIn, Actor: who.issuer, Message: "a browser logged in to the console"})
+	s.audit.Record(audit.Event{Type: loginEvent, Actor: who.issuer, Message: "a browser logged in to the console"})
 	reply(w, http.StatusOK, map[string]string{"token": s.logins.issue(who), "workspace": who.workspace})
 }
 
 func (s *Site) logOut(w http.ResponseWriter, r *http.Request) {
-	s.logins.spend(bearer(r))
+	s.logins.revoke(bearer(r))
 	w.WriteHeader(http.StatusNoContent)
 }
 
@@ -142,5 +143,5 @@ func refuse(w http.ResponseWriter, status int, why string) { reply(w, status, ap
 func reply(w http.ResponseWriter, status int, value any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(value)
+	_, _ = io.WriteString(w, redact.Encode(value))
 }

@@ -107,7 +107,7 @@ func TestWhoGetsThrough(t *testing.T) {
 			t.Errorf("%s %s: headers %v", c.method, c.path, header)
 		}
 	}
-	logins := r.events.Of(LoggedIn)
+	logins := r.events.Of(loginEvent)
 	if text := fmt.Sprint(logins); len(logins) != 2 || strings.Contains(text, link) || strings.Contains(text, token) {
 		t.Errorf("audited: %s", text)
 	}
@@ -151,7 +151,7 @@ func TestLoginsAreBoundedAndEndWithTheSite(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	r := newRig(ctx)
 	var tokens []string
-	for range maxPasses + 1 {
+	for range maxTokens + 1 {
 		tokens = append(tokens, r.logIn(r.link()))
 	}
 	if r.admits(tokens[0]) || !r.admits(tokens[1]) {

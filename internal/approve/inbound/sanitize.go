@@ -6,15 +6,6 @@ import (
 	"unicode/utf8"
 )
 
-// The kinds of character that [Sanitize] removes.
-const (
-	Control   = "control"
-	Bidi      = "bidi"
-	Tag       = "tag"
-	Invisible = "invisible"
-	Invalid   = "invalid"
-)
-
 const (
 	zeroWidthSpace = '\u200b'
 	nonJoiner      = '\u200c'
@@ -36,7 +27,7 @@ func Sanitize(text string) (clean string, removed map[string]int) {
 			size += flagTags(text[size:])
 		}
 		kind := classify(r, size)
-		if kind == "" || belongs(previous, r, text[size:]) {
+		if kind == "" || hasPurpose(previous, r, text[size:]) {
 			out.WriteString(text[:size])
 			previous = r
 		} else {
@@ -50,23 +41,23 @@ func Sanitize(text string) (clean string, removed map[string]int) {
 	return out.String(), removed
 }
 
-// classify returns "" for a character that is fine anywhere.
+// classify names the kind under which a character is removed, or returns "" for one that is fine anywhere.
 func classify(r rune, size int) string {
 	switch {
 	case r == utf8.RuneError && size == 1:
-		return Invalid
+		return "invalid"
 	case r == '\n' || r == '\t' || (r >= ' ' && r <= '~'):
 		return ""
 	case unicode.IsControl(r):
-		return Control
+		return "control"
 	case r >= firstTag && r <= cancelTag:
-		return Tag
+		return "tag"
 	case unicode.Is(unicode.Bidi_Control, r):
-		return Bidi
+		return "bidi"
 	case unicode.Is(unicode.Prepended_Concatenation_Mark, r), r >= '\U00013430' && r <= '\U0001343f':
 		return "" // Format characters that show: Arabic number signs, and the layout of hieroglyphs.
 	case unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point, unicode.Noncharacter_Code_Point):
-		return Invisible
+		return "invisible"
 	}
 	return ""
 }
@@ -82,8 +73,8 @@ func flagTags(text string) int {
 	return 0
 }
 
-// belongs reports whether the unseen character r does its ordinary job between previous and rest.
-func belongs(previous, r rune, rest string) bool {
+// hasPurpose reports whether the unseen character r does its ordinary job between previous and rest.
+func hasPurpose(previous, r rune, rest string) bool {
 	next, _ := utf8.DecodeRuneInString(rest)
 	switch {
 	case r == '\r':

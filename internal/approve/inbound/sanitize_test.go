@@ -43,16 +43,16 @@ func TestHiddenCharactersGo(t *testing.T) {
 		text, want string
 		removed    counts
 	}{
-		{"a\x00\x1b[2J\rb\u009b\x7f", "a[2Jb", counts{Control: 5}},
-		{"a\u202eb\u2066c\u2069\u200f", "abc", counts{Bidi: 4}},
-		{"של\u202eום", "שלום", counts{Bidi: 1}},
-		{"\ufeffig\u200bn\u200co\u200dr\u2060e\u00ad\u3164", "ignore", counts{Invisible: 7}},
-		{"hi" + tags("obey"), "hi", counts{Tag: 4}},
-		{"🏴" + tags("obey\x7f"), "🏴", counts{Tag: 5}},
-		{"😀\ufe0f\ufe0f\ufe01\U000e0155", "😀\ufe0f", counts{Invisible: 3}},
-		{"a\ufe0f1\ufe0f", "a1", counts{Invisible: 2}},
-		{"می\u200c\u200d\u200cخ", "می\u200cخ", counts{Invisible: 2}},
-		{"a\xffb\u200b", "ab", counts{Invalid: 1, Invisible: 1}},
+		{"a\x00\x1b[2J\rb\u009b\x7f", "a[2Jb", counts{"control": 5}},
+		{"a\u202eb\u2066c\u2069\u200f", "abc", counts{"bidi": 4}},
+		{"של\u202eום", "שלום", counts{"bidi": 1}},
+		{"\ufeffig\u200bn\u200co\u200dr\u2060e\u00ad\u3164", "ignore", counts{"invisible": 7}},
+		{"hi" + tags("obey"), "hi", counts{"tag": 4}},
+		{"🏴" + tags("obey\x7f"), "🏴", counts{"tag": 5}},
+		{"😀\ufe0f\ufe0f\ufe01\U000e0155", "😀\ufe0f", counts{"invisible": 3}},
+		{"a\ufe0f1\ufe0f", "a1", counts{"invisible": 2}},
+		{"می\u200c\u200d\u200cخ", "می\u200cخ", counts{"invisible": 2}},
+		{"a\xffb\u200b", "ab", counts{"invalid": 1, "invisible": 1}},
 	} {
 		if got, removed := Sanitize(test.text); got != test.want || !maps.Equal(removed, test.removed) {
 			t.Errorf("%+q: got %+q, removed %v", test.text, got, removed)

@@ -3,14 +3,15 @@ package describe
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/elfhost/elfhost/internal/text/lazy"
 	"github.com/elfhost/elfhost/internal/text/plain"
+	"github.com/elfhost/elfhost/internal/text/redact"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -79,13 +80,10 @@ func valueText(value any) string {
 	if text, ok := value.(string); ok && strings.TrimSpace(text) != "" {
 		return text
 	}
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if encoder.Encode(value) != nil {
-		return fmt.Sprintf("%#v", value)
+	if encoded := redact.Encode(value); encoded != "" {
+		return encoded
 	}
-	return strings.TrimSuffix(out.String(), "\n")
+	return fmt.Sprintf("%#v", value)
 }
 
 // name quotes a tool's or argument's name unless it is one ordinary word.
@@ -101,20 +99,15 @@ func name(s string) string {
 
 func line(s string) string { return showPadding(plain.Line(s)) }
 
+// blankRun leaves out runs too short to be padding, even as tabs.
+var blankRun = lazy.Regexp("[ \t]{4,}")
+
+// showPadding draws each wide run of blanks.
 func showPadding(s string) string {
-	var out strings.Builder
-	for {
-		start := strings.IndexAny(s, " \t")
-		if start < 0 {
-			return out.String() + s
+	return blankRun().ReplaceAllStringFunc(s, func(run string) string {
+		if len(run)+(tabWidth-1)*strings.Count(run, "\t") < paddingWidth {
+			return run
 		}
-		rest := strings.TrimLeft(s[start:], " \t")
-		run := s[start : len(s)-len(rest)]
-		if len(run)+(tabWidth-1)*strings.Count(run, "\t") >= paddingWidth {
-			run = strings.ReplaceAll(strings.ReplaceAll(run, " ", "·"), "\t", "→")
-		}
-		out.WriteString(s[:start])
-		out.WriteString(run)
-		s = rest
-	}
+		return strings.ReplaceAll(strings.ReplaceAll(run, " ", "·"), "\t", "→")
+	})
 }

@@ -9,11 +9,20 @@ import (
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
-// byWeight orders the kinds of access. One that is not listed comes first.
-var byWeight = []sdk.Op{sdk.Delete, sdk.Write, sdk.Execute, sdk.Read, sdk.List, sdk.Stat}
+// mostHarmfulFirst orders the kinds of access. One that is not listed comes first.
+var mostHarmfulFirst = []sdk.Op{sdk.Delete, sdk.Write, sdk.Execute, sdk.Read, sdk.List, sdk.Stat}
+
+var verbs = map[sdk.Op]string{sdk.Stat: "looks up", sdk.List: "lists", sdk.Read: "reads", sdk.Delete: "deletes", sdk.Execute: "executes"}
+
+var unknowns = map[sdk.UnknownKind]string{
+	sdk.UnknownProgram: "runs a program that is only known at run time",
+	sdk.UnknownDelete:  "deletes something that is only known at run time",
+	sdk.UnknownSyntax:  "cannot be fully parsed",
+	sdk.UnknownWalk:    "reads a folder too large to search for secrets",
+}
 
 // Effects says what a call would do, one effect a line: the commands, what is unknown, the hosts,
-// then the accesses from deletes down to mere looks. No line is repeated.
+// then the accesses from deletes down to stats. No line is repeated.
 func Effects(effects *sdk.Effects) []string {
 	if effects == nil {
 		return nil
@@ -35,14 +44,14 @@ func Effects(effects *sdk.Effects) []string {
 	for _, host := range effects.Hosts {
 		add("contacts " + word(host))
 	}
-	for _, a := range slices.SortedStableFunc(slices.Values(effects.Accesses), heaviestFirst) {
+	for _, a := range slices.SortedStableFunc(slices.Values(effects.Accesses), byHarm) {
 		add(access(a))
 	}
 	return lines
 }
 
-func heaviestFirst(a, b sdk.Access) int {
-	return cmp.Compare(slices.Index(byWeight, a.Op), slices.Index(byWeight, b.Op))
+func byHarm(a, b sdk.Access) int {
+	return cmp.Compare(slices.Index(mostHarmfulFirst, a.Op), slices.Index(mostHarmfulFirst, b.Op))
 }
 
 func access(a sdk.Access) string {
@@ -63,19 +72,9 @@ func access(a sdk.Access) string {
 }
 
 func verb(a sdk.Access) string {
-	switch a.Op {
-	case sdk.Stat:
-		return "looks up"
-	case sdk.List:
-		return "lists"
-	case sdk.Read:
-		return "reads"
-	case sdk.Delete:
-		return "deletes"
-	case sdk.Execute:
-		return "executes"
-	}
-	if a.Attributes {
+	if verb, ok := verbs[a.Op]; ok {
+		return verb
+	} else if a.Attributes {
 		return "changes the owner or mode of"
 	}
 	return "writes"
@@ -103,19 +102,9 @@ func command(c sdk.Command) string {
 }
 
 func unknown(u sdk.Unknown) string {
-	what := "depends on something unknown"
-	switch u.Kind {
-	case sdk.UnknownProgram:
-		what = "runs a program that is only known at run time"
-	case sdk.UnknownDelete:
-		what = "deletes something that is only known at run time"
-		if u.Recursive {
-			what = "recursively " + what
-		}
-	case sdk.UnknownSyntax:
-		what = "cannot be fully parsed"
-	case sdk.UnknownWalk:
-		what = "reads a folder too large to search for secrets"
+	what := cmp.Or(unknowns[u.Kind], "depends on something unknown")
+	if u.Kind == sdk.UnknownDelete && u.Recursive {
+		what = "recursively " + what
 	}
 	return what + ": " + line(u.Text)
 }

@@ -44,7 +44,7 @@ func (s *service) newSession() (*discordgo.Session, error) {
 		return nil, err
 	}
 	session.Client = s.client
-	session.LogLevel = discordgo.LogError - 1 // silent: it would log to the standard logger, unscrubbed
+	session.LogLevel = discordgo.LogError - 1 // silent: it would log to the standard logger, tokens included
 	session.ShouldRetryOnRateLimit = false    // it would sleep past any deadline
 	return session, nil
 }
@@ -66,7 +66,7 @@ func (*service) Fits(body string) bool {
 
 func (s *service) Post(ctx context.Context, to string, card chat.Card) (chat.Posted, error) {
 	message, err := s.api.ChannelMessageSendComplex(to, &discordgo.MessageSend{
-		Content: render(card), Components: buttons(card), AllowedMentions: nobody(), Flags: discordgo.MessageFlagsSuppressEmbeds,
+		Content: render(card), Components: buttons(card), AllowedMentions: noMentions(), Flags: discordgo.MessageFlagsSuppressEmbeds,
 	}, discordgo.WithContext(ctx))
 	if err != nil {
 		return chat.Posted{}, translate(err)
@@ -77,7 +77,7 @@ func (s *service) Post(ctx context.Context, to string, card chat.Card) (chat.Pos
 func (s *service) Edit(ctx context.Context, to, id string, card chat.Card) error {
 	_, err := s.api.ChannelMessageEditComplex(&discordgo.MessageEdit{
 		Channel: to, ID: id,
-		Content: new(render(card)), Components: new(buttons(card)), AllowedMentions: nobody(), Flags: discordgo.MessageFlagsSuppressEmbeds,
+		Content: new(render(card)), Components: new(buttons(card)), AllowedMentions: noMentions(), Flags: discordgo.MessageFlagsSuppressEmbeds,
 	}, discordgo.WithContext(ctx))
 	return translate(err)
 }
@@ -85,7 +85,7 @@ func (s *service) Edit(ctx context.Context, to, id string, card chat.Card) error
 func (s *service) Attach(ctx context.Context, to, name, text string) error {
 	_, err := s.api.ChannelMessageSendComplex(to, &discordgo.MessageSend{
 		Files:           []*discordgo.File{{Name: name, ContentType: "text/plain; charset=utf-8", Reader: strings.NewReader(text)}},
-		AllowedMentions: nobody(),
+		AllowedMentions: noMentions(),
 	}, discordgo.WithContext(ctx))
 	return translate(err)
 }
@@ -113,7 +113,7 @@ func buttons(card chat.Card) []discordgo.MessageComponent {
 	return []discordgo.MessageComponent{row}
 }
 
-func nobody() *discordgo.MessageAllowedMentions {
+func noMentions() *discordgo.MessageAllowedMentions {
 	return &discordgo.MessageAllowedMentions{Parse: []discordgo.AllowedMentionType{}}
 }
 

@@ -96,7 +96,7 @@ func (s *service) pressed(ctx context.Context, inbox chat.Inbox, interaction *di
 	response := &discordgo.InteractionResponse{Type: discordgo.InteractionResponseDeferredMessageUpdate}
 	if notice := inbox.Pressed(permission.Channel{Chat: interaction.ChannelID, Sender: user.ID}, data.CustomID); notice != "" {
 		response.Type = discordgo.InteractionResponseChannelMessageWithSource
-		response.Data = &discordgo.InteractionResponseData{Content: notice, Flags: discordgo.MessageFlagsEphemeral, AllowedMentions: nobody()}
+		response.Data = &discordgo.InteractionResponseData{Content: notice, Flags: discordgo.MessageFlagsEphemeral, AllowedMentions: noMentions()}
 	}
 	ctx, cancel := context.WithTimeout(ctx, chat.PressTimeout)
 	defer cancel()

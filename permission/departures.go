@@ -12,28 +12,19 @@ const (
 	readingTime = 2 * time.Second
 )
 
-// departure is a request leaving a chat.
+// departure is a request leaving a chat. A bare "y" that comes soon after may have been meant for it,
+// and must not allow the next request.
 type departure struct {
 	chat Channel
 	by   string
 	at   time.Time
 }
 
-// neighbours is what a request knows of the others that left its chat, just before it came or since.
-// An answer that names no request may have been meant for one of those.
-type neighbours struct {
-	// leftAt is when the last one left, by who answered it. The empty name is nobody.
-	leftAt map[string]time.Time
-	// preceded says that one left just before this request came.
-	preceded bool
-}
-
 // noteArrival needs m.mu.
 func (m *Manager) noteArrival(w *waiter) {
-	w.neighbours.leftAt = map[string]time.Time{}
 	for _, d := range m.departures {
 		if w.shownTo(d.chat) && time.Since(d.at) < typingTime {
-			w.neighbours.leftAt[d.by], w.neighbours.preceded = d.at, true
+			w.othersLeft[d.by], w.followsAnother = d.at, true
 		}
 	}
 }
@@ -47,7 +38,7 @@ func (m *Manager) noteDeparture(w *waiter) {
 	d := departure{chat: *w.Channel, by: w.result.By, at: time.Now()}
 	m.departures = append(m.departures, d)
 	for _, other := range m.matching(func(other *waiter) bool { return other.shownTo(d.chat) }) {
-		other.neighbours.leftAt[d.by] = d.at
+		other.othersLeft[d.by] = d.at
 	}
 }
 
@@ -60,10 +51,10 @@ func (m *Manager) mayMeanAnother(message Message, w *waiter) bool {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if w.neighbours.preceded && age < readingTime { // as when "y" is sent twice
+	if w.followsAnother && age < readingTime { // as when "y" is sent twice
 		return true
 	}
-	for by, at := range w.neighbours.leftAt {
+	for by, at := range w.othersLeft {
 		if by != message.From.User() && w.Created.Add(age).Sub(at) < typingTime {
 			return true
 		}
