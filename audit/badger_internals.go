@@ -73,7 +73,7 @@ func (t tableLines) each(from uint64, reverse bool, visit func(uint64, []byte) b
 // The journal. Badger writes through mapped files, on goroutines of its own. There a full disk or a
 // shortened file is a signal that ends the process, and a stalled disk stops the whole process at
 // its next garbage collection. So a database may write only to its first journal: the log allocates
-// that in advance, tries it before each write, and changes databases before it is full.
+// that in advance, probes it before each write, and changes databases before it is full.
 
 const (
 	journalSuffix = ".mem"
@@ -110,9 +110,9 @@ func (j journal) check() error {
 	return nil
 }
 
-// try writes a zero where the journal is still empty, beyond the bytes used. A disk that fails or
+// probe writes a zero where the journal is still empty, beyond the bytes used. A disk that fails or
 // stalls then does so in this system call, which harms no other goroutine.
-func (j journal) try(used int64) error {
+func (j journal) probe(used int64) error {
 	if err := j.check(); err != nil {
 		return err
 	}

@@ -65,8 +65,8 @@ func shorten[T any](encoded string, budget int) string {
 
 // shrink keeps the beginning of each string, list and object, sharing budget among what it keeps.
 func shrink(value any, budget int) any {
-	const mostItems, leastShare = 32, 32
-	keep := min(mostItems, budget/leastShare)
+	const maxItems, minShare = 32, 32
+	keep := min(maxItems, budget/minShare)
 	switch value := value.(type) {
 	case string:
 		return strings.ToValidUTF8(value[:min(len(value), budget)], "")

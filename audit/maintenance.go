@@ -13,7 +13,7 @@ import (
 	"time"
 )
 
-// bestCompression spares a full disk the work of a seal that cannot fit.
+// bestCompression is the most that sealing shrinks a segment. With less room than that, it is not tried.
 const bestCompression = 8
 
 // prepare leaves the writer with a locked folder and a database that has room.
@@ -91,7 +91,7 @@ func (w *writer) listSegments() error {
 		return err
 	}
 	// A second change within one tick of the file system's clock leaves the time as it is.
-	settled := time.Since(info.ModTime()).Abs() > 20*time.Millisecond
+	stable := time.Since(info.ModTime()).Abs() > 20*time.Millisecond
 	var sealed []segment
 	if err := w.inBackground(func() (err error) {
 		sealed, err = findSegments(w.folder.dir)
@@ -99,7 +99,7 @@ func (w *writer) listSegments() error {
 	}); err != nil {
 		return err
 	}
-	if w.log.segments = sealed; settled {
+	if w.log.segments = sealed; stable {
 		w.listed = info.ModTime()
 	}
 	w.countMissing()

@@ -102,8 +102,8 @@ func (r Reader) Verify(ctx context.Context, head string) (Report, error) {
 		if err != nil {
 			return v.report, err
 		}
-		if !v.placed {
-			v.report.Last, v.placed = found.seq-1, true // so that a damaged first record is named by its place
+		if !v.knowsNext {
+			v.report.Last, v.knowsNext = found.seq-1, true // so that a damaged first record is named by its place
 		}
 		if err := v.Add(found.line); err != nil {
 			return v.report, err

@@ -45,7 +45,7 @@ type Verifier struct {
 	Partial bool
 
 	report        Report
-	placed        bool // the number of the next record is known
+	knowsNext     bool // the number of the next record is known
 	sawHead       bool
 	prunedThrough uint64
 }
@@ -55,7 +55,7 @@ func (v *Verifier) Add(line []byte) error {
 	want := v.report.Last + 1
 	r, err := parse(line, true)
 	begun := v.report.Records > 0
-	if !v.placed && err == nil {
+	if !v.knowsNext && err == nil {
 		want = r.Seq
 	}
 	switch {
@@ -76,7 +76,7 @@ func (v *Verifier) Add(line []byte) error {
 		v.report.Log, v.report.First = r.Log, r.Seq
 	}
 	v.report.Records++
-	v.report.Last, v.report.Head, v.placed = r.Seq, r.Hash, true
+	v.report.Last, v.report.Head, v.knowsNext = r.Seq, r.Hash, true
 	v.sawHead = v.sawHead || strings.EqualFold(v.Head, r.Hash) || strings.EqualFold(v.Head, r.Prev)
 	switch r.Type {
 	case Gap:

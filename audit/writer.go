@@ -50,6 +50,7 @@ type writer struct {
 	prunedThrough uint64
 }
 
+// health is what has gone wrong since the log was opened. err is the latest step's.
 type health struct {
 	lost     uint64 // apart from what the queue dropped
 	failures uint64
@@ -236,7 +237,7 @@ func (w *writer) writeGap() error {
 	return err
 }
 
-// appendOwn stores an event of the log's own.
+// appendOwn stores an event about the log itself, past the queue.
 func (w *writer) appendOwn(e Event) error {
 	_, err := w.append([]queued{{body: encodeBody(e), at: w.now()}})
 	return err
@@ -247,7 +248,7 @@ func (w *writer) append(events []queued) (int, error) {
 	if w.database == nil || w.log.active.bytes+batchBytes >= journalBytes {
 		return 0, errNoRoom
 	}
-	if err := cmp.Or(w.folder.needRoom(spareBytes), w.database.journal.try(w.log.active.bytes)); err != nil {
+	if err := cmp.Or(w.folder.needRoom(spareBytes), w.database.journal.probe(w.log.active.bytes)); err != nil {
 		return 0, err
 	}
 	var lines [][]byte

@@ -44,9 +44,9 @@ type Options struct {
 type Manager struct {
 	options Options
 
-	// life ends in Close, which waits for the workers that watch and talk to chats.
-	life    context.Context
-	endLife context.CancelFunc
+	// ctx ends in Close, which waits for the workers that watch and talk to chats.
+	ctx     context.Context
+	cancel  context.CancelFunc
 	workers sync.WaitGroup
 
 	mu           sync.Mutex
@@ -67,7 +67,7 @@ func NewManager(options Options) *Manager {
 	options.Audit = cmp.Or(options.Audit, audit.Discard)
 	options.Logger = cmp.Or(options.Logger, hclog.NewNullLogger())
 	m := &Manager{options: options, timeout: defaultTimeout, sessions: newSessions(), changed: make(chan struct{})}
-	m.life, m.endLife = context.WithCancel(context.Background())
+	m.ctx, m.cancel = context.WithCancel(context.Background())
 	return m
 }
 
@@ -154,8 +154,8 @@ func (m *Manager) Close() {
 	m.wakeWatchers()
 	m.mu.Unlock()
 
-	defer m.endLife()
-	defer time.AfterFunc(closeGrace, m.endLife).Stop()
+	defer m.cancel()
+	defer time.AfterFunc(closeGrace, m.cancel).Stop()
 	m.workers.Wait()
 }
 

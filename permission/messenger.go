@@ -60,7 +60,7 @@ func (m *Manager) announce(w *waiter) {
 // postAndUpdate posts a request, and later its outcome. A send goes on when the request is settled
 // elsewhere, as cutting it short could leave a prompt that nobody will ever update.
 func (m *Manager) postAndUpdate(messenger Messenger, w *waiter) {
-	ctx, cancel := context.WithDeadline(m.life, w.Deadline)
+	ctx, cancel := context.WithDeadline(m.ctx, w.Deadline)
 	posted, err := messenger.Send(ctx, w.Pending)
 	cancel()
 	if err != nil {
@@ -75,7 +75,7 @@ func (m *Manager) postAndUpdate(messenger Messenger, w *waiter) {
 	close(w.sent)
 
 	<-w.done
-	ctx, cancel = context.WithTimeout(m.life, updateTimeout)
+	ctx, cancel = context.WithTimeout(m.ctx, updateTimeout)
 	defer cancel()
 	if err := messenger.Update(ctx, w.Pending, posted, w.result); err != nil {
 		m.options.Logger.Warn("a chat prompt does not show its outcome", "channel", w.Channel.ID, "request", w.ID, "error", err)

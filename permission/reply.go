@@ -14,7 +14,7 @@ import (
 const (
 	// maxReplyBytes is the longest message that is tried as an answer.
 	maxReplyBytes = 512
-	// sendWait is how long a reply waits for the send of a prompt that it may have overtaken.
+	// sendWait is how long a reply waits for [Messenger.Send] to return, as it can arrive before that does.
 	sendWait = 2 * time.Second
 	// maxAuditedRefusals keeps bystanders from filling the log through one request.
 	maxAuditedRefusals = 5

@@ -46,7 +46,7 @@ func (m *Manager) report(ctx context.Context, changes chan<- Change) {
 			case changes <- change:
 			case <-ctx.Done():
 				return
-			case <-m.life.Done():
+			case <-m.ctx.Done():
 				return
 			}
 		}

@@ -36,7 +36,7 @@ func evalGuardian(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	rules, err := loadRules(c, policy.Options{Audit: audit.Discard}) // With a sink, the key is read.
+	rules, err := loadRules(c, policy.Options{Audit: audit.Discard}) // The API key is only read if there is a sink.
 	if err != nil {
 		return err
 	}

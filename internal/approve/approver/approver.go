@@ -14,6 +14,7 @@ import (
 	"github.com/elfhost/elfhost/permission"
 )
 
+// These pauses keep an answer that was meant for one request from allowing the next.
 const (
 	// quietTime is how long the keyboard must be still before a request is shown.
 	quietTime = 250 * time.Millisecond
@@ -85,7 +86,7 @@ func (t Terminal) Run(ctx context.Context) error {
 func (d *dialogue) await(ctx context.Context) error {
 	select {
 	case change, open := <-d.Changes:
-		return d.follow(change, open)
+		return d.applyChange(change, open)
 	case keys, open := <-d.keyboard.keys:
 		if !open {
 			return io.EOF
@@ -97,7 +98,7 @@ func (d *dialogue) await(ctx context.Context) error {
 	}
 }
 
-func (d *dialogue) follow(change permission.Change, open bool) error {
+func (d *dialogue) applyChange(change permission.Change, open bool) error {
 	if !open {
 		return ErrStopped
 	}
@@ -121,7 +122,7 @@ func (d *dialogue) askNext(ctx context.Context) error {
 	for caughtUp := false; !caughtUp; {
 		select {
 		case change, open := <-d.Changes:
-			if err := d.follow(change, open); err != nil {
+			if err := d.applyChange(change, open); err != nil {
 				return err
 			}
 		default:

@@ -41,7 +41,7 @@ type Card struct {
 	Session   string        `json:"session,omitempty"`
 	Requester string        `json:"requester,omitempty"`
 	Remote    bool          `json:"remote,omitzero"`
-	// Lasting is the answer behind Allow for Session, if one would be remembered.
+	// Lasting is the answer that the Allow for Session button gives. It is empty if none would be remembered.
 	Lasting  permission.Behavior `json:"lasting,omitempty"`
 	Deadline time.Time           `json:"deadline"`
 }
@@ -69,7 +69,7 @@ func NewUpdate(change permission.Change, roles *permission.Roles) Update {
 		Cwd: change.Cwd, Workspace: change.Workspace, Session: change.Session, Remote: change.Remote, Deadline: change.Deadline,
 	}
 	input := maps.Clone(change.Input)
-	card.Diffs, card.Replaces = takeDiffs(input, change.Pending)
+	card.Diffs, card.Replaces = extractDiffs(input, change.Pending)
 	card.Version = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q", card.Diffs, card.Replaces)))
 	card.Arguments = describe.Arguments(input)
 	lasting := permission.AllowSession

@@ -33,12 +33,12 @@ type Line struct {
 	Text string `json:"text"`
 }
 
-// takeDiffs returns a request's edits as diffs, and what it would overwrite beyond those. It removes
+// extractDiffs returns a request's edits as diffs, and what it would overwrite beyond those. It removes
 // from input the arguments that the diffs show whole.
-func takeDiffs(input map[string]any, request permission.Pending) (_ []Diff, replaces []string) {
+func extractDiffs(input map[string]any, request permission.Pending) (_ []Diff, replaces []string) {
 	targets := describe.Targets(request.Call, request.Effects)
 	if describe.IsWrite(request.Tool) && len(targets) == 1 {
-		return takeWrite(input, targets[0])
+		return extractWrite(input, targets[0])
 	}
 	for _, target := range targets {
 		if target.Replaces != "" {
@@ -46,14 +46,14 @@ func takeDiffs(input map[string]any, request permission.Pending) (_ []Diff, repl
 		}
 	}
 	if request.Tool == "apply_patch" {
-		return takePatch(input), replaces
+		return extractPatch(input), replaces
 	}
 	if diff, names, ok := replacement(input); ok {
 		delete(input, names[0])
 		delete(input, names[1])
 		return []Diff{diff}, replaces
 	}
-	return takeEdits(input), replaces
+	return extractEdits(input), replaces
 }
 
 // replacement compares an old and a new text, under the names that edit tools give them.
@@ -68,7 +68,7 @@ func replacement(arguments map[string]any) (_ Diff, names [2]string, ok bool) {
 	return Diff{}, names, false
 }
 
-func takeEdits(input map[string]any) (diffs []Diff) {
+func extractEdits(input map[string]any) (diffs []Diff) {
 	edits, _ := input["edits"].([]any)
 	whole, lines := len(edits) > 0, 0
 	for i, edit := range edits {
@@ -86,8 +86,8 @@ func takeEdits(input map[string]any) (diffs []Diff) {
 	return diffs
 }
 
-// takePatch colours a patch, which is a diff already.
-func takePatch(input map[string]any) []Diff {
+// extractPatch colours a patch, which is a diff already.
+func extractPatch(input map[string]any) []Diff {
 	patch, _ := input["command"].(string)
 	if patch == "" || !fits(patch) {
 		return nil
@@ -106,8 +106,8 @@ func takePatch(input map[string]any) []Diff {
 	return []Diff{{"patch", lines}}
 }
 
-// takeWrite compares new contents with the file that they would replace.
-func takeWrite(input map[string]any, target describe.Target) (_ []Diff, replaces []string) {
+// extractWrite compares new contents with the file that they would replace.
+func extractWrite(input map[string]any, target describe.Target) (_ []Diff, replaces []string) {
 	after, _ := input["content"].(string)
 	switch {
 	case target.Replaces == "" && (after == "" || !fits(after)):

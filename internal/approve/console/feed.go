@@ -39,7 +39,18 @@ func ServeFeed(ctx context.Context, w http.ResponseWriter, r *http.Request, mana
 		_, _, _ = conn.NextReader() // A page sends nothing, so this returns when it leaves.
 	}()
 	f := feed{conn: conn, roles: roles, writes: map[string]shownWrite{}}
-	f.run(manager.Watch(ctx))
+	changes, ticks := manager.Watch(ctx), time.Tick(heartbeat)
+	for err := f.refresh(); err == nil; {
+		select {
+		case change, open := <-changes:
+			if !open {
+				return
+			}
+			err = f.report(change)
+		case <-ticks:
+			err = f.refresh()
+		}
+	}
 }
 
 type feed struct {
@@ -52,22 +63,6 @@ type feed struct {
 type shownWrite struct {
 	request permission.Pending
 	targets []describe.Target
-}
-
-func (f feed) run(changes <-chan permission.Change) {
-	ticker := time.NewTicker(heartbeat)
-	defer ticker.Stop()
-	for err := f.refresh(); err == nil; {
-		select {
-		case change, open := <-changes:
-			if !open {
-				return
-			}
-			err = f.report(change)
-		case <-ticker.C:
-			err = f.refresh()
-		}
-	}
 }
 
 func (f feed) report(change permission.Change) error {

@@ -22,6 +22,7 @@ type tokens struct {
 	byHash *lru.Cache[[sha256.Size]byte, token]
 }
 
+// token is what is known of one secret. alive ends when it expires or is revoked.
 type token struct {
 	owner
 	// expires is by the wall clock, which unlike the timer behind alive runs while a laptop sleeps.

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -78,9 +79,9 @@ func (l *Limiter) SetRate(r Rate) {
 		return
 	}
 	l.rate = r
-	l.overflow.set(r)
-	for _, sender := range l.senders {
-		sender.set(r)
+	for _, b := range append(slices.Collect(maps.Values(l.senders)), l.overflow) {
+		b.tokens.SetLimit(r.limit())
+		b.tokens.SetBurst(r.Burst)
 	}
 }
 
@@ -123,11 +124,6 @@ func (l *Limiter) bucket(key [sha256.Size]byte, now time.Time) *bucket {
 
 func (l *Limiter) newBucket() *bucket {
 	return &bucket{tokens: rate.NewLimiter(l.rate.limit(), l.rate.Burst)}
-}
-
-func (b *bucket) set(r Rate) {
-	b.tokens.SetLimit(r.limit())
-	b.tokens.SetBurst(r.Burst)
 }
 
 func (r Rate) limit() rate.Limit { return rate.Limit(r.PerMinute) / 60 }

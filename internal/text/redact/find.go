@@ -13,7 +13,7 @@ const (
 	kindWebhook       = "webhook-url"
 )
 
-// find returns the credentials in s that its shape gives away.
+// find returns the credentials in s that are known by their own form, or by the words before them.
 func find(s string) []span {
 	f := finder{text: s}
 	for at := 0; at < len(s); {
@@ -54,7 +54,7 @@ func (f *finder) add(found span) bool {
 	if found.to <= found.from {
 		return false
 	}
-	for s := f.text; !found.shaped && found.to-found.from >= lookahead && found.to < len(s) && valueChars.has(s[found.to]); found.to++ {
+	for s := f.text; !found.selfEvident && found.to-found.from >= lookahead && found.to < len(s) && valueChars.has(s[found.to]); found.to++ {
 		if strings.HasPrefix(s[found.to:], "..") || strings.HasPrefix(s[found.to:], "/.") {
 			break // A path follows.
 		}

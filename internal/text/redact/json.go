@@ -9,24 +9,24 @@ import (
 	"github.com/elfhost/elfhost/internal/text/strictjson"
 )
 
-// place says where a string stands in a JSON document.
-type place struct {
+// position says where a string stands in a JSON document.
+type position struct {
 	// key is the latest key: the string itself, the key of which it is the value, or that of its list.
 	key   string
 	isKey bool
 	// inList is set for an item of a list, and previous is the string value before it, in its list or object.
 	inList   bool
 	previous string
-	// chosen says that a caller chose the keys here, and not a format of ours.
-	chosen bool
+	// callerKeys is set below "args", "details" and "env", where the caller chooses the keys.
+	callerKeys bool
 }
 
 // eachString calls edit on every string of valid JSON, and returns the JSON with the results in their
 // place. Whatever does not change keeps its bytes, which decoding and encoding would not promise.
-func eachString(encoded string, edit func(place, string) string) string {
+func eachString(encoded string, edit func(position, string) string) string {
 	var out strings.Builder
-	var at place
-	copied, depth, chosenDepth, afterColon := 0, 0, 0, false
+	var at position
+	copied, depth, callerDepth, afterColon := 0, 0, 0, false
 	for i := 0; i < len(encoded); i++ {
 		switch encoded[i] {
 		case '{', '[':
@@ -40,9 +40,9 @@ func eachString(encoded string, edit func(place, string) string) string {
 			at.isKey = strings.HasPrefix(strings.TrimLeft(encoded[i+size:], " \t\r\n"), ":")
 			at.inList = !at.isKey && !afterColon
 			if at.isKey {
-				at.key, at.chosen = text, at.chosen && depth > chosenDepth
-				if !at.chosen && (text == "args" || text == "details" || text == "env") {
-					at.chosen, chosenDepth = true, depth
+				at.key, at.callerKeys = text, at.callerKeys && depth > callerDepth
+				if !at.callerKeys && (text == "args" || text == "details" || text == "env") {
+					at.callerKeys, callerDepth = true, depth
 				}
 			}
 			if edited := edit(at, text); edited != text {

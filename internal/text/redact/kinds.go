@@ -23,7 +23,7 @@ func Kinds(text string) []string {
 	for _, found := range find(text) {
 		// A token keeps its own kind under a name such as GITHUB_TOKEN.
 		value := text[found.from:found.to]
-		if from, to, kind := token(value, wordChars.span(value)); to > 0 && !found.shaped {
+		if from, to, kind := token(value, wordChars.span(value)); to > 0 && !found.selfEvident {
 			found = span{found.from + from, found.from + to, kind, true}
 		}
 		if !slices.Contains(kinds, found.kind) && isReal(text, found) {
@@ -36,13 +36,13 @@ func Kinds(text string) []string {
 
 func isReal(text string, found span) bool {
 	value := text[found.from:found.to]
-	if found.shaped && found.kind == kindPrivateKey {
+	if found.selfEvident && found.kind == kindPrivateKey {
 		return looksRandom(value)
 	}
 	if isPlaceholder(value) {
 		return false
 	}
-	if found.shaped {
+	if found.selfEvident {
 		return found.kind != "jwt" || strings.Count(value, ".") >= 2
 	}
 	before, after := text[:found.from], text[found.to:]

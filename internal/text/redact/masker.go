@@ -12,8 +12,8 @@ type Masker struct {
 	secrets []secret
 	// split holds the neighbouring words of each passphrase that a shell took apart.
 	split map[[2]string]bool
-	// clean says that neither the documents nor the effects hold a credential.
-	clean bool
+	// noSecrets says that neither the documents nor the effects hold a credential.
+	noSecrets bool
 }
 
 // NewMasker learns the credentials that the analyser found, and those in documents: the JSON of
@@ -24,15 +24,15 @@ func NewMasker(effects *sdk.Effects, documents ...string) *Masker {
 	}
 	values := slices.Clone(effects.Secrets)
 	for _, document := range documents {
-		eachString(document, func(at place, text string) string {
+		eachString(document, func(at position, text string) string {
 			for _, found := range findAt(at, text) {
 				values = append(values, text[found.from:found.to])
 			}
 			return text
 		})
 	}
-	m := &Masker{clean: len(values) == 0}
-	if !m.clean {
+	m := &Masker{noSecrets: len(values) == 0}
+	if !m.noSecrets {
 		m.learn(values, effects)
 	}
 	return m
@@ -46,12 +46,12 @@ func (m *Masker) Text(s string) string { return apply(s, append(find(s), m.recur
 
 // JSON masks the strings in one of the Masker's documents, or in a part of one. All else keeps its bytes.
 func (m *Masker) JSON(document string) string {
-	if m.clean {
+	if m.noSecrets {
 		return document
 	}
 	var words maskedWords
-	return eachString(document, func(at place, text string) string {
-		ours := !at.chosen
+	return eachString(document, func(at position, text string) string {
+		ours := !at.callerKeys
 		if ours && at.isKey && at.key == "argv" {
 			words = maskedWords{}
 		}
@@ -70,7 +70,7 @@ func (m *Masker) JSON(document string) string {
 	})
 }
 
-func (m *Masker) spansAt(at place, text string) []span {
+func (m *Masker) spansAt(at position, text string) []span {
 	switch spans := findAt(at, text); {
 	case at.isKey || isLabel(at) && !isPathKey(at.key):
 		return spans
@@ -85,8 +85,8 @@ func (m *Masker) spansAt(at place, text string) []span {
 
 // isLabel reports a member that rules and queries rely on. Only a token of a known shape is masked
 // in it, or a call could change its own record by naming such a value as its password.
-func isLabel(at place) bool {
-	if at.chosen {
+func isLabel(at position) bool {
+	if at.callerKeys {
 		return false
 	}
 	switch at.key {
@@ -101,39 +101,41 @@ func isLabel(at place) bool {
 func isPathKey(key string) bool { return key == "path" || key == "resolved" }
 
 // findAt is [find] for a string of a document, whose key or neighbour can say what it is, and where it ends.
-func findAt(at place, text string) []span {
+func findAt(at position, text string) []span {
 	if at.isKey || isLabel(at) {
 		if len(text) < shortestToken {
 			return nil
 		}
-		return slices.DeleteFunc(find(text), func(found span) bool { return !found.shaped })
+		return slices.DeleteFunc(find(text), func(found span) bool { return !found.selfEvident })
 	}
 	spans := find(text)
-	if at.chosen && !at.inList && (endsWith(at.key, "authorization") || endsWith(at.key, "cookie")) {
+	if at.callerKeys && !at.inList && (endsWith(at.key, "authorization") || endsWith(at.key, "cookie")) {
 		lead := at.key[max(0, len(at.key)-len("authorization")):] + ": "
 		for _, found := range find(lead + text) {
 			spans = append(spans, span{from: max(0, found.from-len(lead)), to: max(1, found.to-len(lead))})
 		}
 	}
 	from := wholeValueStart(at, text)
-	if from < 0 || slices.ContainsFunc(spans, func(found span) bool { return found.shaped && found.to == len(text) && !strings.Contains(text, " ") }) {
+	if from < 0 || slices.ContainsFunc(spans, func(found span) bool {
+		return found.selfEvident && found.to == len(text) && !strings.Contains(text, " ")
+	}) {
 		return spans
 	}
 	// A word of a command that could not be worked out stays as it was written.
-	if rest := text[from:]; canBeSecret(rest) && (at.chosen && !at.inList || !hasExpansion(rest)) {
+	if rest := text[from:]; canBeSecret(rest) && (at.callerKeys && !at.inList || !hasExpansion(rest)) {
 		spans = append(spans, span{from: from, to: len(text)})
 	}
 	return spans
 }
 
 // wholeValueStart returns where the credential starts that takes up the rest of text, or -1.
-func wholeValueStart(at place, text string) int {
+func wholeValueStart(at position, text string) int {
 	// After these, NAME=a b is one setting. Elsewhere it can be a command, as after sh -c.
 	const settingFlags = "-e --env --build-arg --set --set-string --from-literal -var --var --data-urlencode -F --form"
 	switch {
 	case at.inList && strings.HasPrefix(at.previous, "--") && isFlag(at.previous) && !strings.Contains(at.previous, "=") && IsSecretName(at.previous):
 		return 0
-	case !at.inList && at.chosen && (IsSecretName(at.key) || at.key == "value" && nameChars.span(at.previous) == len(at.previous) && IsSecretName(at.previous)):
+	case !at.inList && at.callerKeys && (IsSecretName(at.key) || at.key == "value" && nameChars.span(at.previous) == len(at.previous) && IsSecretName(at.previous)):
 		return 0
 	case !at.inList:
 		return -1

@@ -32,8 +32,8 @@ func Prose(s string) string {
 type span struct {
 	from, to int
 	kind     string
-	// shaped says that the value itself shows its kind. Otherwise, the words before it do.
-	shaped bool
+	// selfEvident says that the value itself shows its kind, as ghp_... does. Otherwise, the words before it do.
+	selfEvident bool
 }
 
 // apply sorts the spans, and puts one mask over each run of them that overlap.

@@ -10,8 +10,8 @@ const (
 	shortestValue = 6
 	// lookahead bounds how far a value is examined before it is taken for a secret, which keeps the scan linear.
 	lookahead = 256
-	// mostWords is the longest passphrase that is told from a sentence.
-	mostWords = 8
+	// maxWords is the longest passphrase that is told from a sentence.
+	maxWords = 8
 )
 
 // value finds the value that s begins with, inside its quotes if it has any. It is empty for one that a reviewer must see.
@@ -45,10 +45,10 @@ func quotedText(s, quote string) (text string, closed bool) {
 	return "", false
 }
 
-// isData reports whether text can be masked although nothing is known of its quotes. They may not
-// be quotes at all: in echo "TOKEN=";reboot;echo "" the one after the name closes.
+// isData reports whether what seems to be quoted text can be masked. It may really be code between two
+// strings: in echo "TOKEN=";reboot;echo "" the quote after the name closes one.
 func isData(text string) bool {
-	if text == "" || strings.IndexByte(" ,:]});&|", text[0]) >= 0 || strings.Count(text, " ") >= mostWords ||
+	if text == "" || strings.IndexByte(" ,:]});&|", text[0]) >= 0 || strings.Count(text, " ") >= maxWords ||
 		!canBeSecret(text) || hasExpansion(text) {
 		return false
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
-// mostSecrets bounds the values of one call that are looked for again, since each costs a search of every string.
-const mostSecrets = 256
+// maxSecrets bounds the values of one call that are looked for again, since each costs a search of every string.
+const maxSecrets = 256
 
 // secret is a value to look for, without quotes and backslashes, so that every spelling of it matches.
 type secret struct {
@@ -17,19 +17,19 @@ type secret struct {
 	// ambiguous says that the text may also stand for something else: it is short, a common word, or
 	// part of a path, host or program of the call. It is then masked only where a credential belongs.
 	ambiguous bool
-	// runs says that it is the name of a program that the call runs.
-	runs bool
+	// isProgram says that it is the name of a program that the call runs.
+	isProgram bool
 }
 
 func (m *Masker) learn(values []string, effects *sdk.Effects) {
 	used := usedNames(effects)
 	for _, value := range values {
-		text := unquoted(value)
-		if len(m.secrets) >= mostSecrets {
+		text := withoutQuotes(value)
+		if len(m.secrets) >= maxSecrets {
 			return
 		}
 		if strings.TrimSpace(text) == "" || listed(constants, text) || readsAsCode(value) || readsAsCode(text) ||
-			slices.ContainsFunc(m.secrets, func(s secret) bool { return s.spelledBy(value, text) }) {
+			slices.ContainsFunc(m.secrets, func(s secret) bool { return s.covers(value, text) }) {
 			continue
 		}
 		words := strings.Fields(text)
@@ -37,16 +37,16 @@ func (m *Masker) learn(values []string, effects *sdk.Effects) {
 		if runs && len(words) > 1 {
 			continue // It is one of the call's commands.
 		}
-		m.secrets = append(m.secrets, secret{text: text, ambiguous: isOrdinary(text) || used.hold(text), runs: runs})
+		m.secrets = append(m.secrets, secret{text: text, ambiguous: isOrdinary(text) || used.overlap(text), isProgram: runs})
 		if len(words) > 1 {
 			m.learnSplit(strings.Fields(value), effects)
 		}
 	}
 }
 
-// spelledBy reports whether value, which is text once unquoted, adds nothing to s. A spelling can run on
+// covers reports whether value, which is text once unquoted, adds nothing to s. A spelling can run on
 // to the end of the word that holds the secret, and in sh -c "..." that is the rest of a command.
-func (s secret) spelledBy(value, text string) bool {
+func (s secret) covers(value, text string) bool {
 	rest, found := strings.CutPrefix(text, s.text)
 	return found && (rest == "" || value != text && !alnum.has(rest[0]))
 }
@@ -55,7 +55,7 @@ func (s secret) spelledBy(value, text string) bool {
 func (m *Masker) learnSplit(words []string, effects *sdk.Effects) {
 	for _, command := range effects.Commands {
 		before, after, found := strings.Cut(strings.Join(command.Argv, "\x00"), strings.Join(words, "\x00"))
-		if !found || len(words) < 2 || !(secret{}).belongs(strings.ReplaceAll(before, "\x00", " "), strings.ReplaceAll(after, "\x00", " ")) {
+		if !found || len(words) < 2 || !(secret{}).expectedAt(strings.ReplaceAll(before, "\x00", " "), strings.ReplaceAll(after, "\x00", " ")) {
 			continue
 		}
 		if m.split == nil {
@@ -65,7 +65,7 @@ func (m *Masker) learnSplit(words []string, effects *sdk.Effects) {
 		for _, word := range words[1:] {
 			m.split[[2]string{previous, word}], previous = true, word
 		}
-		if first := unquoted(words[0]); first != "" {
+		if first := withoutQuotes(words[0]); first != "" {
 			m.secrets = append(m.secrets, secret{text: first, ambiguous: true})
 		}
 		return
@@ -90,10 +90,10 @@ func isOrdinary(text string) bool {
 	return len(text) < 5
 }
 
-// names holds what a call runs, contacts and touches, in a form that ignores case and slashes.
-type names struct{ certain, guessed, words string }
+// callNames holds what a call runs, contacts and touches, in a form that ignores case and slashes.
+type callNames struct{ certain, guessed, words string }
 
-func usedNames(effects *sdk.Effects) names {
+func usedNames(effects *sdk.Effects) callNames {
 	certain, guessed, words := slices.Clone(effects.Hosts), []string{}, []string{}
 	for _, command := range effects.Commands {
 		certain = append(append(certain, command.Program), command.Argv[:min(1, len(command.Argv))]...)
@@ -106,14 +106,16 @@ func usedNames(effects *sdk.Effects) names {
 			certain = append(certain, access.Path, access.Resolved)
 		}
 	}
-	return names{flattened(strings.Join(certain, "\x00")), flattened(strings.Join(guessed, "\x00")), strings.Join(words, "\x00")}
+	return callNames{flattened(strings.Join(certain, "\x00")), flattened(strings.Join(guessed, "\x00")), strings.Join(words, "\x00")}
 }
 
-func flattened(s string) string { return strings.ToLower(strings.ReplaceAll(unquoted(s), "/", "")) }
+func flattened(s string) string {
+	return strings.ToLower(strings.ReplaceAll(withoutQuotes(s), "/", ""))
+}
 
-// hold reports whether masking text everywhere would hide one of the names. Any argument with a
+// overlap reports whether masking text everywhere would hide one of the names. Any argument with a
 // slash is guessed to be a path, so a guess counts only if the text reads as one.
-func (n names) hold(text string) bool {
+func (n callNames) overlap(text string) bool {
 	flat := flattened(text)
 	if strings.Contains(n.certain, flat) {
 		return true
@@ -125,7 +127,7 @@ func (n names) hold(text string) bool {
 
 func isQuoting(b byte) bool { return b == '\'' || b == '"' || b == '\\' }
 
-func unquoted(s string) string {
+func withoutQuotes(s string) string {
 	if !strings.ContainsAny(s, `'"\`) {
 		return s
 	}
@@ -137,8 +139,8 @@ func (m *Masker) recurrences(lead, s string) []span {
 	if len(m.secrets) == 0 {
 		return nil
 	}
-	lead = unquoted(lead[max(0, len(lead)-lookahead):])
-	text := lead + unquoted(s)
+	lead = withoutQuotes(lead[max(0, len(lead)-lookahead):])
+	text := lead + withoutQuotes(s)
 	var spans []span
 	for _, known := range m.secrets {
 		for at := len(lead); ; {
@@ -147,7 +149,7 @@ func (m *Masker) recurrences(lead, s string) []span {
 				break
 			}
 			from := at + next
-			if at = from + len(known.text); known.standsAt(text[:from], text[at:]) {
+			if at = from + len(known.text); known.isSecretAt(text[:from], text[at:]) {
 				spans = append(spans, span{from: from - len(lead), to: at - len(lead)})
 			}
 		}
@@ -158,7 +160,7 @@ func (m *Masker) recurrences(lead, s string) []span {
 	return spans
 }
 
-// restoreOffsets turns spans of unquoted(s) into spans of s.
+// restoreOffsets turns spans of withoutQuotes(s) into spans of s.
 func restoreOffsets(spans []span, s string) {
 	offsets := make([]int32, 0, len(s))
 	for i := range int32(len(s)) { //nolint:gosec // A call is far smaller than 2 GiB.
@@ -171,10 +173,10 @@ func restoreOffsets(spans []span, s string) {
 	}
 }
 
-// standsAt reports whether the text between before and after is the secret, and not its likeness.
-func (s secret) standsAt(before, after string) bool {
+// isSecretAt reports whether the text between before and after is the secret, and not a word that is spelled the same.
+func (s secret) isSecretAt(before, after string) bool {
 	if s.ambiguous {
-		return s.belongs(before, after)
+		return s.expectedAt(before, after)
 	}
 	if strings.HasPrefix(after, "(") {
 		return false // a function
@@ -183,11 +185,11 @@ func (s secret) standsAt(before, after string) bool {
 		return true
 	}
 	// A word or a number can be part of another, or of a flag.
-	return (before == "" || !wordChars.has(before[len(before)-1])) && (after == "" || !alnum.has(after[0])) || s.belongs(before, after)
+	return (before == "" || !wordChars.has(before[len(before)-1])) && (after == "" || !alnum.has(after[0])) || s.expectedAt(before, after)
 }
 
-// belongs reports whether a credential belongs between before and after.
-func (s secret) belongs(before, after string) bool {
+// expectedAt reports whether a credential is expected between before and after, as it is after -p.
+func (s secret) expectedAt(before, after string) bool {
 	if after != "" && (dottedChars.has(after[0]) || after[0] == '/' || after[0] == '(') {
 		return false
 	}
@@ -197,7 +199,7 @@ func (s secret) belongs(before, after string) bool {
 	previous := earlier[strings.LastIndexAny(earlier, " \t\n;&|(")+1:]
 	switch {
 	case strings.HasSuffix(word, "<<<"):
-		return !s.runs
+		return !s.isProgram
 	case strings.HasSuffix(word, "="):
 		name := strings.TrimRight(word, "+=")
 		name = name[strings.LastIndexAny(name, ";&|(=?")+1:]
@@ -210,12 +212,12 @@ func (s secret) belongs(before, after string) bool {
 	case word != "":
 		return len(word) == 2 && takesSecret(word) || strings.HasSuffix(word, "=$")
 	case strings.HasSuffix(before, "\n"): // a here-document
-		return !s.runs && (after == "" || after[0] == '\n')
+		return !s.isProgram && (after == "" || after[0] == '\n')
 	case listed("echo printf <<<", previous) || strings.HasPrefix(previous, "%s") || strings.HasSuffix(earlier, "echo -n"):
-		return !s.runs
+		return !s.isProgram
 	}
 	return takesSecret(previous) || takesLogin(previous) && strings.HasPrefix(after, ":") || listed("by bearer", previous) ||
-		IsSecretName(strings.TrimSuffix(previous, ":")) && !s.runs
+		IsSecretName(strings.TrimSuffix(previous, ":")) && !s.isProgram
 }
 
 func suggestsSecret(name string) bool {
