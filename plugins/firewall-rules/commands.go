@@ -8,15 +8,11 @@ import (
 )
 
 // commandRules holds the table of each subject. A rule may have several rows.
-var commandRules = slices.Concat(gitRules, agentRules)
+var commandRules = slices.Concat(gitRules, agentRules,
+	cloudRules, kubeRules, infraRules, volumeRules, diskRules, publishRules, systemRules, plantedRules)
 
 // facts is short for a row's conditions.
 type facts = map[string]string
-
-var agentRules = []sdk.CommandRule{{
-	Rule:  ask("agent.unguarded", "this starts an agent with its hooks off", "Start it without that option."),
-	Match: []string{"claude {--bare,--safe-mode,--setting-sources,--settings=*disableallhooks*}", "codex {-c,--config}=*hooks=false"},
-}}
 
 // elevators appear as commands when they wrap nothing that the host can see: sudo -i, su.
 var elevators = []string{"sudo", "sudoedit", "doas", "su", "pkexec", "run0", "runas", "gsudo"}

@@ -38,7 +38,6 @@ var launcherRows = []Row{
 	{Names: "nix-shell", Operands: "text...", Flags: "shell: --run --command"},
 	{Names: "nix develop, nix shell", Operands: "text...", Flags: "command: -c --command"},
 	{Names: "just", Operands: "guess...", Flags: "command: -c --command; chdir: -d --working-directory; read: -f --justfile; shell: --chooser", Is: "standalone maywrap"},
-	{Names: "wsl", Operands: "line", Flags: "command: -e --exec; text: -d --distribution -u --user --cd"},
 
 	{Names: "watchexec", Operands: "line",
 		Flags: "chdir: --workdir; stat: -w --watch -W; setting: -E --env; text: -e --exts -f --filter -i --ignore -s --signal -d --debounce -o --on-busy-update --shell; " +

@@ -11,6 +11,7 @@ var serviceRows = []Row{
 	{Names: "ansible, ansible-playbook", Operands: "guess...", Flags: "text: -a --args -m --module-name -l --limit -t --tags; guess: -i --inventory; upload: -e --extra-vars"},
 	{Names: "pkill, killall", Operands: "text...", Flags: processFlags, Is: "long noguess", Prints: PrintsNothing},
 	{Names: "pgrep", Operands: "text...", Flags: processFlags, Is: "noguess", Prints: PrintsName},
+	{Names: "wsl", Operands: "line", Flags: "command: -e --exec; text: -d --distribution -u --user --cd --unregister"},
 	{Names: "systemd-run, systemd-inhibit, systemd-cat", Operands: "command",
 		Flags: "chdir: --working-directory; setting: -E --setenv; host: -H --host; text: -u --unit -p --property --description --slice --uid --gid --nice -M " +
 			"--on-active --on-calendar --what --who --why --mode; switch: --user --system --scope --wait --pty --pipe --collect --quiet --same-dir -q -d -G -P",

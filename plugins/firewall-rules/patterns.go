@@ -1,0 +1,35 @@
+package main
+
+import (
+	"slices"
+)
+
+// Terms that the tables of several subjects share.
+const (
+	containerTools = "{docker,podman,nerdctl,finch}"
+	kubectl        = "{kubectl,oc,kubecolor,k}"
+	terraform      = "{terraform,tofu,terragrunt}"
+	// byName run a project's installed programs by name, as in "yarn cdk destroy".
+	byName = "{yarn,pnpm,bun}"
+
+	// production is a word that names it, such as "prod", "eu-prod-1" or "deploy:production", but not "product".
+	production = "{,*[^a-z]}{prod,prd,production}{,[^a-z]*}"
+	// notLocal leaves out a command that has an address on this machine as an operand or as a flag's value.
+	notLocal = " !" + loopback + " !-*=" + loopback
+	loopback = "{,*//}{localhost,127.0.0.1}{,[:/]*}"
+	// written leaves out a command with a word that is only known at run time, and so would match any term.
+	written = " !$*"
+)
+
+// anywhere returns patterns for one of the words at any place. A variable would match too, as in
+// "gcloud run deploy $NAME", so beside one the command must have none of the everyday verbs.
+func anywhere(programs, words, rest string) []string {
+	const everyday = " !{list,ls,describe,show,get,info,status,logs,tail,read,cat,cp,copy,sync,query,create,add,set,update,deploy,start,restart,up,run,exec," +
+		"execute,ssh,login,submit,build,pull,link,log,inspect,view,open,watch,wait,download,upload,put,new,apply,push,search,connect,use,enable,du," +
+		"get-*,list-*,set-*,add-*}"
+	pattern := programs + " ** " + words + " " + rest
+	return []string{pattern + written, pattern + everyday}
+}
+
+// patterns joins the results of anywhere to further patterns.
+func patterns(some []string, more ...string) []string { return slices.Concat(some, more) }
