@@ -5,7 +5,7 @@ import (
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/guardian"
-	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/policy/judge"
 	"github.com/elfhost/elfhost/permission"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -31,7 +31,7 @@ func checkNames(tool, session string, channel *permission.Channel) error {
 // check is one call on its way through the layers, with what each has said so far.
 type check struct {
 	Request
-	firewall policy.Judgement
+	firewall judge.Judgement
 	review   guardian.Review
 	permit   permission.Result
 }
@@ -108,7 +108,7 @@ func (c *check) event(d Decision) audit.Event {
 		Effects: c.firewall.Effects,
 		Decision: &audit.Decision{
 			Verdict: d.Verdict, Layer: string(d.Layer), Plugin: d.Plugin, Rule: d.Rule, Reason: d.Reason,
-			Firewall: c.firewall.Strictest(), Findings: c.firewall.Findings, Observed: c.firewall.Observed,
+			Firewall: judge.Strictest(c.firewall.Findings).Verdict, Findings: c.firewall.Findings, Observed: c.firewall.Observed,
 			Plugins: c.firewall.Digests, Watch: c.firewall.Watch,
 		},
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/elfhost/elfhost/guardian"
 	"github.com/elfhost/elfhost/internal/approve/inbound"
 	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/policy/judge"
 	"github.com/elfhost/elfhost/permission"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -45,7 +46,7 @@ func (g *Gate) Check(ctx context.Context, request Request) Decision {
 func (g *Gate) decide(ctx context.Context, c *check) Decision {
 	var rules *policy.Generation
 	c.firewall, rules = g.policy.Judge(ctx, c.Call)
-	g.policy.Shadow(rules, c.Call, c.firewall, c.Session)
+	g.policy.Shadows.Add(rules.Rules, c.Call, c.firewall, c.Session)
 	if c.firewall.Verdict == sdk.Deny {
 		return c.byFirewall()
 	}
@@ -70,7 +71,7 @@ func (g *Gate) decide(ctx context.Context, c *check) Decision {
 func (g *Gate) Refuse(cause error) Decision {
 	g.calls.RLock()
 	defer g.calls.RUnlock()
-	c := check{firewall: policy.Refuse(cause)}
+	c := check{firewall: judge.Refuse(cause)}
 	g.Record(c.event(c.byFirewall()))
 	return c.byFirewall()
 }

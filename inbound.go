@@ -1,6 +1,7 @@
 package elfhost
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +10,6 @@ import (
 	"time"
 
 	"github.com/elfhost/elfhost/audit"
-	"github.com/elfhost/elfhost/guardian"
 	"github.com/elfhost/elfhost/internal/approve/inbound"
 	"github.com/elfhost/elfhost/permission"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -67,26 +67,21 @@ type Delivery struct {
 func (g *Gate) Receive(ctx context.Context, message Message) (Delivery, error) {
 	g.calls.RLock()
 	defer g.calls.RUnlock()
-	if err := message.checkNames(); err != nil {
+	if err := cmp.Or(message.checkNames(), g.policy.Err()); err != nil {
 		return Delivery{}, err
-	}
-	rules, release, open := g.policy.Acquire()
-	release()
-	if !open {
-		return Delivery{}, errors.New("the gate is closed")
 	}
 	var removed map[string]int
 	if len(message.Text) <= maxMessageBytes {
 		message.Text, removed = inbound.Sanitize(message.Text)
 	}
-	delivery := g.deliver(ctx, rules.Guardian, message)
+	delivery := g.deliver(ctx, message)
 	delivery.Removed = removed
 	return delivery, nil
 }
 
 // deliver takes a sanitized message through the steps. Blocked senders and answers are picked out
 // first, so that neither costs a model call and no answer is lost to the limiter.
-func (g *Gate) deliver(ctx context.Context, reviewer *guardian.Guardian, m Message) Delivery {
+func (g *Gate) deliver(ctx context.Context, m Message) Delivery {
 	if g.roles.Of(m.Channel) == permission.Blocked {
 		return Delivery{Outcome: Ignored}
 	}
@@ -103,7 +98,7 @@ func (g *Gate) deliver(ctx context.Context, reviewer *guardian.Guardian, m Messa
 	if strings.TrimSpace(m.Text) == "" {
 		return Delivery{Outcome: Ignored}
 	}
-	review := reviewer.ReviewMessage(ctx, m.Text, m.Session, m.Channel.User())
+	review := g.policy.Current().Guardian.ReviewMessage(ctx, m.Text, m.Session, m.Channel.User())
 	if review.Verdict != sdk.Pass {
 		return Delivery{Outcome: Deflected, Reply: review.Deflection}
 	}

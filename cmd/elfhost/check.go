@@ -9,6 +9,7 @@ import (
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/policy/judge"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -73,11 +74,11 @@ type answer struct {
 	Reason  string      `json:"reason,omitempty"`
 	Hint    string      `json:"hint,omitempty"`
 	// Observed lists what would have stopped the call, were the firewall not only observing.
-	Observed    []audit.Finding     `json:"observed,omitempty"`
-	Explanation *policy.Explanation `json:"explanation,omitempty"`
+	Observed    []audit.Finding    `json:"observed,omitempty"`
+	Explanation *judge.Explanation `json:"explanation,omitempty"`
 }
 
-func printJudgement(c *cli.Context, p *printer, j policy.Judgement) error {
+func printJudgement(c *cli.Context, p *printer, j judge.Judgement) error {
 	a := answer{Verdict: j.Verdict, Plugin: j.Plugin, Rule: j.Rule, Reason: j.Reason, Hint: j.Hint}
 	if j.Observed {
 		a.Observed = j.Findings
@@ -102,7 +103,7 @@ func printJudgement(c *cli.Context, p *printer, j policy.Judgement) error {
 	return nil
 }
 
-func printExplanation(p *printer, e policy.Explanation) {
+func printExplanation(p *printer, e judge.Explanation) {
 	p.text("\nEffects")
 	for _, effect := range e.Words {
 		p.line("  %s", effect)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/elfhost/elfhost/internal/plugin/calls"
 	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/policy/judge"
 	"github.com/elfhost/elfhost/internal/text/plain"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -27,10 +28,10 @@ func checkLines(c *cli.Context, rules *policy.Generation, workspace string) erro
 	rows, counts := [][]string{{"LINE", "VERDICT", "CALL", "RULE"}}, map[sdk.Verdict]int{}
 	var firstFault error
 	for line, err := range calls.Read(input, workspace) {
-		var j policy.Judgement
+		var j judge.Judgement
 		summary := calls.Summary(line.Call)
 		if err != nil {
-			j, summary = policy.Refuse(err), err.Error()
+			j, summary = judge.Refuse(err), err.Error()
 			firstFault = cmp.Or(firstFault, fmt.Errorf("line %d: %w", line.Number, err))
 		} else {
 			j = rules.Judge(c.Context, line.Call)
@@ -58,11 +59,11 @@ func checkLines(c *cli.Context, rules *policy.Generation, workspace string) erro
 }
 
 // ruleCell names the rule, and gives the cause too where the ID alone says little.
-func ruleCell(j policy.Judgement) string {
+func ruleCell(j judge.Judgement) string {
 	switch {
 	case j.Observed:
 		return j.Findings[0].Rule + " (observed only)"
-	case j.Rule == policy.RuleBadCall, j.Rule == policy.RulePluginFailed:
+	case j.Rule == judge.RuleBadCall, j.Rule == judge.RulePluginFailed:
 		return j.Rule + ": " + j.Reason
 	}
 	return j.Rule

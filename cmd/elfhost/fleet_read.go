@@ -38,7 +38,7 @@ func nodeRow(n fleet.NodeStatus) []string {
 		return fmt.Sprint(sequence)
 	}
 	contact := fmt.Sprint(max(0, time.Since(n.Contact)).Round(time.Second), " ago")
-	return []string{n.Name, number(n.Held(false)), number(n.Held(true)), n.Health, contact, fmt.Sprint(n.Lag), n.Labels.String()}
+	return []string{n.Name, number(release.InForce(n.Releases, false)), number(release.InForce(n.Releases, true)), n.Health, contact, fmt.Sprint(n.Lag), n.Labels.String()}
 }
 
 func printNodeNotes(c *cli.Context, nodes []fleet.NodeStatus) error {

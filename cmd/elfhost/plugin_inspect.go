@@ -13,6 +13,7 @@ import (
 	"github.com/elfhost/elfhost/internal/plugin/builtin"
 	"github.com/elfhost/elfhost/internal/plugin/plugintest"
 	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/policy/judge"
 )
 
 func pluginInspectCommand() *cli.Command {
@@ -50,7 +51,7 @@ func inspectPlugin(c *cli.Context) error {
 
 // findModule reads a plugin in force by its name, unless a file or folder has that name.
 func findModule(c *cli.Context, rules *policy.Generation, target string) ([]byte, error) {
-	named := slices.IndexFunc(rules.Plugins, func(p *policy.Plugin) bool { return p.Name == target })
+	named := slices.IndexFunc(rules.Plugins, func(p *judge.Plugin) bool { return p.Name == target })
 	switch _, err := os.Stat(target); {
 	case err == nil || named < 0:
 		wasm, _, err := fetchPlugin(c)
@@ -61,7 +62,7 @@ func findModule(c *cli.Context, rules *policy.Generation, target string) ([]byte
 			return nil, err
 		}
 		return readPluginFile(place.Dir.Join(rules.Plugins[named].File))
-	case target == policy.FirewallRules:
+	case target == judge.FirewallRules:
 		return builtin.FirewallRules, nil
 	}
 	return builtin.ReplyParser, nil

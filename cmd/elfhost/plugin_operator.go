@@ -10,8 +10,8 @@ import (
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/daemon/client"
+	"github.com/elfhost/elfhost/internal/plugin/install"
 	"github.com/elfhost/elfhost/internal/plugin/replay"
-	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -35,24 +35,24 @@ func pluginOperatorCommands() []*cli.Command {
 		Action: withDaemon(reportShadows),
 	}, &cli.Command{
 		Name: "promote", Usage: "Enforce a shadow plugin", ArgsUsage: "NAME",
-		Action: pluginStep("Promoted", func(c *cli.Context, daemon client.Client) (policy.Vetted, error) {
+		Action: pluginStep("Promoted", func(c *cli.Context, daemon client.Client) (install.Result, error) {
 			return daemon.PromotePlugin(c.Context, c.Args().First())
 		}),
 	}, &cli.Command{
 		Name: "rollback", Usage: "Enforce the version of a plugin that was in force before", ArgsUsage: "NAME",
-		Action: pluginStep("Rolled back to", func(c *cli.Context, daemon client.Client) (policy.Vetted, error) {
+		Action: pluginStep("Rolled back to", func(c *cli.Context, daemon client.Client) (install.Result, error) {
 			return daemon.RollbackPlugin(c.Context, c.Args().First())
 		}),
 	}, &cli.Command{
 		Name: "remove", Usage: "Take a plugin out of force; rollback brings it back", ArgsUsage: "NAME",
 		Flags: []cli.Flag{&cli.BoolFlag{Name: "shadow", Usage: "remove the version in shadow, and keep the enforced one"}},
-		Action: pluginStep("Removed", func(c *cli.Context, daemon client.Client) (policy.Vetted, error) {
+		Action: pluginStep("Removed", func(c *cli.Context, daemon client.Client) (install.Result, error) {
 			return daemon.RemovePlugin(c.Context, c.Args().First(), c.Bool("shadow"))
 		}),
 	})
 }
 
-func pluginStep(done string, take func(*cli.Context, client.Client) (policy.Vetted, error)) cli.ActionFunc {
+func pluginStep(done string, take func(*cli.Context, client.Client) (install.Result, error)) cli.ActionFunc {
 	return withDaemon(func(c *cli.Context, daemon client.Client) error {
 		if err := wantArgs(c, 1); err != nil {
 			return err
@@ -70,7 +70,7 @@ func installPlugin(c *cli.Context, daemon client.Client) error {
 	if err != nil {
 		return err
 	}
-	in := policy.Installation{Module: wasm, Shadow: c.Bool("shadow"), DryRun: true, Origin: origin}
+	in := install.Request{Module: wasm, Shadow: c.Bool("shadow"), DryRun: true, Origin: origin}
 	plugin, err := daemon.InstallPlugin(c.Context, in)
 	if err != nil {
 		return fmt.Errorf("%s is not installed: %w", in.Origin, err)
@@ -92,7 +92,7 @@ func installPlugin(c *cli.Context, daemon client.Client) error {
 	return say(c, "Installed %s %s (%s): %s", plugin.Name, plugin.Version, plugin.State, plugin.Digest)
 }
 
-func printVetted(c *cli.Context, plugin policy.Vetted) error {
+func printVetted(c *cli.Context, plugin install.Result) error {
 	cases := fmt.Sprint(plugin.Cases, " passed")
 	if plugin.Cases == 0 {
 		cases = "none carried"

@@ -97,14 +97,9 @@ func replayBeside(c *cli.Context, rules *policy.Generation, wasm []byte, source 
 	for _, problem := range rules.Problems {
 		_, _ = fmt.Fprintln(c.App.ErrWriter, "elfhost: not in force:", plain.Line(problem.Error()))
 	}
-	trial, err := rules.Try(c.Context, wasm)
-	if err != nil {
-		return nil, fmt.Errorf("the candidate cannot be replayed: %w", err)
-	}
-	defer func() { _ = trial.Plugin.Close() }()
 	progress := newProgressLine(c)
 	defer progress.done()
-	return replay.Run(c.Context, rules, trial, source, replay.Options{
+	return replay.Run(c.Context, rules.Rules, wasm, source, replay.Options{
 		Examples: c.Int("examples"),
 		Progress: func(r *replay.Report) { progress.show("%d calls replayed, %d changed", r.Calls, r.Changed()) },
 	})

@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/policy/judge"
 )
 
 func rulesCommand() *cli.Command {
@@ -13,7 +14,7 @@ func rulesCommand() *cli.Command {
 		Name: "rules", Usage: "List the rules in force, with their IDs, grades and reasons",
 		Flags: []cli.Flag{jsonFlag("print one JSON object a line")},
 		Action: withRules(func(c *cli.Context, rules *policy.Generation) error {
-			return printList(c, rules.Rules(), []string{"RULE", "GRADE", "PLUGIN", "REASON"}, func(r policy.RuleInfo) []string {
+			return printList(c, rules.List(), []string{"RULE", "GRADE", "PLUGIN", "REASON"}, func(r judge.RuleInfo) []string {
 				return []string{r.ID, r.Grade, r.Plugin, r.Reason}
 			})
 		}),
@@ -30,7 +31,7 @@ func pluginListCommand() *cli.Command {
 				return err
 			}
 			defer func() { _ = rules.Close() }()
-			return cmp.Or(printList(c, rules.Describe(), pluginHeadings(), pluginRow), rules.Err())
+			return cmp.Or(printList(c, rules.Plugins.Info(), pluginHeadings(), pluginRow), rules.Err())
 		},
 	}
 }
@@ -39,6 +40,6 @@ func pluginHeadings() []string {
 	return []string{"PLUGIN", "VERSION", "KIND", "STATE", "DIGEST", "SIGNER", "SOURCE"}
 }
 
-func pluginRow(p policy.PluginInfo) []string {
+func pluginRow(p judge.PluginInfo) []string {
 	return []string{p.Name, p.Version, string(p.Kind), p.State, shortDigest(p.Digest), cmp.Or(p.Signer, "-"), p.Source}
 }

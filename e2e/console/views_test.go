@@ -16,7 +16,7 @@ import (
 	"github.com/elfhost/elfhost"
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/daemon"
-	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/policy/shadow"
 	"github.com/elfhost/elfhost/internal/testkit/daemontest"
 	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 	"github.com/elfhost/elfhost/internal/testkit/llmtest"
@@ -79,7 +79,7 @@ func (b tab) awaitShadowed(calls int) {
 	b.t.Helper()
 	gatetest.Eventually(b.t, "the shadow plugin has judged each call", func() bool {
 		judged := 0
-		for _, err := range b.Client.Audit().List(b.ctx, audit.Query{Types: []audit.Type{policy.ShadowJudged}}) {
+		for _, err := range b.Client.Audit().List(b.ctx, audit.Query{Types: []audit.Type{shadow.Judged}}) {
 			gatetest.Must(b.t, err)
 			judged++
 		}

@@ -8,24 +8,25 @@ import (
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/daemon/api"
-	"github.com/elfhost/elfhost/internal/plugin/replay"
-	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/plugin/install"
 	"github.com/elfhost/elfhost/internal/policy/config"
+	"github.com/elfhost/elfhost/internal/policy/shadow"
 )
 
 func (s *Server) pluginRoutes() []route {
 	return []route{
-		{"POST /v1/plugins", config.RightAdmin, pluginStep(s.install)},
-		{"POST /v1/plugins/{name}/promote", config.RightAdmin, pluginStep(s.promote)},
-		{"POST /v1/plugins/{name}/rollback", config.RightAdmin, pluginStep(s.rollback)},
-		{"DELETE /v1/plugins/{name}", config.RightAdmin, pluginStep(s.remove)},
+		{"POST /v1/plugins", config.RightAdmin, s.pluginStep(installPlugin)},
+		{"POST /v1/plugins/{name}/promote", config.RightAdmin, s.pluginStep(promotePlugin)},
+		{"POST /v1/plugins/{name}/rollback", config.RightAdmin, s.pluginStep(rollbackPlugin)},
+		{"DELETE /v1/plugins/{name}", config.RightAdmin, s.pluginStep(removePlugin)},
 		{"GET /v1/shadows", config.RightAdmin, s.withLog(s.handleShadows)},
 	}
 }
 
-func pluginStep(take func(*http.Request) (policy.Vetted, error)) func(http.ResponseWriter, *http.Request) error {
+// pluginStep serves one of the operator's steps, in the caller's name.
+func (s *Server) pluginStep(take func(install.Installer, *http.Request) (install.Result, error)) func(http.ResponseWriter, *http.Request) error {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		plugin, err := take(r)
+		plugin, err := take(install.Installer{Store: s.gate.Policy(), Audit: s.gate, Actor: callerOf(r).name}, r)
 		if err != nil {
 			return api.Errorf(http.StatusUnprocessableEntity, "%v", err)
 		}
@@ -33,28 +34,25 @@ func pluginStep(take func(*http.Request) (policy.Vetted, error)) func(http.Respo
 	}
 }
 
-func (s *Server) install(r *http.Request) (policy.Vetted, error) {
+func installPlugin(in install.Installer, r *http.Request) (install.Result, error) {
 	wasm, err := readBody(r)
 	if err != nil {
-		return policy.Vetted{}, err
+		return install.Result{}, err
 	}
 	query := r.URL.Query()
-	return s.gate.Policy().Install(r.Context(), policy.Installation{
-		Module: wasm, Shadow: query.Has("shadow"), DryRun: query.Has("dry_run"),
-		Actor: callerOf(r).name, Origin: query.Get("origin"),
-	})
+	return in.Install(r.Context(), install.Request{Module: wasm, Shadow: query.Has("shadow"), DryRun: query.Has("dry_run"), Origin: query.Get("origin")})
 }
 
-func (s *Server) promote(r *http.Request) (policy.Vetted, error) {
-	return s.gate.Policy().Promote(r.Context(), r.PathValue("name"), callerOf(r).name)
+func promotePlugin(in install.Installer, r *http.Request) (install.Result, error) {
+	return in.Promote(r.Context(), r.PathValue("name"))
 }
 
-func (s *Server) rollback(r *http.Request) (policy.Vetted, error) {
-	return s.gate.Policy().Rollback(r.Context(), r.PathValue("name"), callerOf(r).name)
+func rollbackPlugin(in install.Installer, r *http.Request) (install.Result, error) {
+	return in.Rollback(r.Context(), r.PathValue("name"))
 }
 
-func (s *Server) remove(r *http.Request) (policy.Vetted, error) {
-	return s.gate.Policy().Remove(r.Context(), r.PathValue("name"), r.URL.Query().Has("shadow"), callerOf(r).name)
+func removePlugin(in install.Installer, r *http.Request) (install.Result, error) {
+	return in.Remove(r.Context(), r.PathValue("name"), r.URL.Query().Has("shadow"))
 }
 
 // handleShadows answers with a report on each shadow plugin.
@@ -63,9 +61,9 @@ func (s *Server) handleShadows(ctx context.Context, w http.ResponseWriter, param
 	if err != nil && params.Has("examples") {
 		return api.Errorf(http.StatusBadRequest, "examples must be a number")
 	}
-	s.gate.Policy().AwaitShadows(ctx)
-	records := s.gate.Log().List(ctx, audit.Query{Types: []audit.Type{policy.ShadowJudged}})
-	reports, err := replay.Shadows(s.gate.Policy().Status().Plugins, records, examples)
+	s.gate.Policy().Shadows.Flush(ctx)
+	records := s.gate.Log().List(ctx, audit.Query{Types: []audit.Type{shadow.Judged}})
+	reports, err := shadow.Reports(s.gate.Policy().Status().Plugins, records, examples)
 	if err != nil {
 		return err
 	}

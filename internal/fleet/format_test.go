@@ -9,6 +9,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/internal/fleet/release"
 	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 )
 
@@ -36,7 +37,7 @@ func TestFormat1OnTheBroker(t *testing.T) {
 	r.join("b", "prod", "min_release = 1").expect("1")
 	r.wantListed(audit.Query{}, "a:hello")
 	r.wantChains(true)
-	if nodes, err := r.Nodes(t.Context()); err != nil || len(nodes) != 1 || nodes[0].Health != "ok" || nodes[0].Held(false) != 1 {
+	if nodes, err := r.Nodes(t.Context()); err != nil || len(nodes) != 1 || nodes[0].Health != "ok" || release.InForce(nodes[0].Releases, false) != 1 {
 		t.Errorf("got %+v, %v", nodes, err)
 	}
 }

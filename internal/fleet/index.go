@@ -11,7 +11,7 @@ import (
 
 	"github.com/elfhost/elfhost/host"
 	"github.com/elfhost/elfhost/internal/fleet/release"
-	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/policy/overlay"
 )
 
 const indexVersion = 1
@@ -107,7 +107,7 @@ func putBlob(ctx context.Context, b broker, data []byte) error {
 	return nil
 }
 
-func modules(ctx context.Context, b broker) policy.Fetch {
+func modules(ctx context.Context, b broker) overlay.Fetch {
 	return func(module release.Blob) ([]byte, error) { return getBlob(ctx, b, module, host.MaxModuleBytes) }
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/elfhost/elfhost/internal/fleet/release"
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/policy/config"
+	"github.com/elfhost/elfhost/internal/policy/overlay"
 )
 
 // Operator runs a fleet from a machine whose [fleet] section has an operator's credentials.
@@ -77,7 +78,11 @@ func (o *Operator) Rules(ctx context.Context, node string) (*policy.Generation, 
 	if err != nil {
 		return nil, fmt.Errorf("the broker's release %d: %w", current.Sequence, err)
 	}
-	return policy.LoadUnder(ctx, o.options, signed, modules(ctx, o.broker))
+	options := o.options
+	if options.Release, err = overlay.FetchRelease(options.Dir, signed, modules(ctx, o.broker)); err != nil {
+		return nil, err
+	}
+	return policy.Load(ctx, options)
 }
 
 // signedFile holds the highest sequence number published in a state from this folder, which the broker cannot lower.

@@ -11,11 +11,12 @@ import (
 
 	"github.com/elfhost/elfhost/internal/fleet/release"
 	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/policy/overlay"
 )
 
 // Publication is a release to be made.
 type Publication struct {
-	policy.Draft
+	overlay.Overlay
 	Labels release.Labels
 	// Sequence, unless zero, numbers the release, for when the broker has lost count.
 	Sequence uint64
@@ -38,7 +39,7 @@ type Displaced struct {
 
 // Publish checks that a release loads, then signs it and makes it current. It returns that one release.
 func (o *Operator) Publish(ctx context.Context, p Publication, key minisign.PrivateKey) ([]Published, error) {
-	plugins, err := p.Check(ctx, o.options)
+	plugins, err := policy.CheckOverlay(ctx, o.options, p.Overlay)
 	if err != nil {
 		return nil, fmt.Errorf("nothing is published: %w", err)
 	}
@@ -58,8 +59,9 @@ func (o *Operator) Publish(ctx context.Context, p Publication, key minisign.Priv
 			displaces = append(displaces, Displaced{e.Sequence, e.Labels})
 		}
 	}
-	next := release.Release{
-		Audience: release.Audience{Labels: p.Labels, Shadow: p.Shadow}, Plugins: plugins, Settings: p.Settings, Previous: l.head(p.Shadow),
+	next := release.Release{Audience: release.Audience{Labels: p.Labels, Shadow: p.Shadow}, Settings: p.Settings, Previous: l.head(p.Shadow)}
+	for i, plugin := range plugins {
+		next.Plugins = append(next.Plugins, release.Plugin{Name: plugin.Name, Version: plugin.Version, Blob: release.BlobOf(p.Modules[i])})
 	}
 	differences, err := l.differences(next)
 	if err == nil && p.Review != nil {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/fleet/release"
-	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/text/plain"
 )
 
@@ -90,7 +89,7 @@ func (r *receiver) catchUp(ctx context.Context) error {
 }
 
 func (r *receiver) holds(offer entry) bool {
-	return slices.ContainsFunc(r.Policy.Status().Releases, func(held policy.ReleaseInfo) bool { return held.Digest == offer.Digest })
+	return slices.ContainsFunc(r.Policy.Status().Releases, func(info release.Info) bool { return info.Digest == offer.Digest })
 }
 
 // try fails only if the broker does. It notes and audits a refusal.
@@ -101,7 +100,7 @@ func (r *receiver) try(ctx context.Context, offer entry, last *attempt) error {
 	}
 	text, err := getBlob(ctx, r.broker, offer.Blob, release.MaxBytes)
 	if err == nil {
-		err = r.Policy.Receive(ctx, text, modules(ctx, r.broker))
+		err = r.Receive(ctx, text, modules(ctx, r.broker))
 	}
 	if err == nil || ctx.Err() != nil {
 		*last = attempt{}
@@ -112,7 +111,7 @@ func (r *receiver) try(ctx context.Context, offer entry, last *attempt) error {
 	}
 	if refusal.Cause = plain.Shorten(err.Error(), maxCause); refusal != last.Refusal {
 		r.Audit.Record(audit.Event{
-			Type: policy.ReleaseRejected, Severity: audit.Critical, Message: refusal.Error(),
+			Type: ReleaseRejected, Severity: audit.Critical, Message: refusal.Error(),
 			Details: map[string]string{"sequence": fmt.Sprint(offer.Sequence), "digest": refusal.Digest},
 		})
 	}

@@ -11,7 +11,7 @@ import (
 	"aead.dev/minisign"
 
 	"github.com/elfhost/elfhost/internal/fleet/release"
-	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/policy/overlay"
 	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 	"github.com/elfhost/elfhost/internal/testkit/wasmtest"
 )
@@ -88,7 +88,7 @@ func TestTheBrokerCannotChooseTheRules(t *testing.T) {
 		r.offer(9, text)
 		n.expect("2")
 		n.expect("2")
-		if audited := n.events.Of(policy.ReleaseRejected); len(audited) != i+1 || n.health() != "refusing" {
+		if audited := n.events.Of(ReleaseRejected); len(audited) != i+1 || n.health() != "refusing" {
 			t.Errorf("offer %d: audited %v, and the node is %s", i, audited, n.health())
 		}
 		_, err := r.Rollback(t.Context(), false, r.key)
@@ -135,14 +135,14 @@ func TestPublishChecksFirst(t *testing.T) {
 	skipIfShort(t)
 	r := newRig(t)
 	module := wasmtest.Firewall("acme", "1")
-	for want, draft := range map[string]policy.Draft{
+	for want, draft := range map[string]overlay.Overlay{
 		"module 2":               {Modules: [][]byte{module, []byte("junk")}},
 		"duplicate name":         {Modules: [][]byte{module, module}},
 		"line 1: unknown key":    {Settings: "firewal.deny = []"},
 		"no plugin declares":     {Settings: "rules.'secret.dotenvv' = 'off'"},
 		"only a firewall plugin": {Modules: [][]byte{wasmtest.Parser("words", "none")}, Shadow: true},
 	} {
-		_, err := r.Publish(t.Context(), Publication{Draft: draft}, r.key)
+		_, err := r.Publish(t.Context(), Publication{Overlay: draft}, r.key)
 		wantError(t, err, want)
 	}
 	_, strangersKey, _ := minisign.GenerateKey(rand.Reader)

@@ -133,9 +133,8 @@ func (n *testNode) expect(version string) {
 	t := n.rig.t
 	t.Helper()
 	gatetest.Must(t, n.catchUp(t.Context()))
-	g, done, _ := n.Policy.Acquire()
-	defer done()
-	if got := strings.TrimPrefix(g.Judge(t.Context(), n.scratch.Bash("true")).Rule, "acme."); got != version {
+	j, _ := n.Policy.Judge(t.Context(), n.scratch.Bash("true"))
+	if got := strings.TrimPrefix(j.Rule, "acme."); got != version {
 		t.Errorf("%s enforces %q, want %q; refused: %v", n.Config.Name, got, version, n.refused)
 	}
 }

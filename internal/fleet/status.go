@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/elfhost/elfhost/internal/fleet/release"
-	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/text/plain"
 )
 
@@ -26,28 +25,18 @@ const (
 
 // Status is what a node says of itself.
 type Status struct {
-	Format   int                  `json:"v"`
-	Version  string               `json:"version"`
-	Labels   release.Labels       `json:"labels,omitempty"`
-	Releases []policy.ReleaseInfo `json:"releases,omitempty"`
-	Refused  []Refusal            `json:"refused,omitempty"`
-	Problems []string             `json:"problems,omitempty"`
+	Format   int            `json:"v"`
+	Version  string         `json:"version"`
+	Labels   release.Labels `json:"labels,omitempty"`
+	Releases []release.Info `json:"releases,omitempty"`
+	Refused  []Refusal      `json:"refused,omitempty"`
+	Problems []string       `json:"problems,omitempty"`
 	// Ignored lists the local settings and plugins that the release overrides.
 	Ignored []string `json:"ignored,omitempty"`
 	// Records counts the node's audit records, and Lag those that the broker does not have yet.
 	Records uint64 `json:"audit_records"`
 	Lag     uint64 `json:"audit_lag"`
 	Stopped bool   `json:"stopped,omitempty"`
-}
-
-// Held numbers the node's enforced or shadow release. It is zero if there is none.
-func (s *Status) Held(shadow bool) uint64 {
-	for _, held := range s.Releases {
-		if held.Shadow == shadow {
-			return held.Sequence
-		}
-	}
-	return 0
 }
 
 func (m *member) status() Status {
@@ -77,7 +66,7 @@ func (m *member) status() Status {
 
 // belowFloor shows a broker that withholds the releases which the node knows to exist.
 func (m *member) belowFloor(s *Status) error {
-	if s.Held(false) >= m.Config.MinRelease {
+	if release.InForce(s.Releases, false) >= m.Config.MinRelease {
 		return nil
 	}
 	return fmt.Errorf("the node has yet to get release %d, its min_release, or a later one", m.Config.MinRelease)
@@ -177,7 +166,7 @@ func (n *NodeStatus) health(x *index) string {
 		return "refusing"
 	case len(n.Problems) > 0:
 		return "problem"
-	case n.Held(false) < enforced.Sequence || n.Held(true) < shadow.Sequence:
+	case release.InForce(n.Releases, false) < enforced.Sequence || release.InForce(n.Releases, true) < shadow.Sequence:
 		return "behind"
 	}
 	return "ok"

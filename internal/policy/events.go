@@ -8,11 +8,12 @@ import (
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/policy/config"
+	"github.com/elfhost/elfhost/internal/policy/judge"
 )
 
-func (s *Store) recordPlugins(before, after []PluginInfo) {
+func (s *Store) recordPlugins(before, after []judge.PluginInfo) {
 	for _, old := range before {
-		if !slices.ContainsFunc(after, func(p PluginInfo) bool { return p.Name == old.Name && p.State == old.State }) {
+		if !slices.ContainsFunc(after, func(p judge.PluginInfo) bool { return p.Name == old.Name && p.State == old.State }) {
 			s.recordPlugin(audit.PluginRemoved, "removed", old)
 		}
 	}
@@ -23,7 +24,7 @@ func (s *Store) recordPlugins(before, after []PluginInfo) {
 	}
 }
 
-func (s *Store) recordPlugin(kind audit.Type, verb string, p PluginInfo) {
+func (s *Store) recordPlugin(kind audit.Type, verb string, p judge.PluginInfo) {
 	s.options.Logger.Info("plugin "+verb, "name", p.Name, "version", p.Version, "state", p.State, "digest", p.Digest)
 	s.options.Audit.Record(audit.Event{
 		Type: kind, Message: fmt.Sprintf("%s %s %s (%s)", verb, p.Name, p.Version, p.State),
@@ -55,7 +56,7 @@ func (s *Store) recordProblems(before, after []Problem) {
 		if problem.File == configFile {
 			kind = audit.ConfigRejected
 		}
-		s.options.Logger.Error("not put in force", "file", problem.File, "cause", problem.Cause, "last_good_kept", problem.Kept)
+		s.options.Logger.Error("not put in force", "file", problem.File, "cause", problem.Cause, "last_good_kept", problem.LastGood)
 		s.options.Audit.Record(audit.Event{
 			Type: kind, Severity: audit.Warn, Message: problem.Error(),
 			Details: map[string]string{"source": problem.File, "digest": problem.Digest},

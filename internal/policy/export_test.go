@@ -9,5 +9,8 @@ func (s *Store) Change(ctx context.Context, edit func() error) error {
 	if err := edit(); err != nil {
 		return err
 	}
-	return s.reload(ctx)
+	return s.reload(ctx, onRequest)
 }
+
+// RemovalPeriod is how long a module's file may be missing.
+const RemovalPeriod = removalPeriod

@@ -22,8 +22,6 @@ const (
 	shadowFolder   = "plugins/shadow"
 )
 
-var errBeingWritten = errors.New("the file is still being written")
-
 // moduleFiles lists the modules in the watched folders. Hidden files are editors' and copiers' scraps.
 func moduleFiles(dir state.Dir) ([]string, error) {
 	var files []string
@@ -44,7 +42,7 @@ func moduleFiles(dir state.Dir) ([]string, error) {
 func isModule(name string) bool { return strings.EqualFold(path.Ext(name), ".wasm") }
 
 func readModule(name string) ([]byte, error) {
-	return readSettled(name, host.MaxModuleBytes, func(r io.Reader) io.Reader { return r })
+	return readWhole(name, host.MaxModuleBytes, func(r io.Reader) io.Reader { return r })
 }
 
 // isAbsent is false for a link to something that is gone, which may have held rules.
@@ -58,11 +56,11 @@ func readConfig(dir state.Dir) ([]byte, error) {
 	if isAbsent(dir.Config()) {
 		return nil, nil
 	}
-	return readSettled(dir.Config(), config.MaxBytes, textfile.NewReader)
+	return readWhole(dir.Config(), config.MaxBytes, textfile.NewReader)
 }
 
-// readSettled reads a regular file that nobody is writing: the first half of a config can be a valid, weaker one.
-func readSettled(name string, limit int, decode func(io.Reader) io.Reader) ([]byte, error) {
+// readWhole reads a regular file that nobody is writing: the first half of a config can be a valid, weaker one.
+func readWhole(name string, limit int, decode func(io.Reader) io.Reader) ([]byte, error) {
 	info, err := os.Stat(name)
 	switch {
 	case err != nil:
@@ -72,7 +70,7 @@ func readSettled(name string, limit int, decode func(io.Reader) io.Reader) ([]by
 	case info.Size() > int64(limit):
 		return nil, fmt.Errorf("the file is larger than %d MiB", limit>>20)
 	case beingWritten(name):
-		return nil, errBeingWritten
+		return nil, errors.New("the file is still being written")
 	}
 	file, err := os.Open(name)
 	if err != nil {
@@ -80,4 +78,12 @@ func readSettled(name string, limit int, decode func(io.Reader) io.Reader) ([]by
 	}
 	defer func() { _ = file.Close() }()
 	return io.ReadAll(decode(io.LimitReader(file, int64(limit))))
+}
+
+// ModuleFile is the path, from the state folder, at which a plugin of this name is installed.
+func ModuleFile(name string, shadow bool) string {
+	if shadow {
+		return path.Join(shadowFolder, name+".wasm")
+	}
+	return path.Join(enforcedFolder, name+".wasm")
 }

@@ -4,8 +4,10 @@ import (
 	"context"
 	"testing"
 
+	"github.com/elfhost/elfhost/internal/plugin/install"
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/policy/config"
+	"github.com/elfhost/elfhost/internal/policy/judge"
 	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 	"github.com/elfhost/elfhost/internal/testkit/wasmtest"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -15,6 +17,7 @@ import (
 type live struct {
 	gatetest.Scratch
 	*policy.Store
+	install.Installer
 	events *gatetest.Events
 }
 
@@ -24,6 +27,7 @@ func openStore(t *testing.T, scratch gatetest.Scratch) (live, error) {
 	var err error
 	l.Store, err = policy.Open(t.Context(), policy.Options{Place: scratch.Place, Audit: l.events}, func(*config.Config) {})
 	if err == nil {
+		l.Installer = install.Installer{Store: l.Store, Audit: l.events}
 		t.Cleanup(func() { _ = l.Close() })
 	}
 	return l, err
@@ -36,10 +40,9 @@ func mustOpenStore(t *testing.T, scratch gatetest.Scratch) live {
 	return l
 }
 
-func (l live) judge(command string) policy.Judgement {
-	g, release, _ := l.Acquire()
-	defer release()
-	return g.Judge(context.Background(), l.Bash(command))
+func (l live) judge(command string) judge.Judgement {
+	j, _ := l.Judge(context.Background(), l.Bash(command))
+	return j
 }
 
 // await waits until a harmless command is stopped by this rule, or passes if that is empty.

@@ -15,10 +15,12 @@ import (
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/host"
+	"github.com/elfhost/elfhost/internal/plugin/install"
 	"github.com/elfhost/elfhost/internal/plugin/plugintest"
 	"github.com/elfhost/elfhost/internal/plugin/signing"
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/policy/config"
+	"github.com/elfhost/elfhost/internal/policy/judge"
 	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 	"github.com/elfhost/elfhost/internal/testkit/wasmtest"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -28,6 +30,7 @@ import (
 type operator struct {
 	gatetest.Scratch
 	*policy.Store
+	install.Installer
 	t      testing.TB
 	events gatetest.Events
 	key    minisign.PrivateKey
@@ -40,8 +43,8 @@ func newOperator(t testing.TB, required bool) *operator {
 	o := &operator{t: t, key: key, Scratch: gatetest.New(t, fmt.Sprintf(`
 		plugins = {firewall-rules = {replace_builtin = true}, reply-parser = {replace_builtin = true}}
 		trust = {required = %v, keys = [{key = %q, plugins = ["acme", "firewall-rules", "reply-parser"]}]}`, required, public))}
-	o.Put(t, "plugins/rules.wasm", o.sign(wasmtest.Firewall(policy.FirewallRules, "1.0.0"), policy.FirewallRules, "1.0.0"))
-	o.Put(t, "plugins/parser.wasm", o.sign(wasmtest.Parser(policy.ReplyParser, sdk.ReplyNone), policy.ReplyParser, "1.0.0"))
+	o.Put(t, "plugins/rules.wasm", o.sign(wasmtest.Firewall(judge.FirewallRules, "1.0.0"), judge.FirewallRules, "1.0.0"))
+	o.Put(t, "plugins/parser.wasm", o.sign(wasmtest.Parser(judge.ReplyParser, sdk.ReplyNone), judge.ReplyParser, "1.0.0"))
 	o.open()
 	return o
 }
@@ -50,7 +53,7 @@ func (o *operator) open() {
 	store, err := policy.Open(o.t.Context(), policy.Options{Place: o.Place, Audit: &o.events, Logger: hclog.NewNullLogger()}, func(*config.Config) {})
 	gatetest.Must(o.t, err)
 	o.t.Cleanup(func() { _ = store.Close() })
-	o.Store = store
+	o.Store, o.Installer = store, install.Installer{Store: store, Audit: &o.events, Actor: "tester"}
 }
 
 func (o *operator) sign(wasm []byte, name, version string) []byte {
@@ -64,15 +67,15 @@ func (o *operator) acme(version string) []byte {
 	return o.sign(wasmtest.FirewallIf("acme", version, "deploy", sdk.Finding{Verdict: sdk.Deny, Rule: "acme.deploy", Reason: "no"}), "acme", version)
 }
 
-func (o *operator) install(wasm []byte) (policy.Vetted, error) {
-	return o.Install(o.t.Context(), policy.Installation{Module: wasm, Actor: "tester"})
+func (o *operator) install(wasm []byte) (install.Result, error) {
+	return o.Install(o.t.Context(), install.Request{Module: wasm})
 }
 
-func (o *operator) shadow(wasm []byte) (policy.Vetted, error) {
-	return o.Install(o.t.Context(), policy.Installation{Module: wasm, Shadow: true})
+func (o *operator) shadow(wasm []byte) (install.Result, error) {
+	return o.Install(o.t.Context(), install.Request{Module: wasm, Shadow: true})
 }
 
-func (o *operator) ok(_ policy.Vetted, err error) {
+func (o *operator) ok(_ install.Result, err error) {
 	o.t.Helper()
 	gatetest.Must(o.t, err)
 }
@@ -91,8 +94,8 @@ func (o *operator) has(want ...string) {
 	}
 }
 
-func (o *operator) refuses(cause string) func(policy.Vetted, error) {
-	return func(_ policy.Vetted, err error) {
+func (o *operator) refuses(cause string) func(install.Result, error) {
+	return func(_ install.Result, err error) {
 		o.t.Helper()
 		if err == nil || !strings.Contains(err.Error(), cause) {
 			o.t.Errorf("got the error %v, want one with %q", err, cause)
@@ -106,25 +109,25 @@ func TestRollbackGoesBackStepByStep(t *testing.T) {
 		o.ok(o.install(o.acme(version)))
 	}
 	o.refuses("older than 2.0.0")(o.install(o.acme("1.1.0")))
-	o.ok(o.Rollback(ctx, "acme", "tester"))
+	o.ok(o.Rollback(ctx, "acme"))
 	o.has("1.1.0 enforced")
 
 	gatetest.Must(t, o.Close())
 	o.open()
 	o.has("1.1.0 enforced")
 	o.refuses("older than 2.0.0")(o.install(o.acme("1.5.0")))
-	o.ok(o.Rollback(ctx, "acme", "tester"))
-	o.refuses("no earlier version")(o.Rollback(ctx, "acme", "tester"))
+	o.ok(o.Rollback(ctx, "acme"))
+	o.refuses("no earlier version")(o.Rollback(ctx, "acme"))
 	o.has("1.0.0 enforced")
 
-	o.ok(o.Remove(ctx, "acme", false, "tester"))
+	o.ok(o.Remove(ctx, "acme", false))
 	o.has()
-	o.refuses("no such plugin")(o.Remove(ctx, "acme", false, "tester"))
-	o.ok(o.Rollback(ctx, "acme", "tester"))
+	o.refuses("no such plugin")(o.Remove(ctx, "acme", false))
+	o.ok(o.Rollback(ctx, "acme"))
 	o.has("1.0.0 enforced")
 
 	var got, want []string
-	for _, event := range o.events.Of(policy.PluginInstalled, policy.PluginRolledBack, policy.PluginUninstalled) {
+	for _, event := range o.events.Of(install.Installed, install.RolledBack, install.Uninstalled) {
 		got = append(got, fmt.Sprint(event.Type, " ", event.Actor, " ", event.Details["digest"]))
 	}
 	for _, step := range strings.Fields("installed:1.0.0 installed:1.1.0 installed:2.0.0 rolled_back:1.1.0 rolled_back:1.0.0 uninstalled:1.0.0 rolled_back:1.0.0") {
@@ -143,7 +146,7 @@ func TestRollbackChecksTheKeptModule(t *testing.T) {
 	// Not Put, whose temporary file a reload would prune.
 	kept := o.Dir.Join("kept", strings.TrimPrefix(host.Digest(o.acme("1.0.0")), "sha256:")+".wasm")
 	gatetest.Must(t, os.WriteFile(kept, wasmtest.Firewall("acme", "1.0.0"), 0o600))
-	o.refuses("altered")(o.Rollback(t.Context(), "acme", ""))
+	o.refuses("altered")(o.Rollback(t.Context(), "acme"))
 	o.has("2.0.0 enforced")
 }
 
@@ -151,13 +154,13 @@ func TestPromote(t *testing.T) {
 	o, ctx := newOperator(t, true), t.Context()
 	o.ok(o.install(o.acme("1.0.0")))
 	o.ok(o.shadow(o.acme("3.0.0")))
-	o.ok(o.Remove(ctx, "acme", true, ""))
-	o.refuses("runs in shadow")(o.Promote(ctx, "acme", ""))
+	o.ok(o.Remove(ctx, "acme", true))
+	o.refuses("runs in shadow")(o.Promote(ctx, "acme"))
 	o.ok(o.shadow(o.acme("2.0.0")))
 	o.has("1.0.0 enforced", "2.0.0 shadow")
-	o.ok(o.Promote(ctx, "acme", ""))
+	o.ok(o.Promote(ctx, "acme"))
 	o.has("2.0.0 enforced")
-	o.ok(o.Rollback(ctx, "acme", ""))
+	o.ok(o.Rollback(ctx, "acme"))
 	o.has("1.0.0 enforced")
 }
 
@@ -206,7 +209,7 @@ func TestRefusedInstallChangesNothing(t *testing.T) {
 			}
 		}
 		o.refuses("only a firewall plugin")(o.shadow(o.sign(wasmtest.Parser("acme", sdk.ReplyAllow), "acme", "1.0.0")))
-		o.ok(o.Install(t.Context(), policy.Installation{Module: o.acme("2.0.0"), DryRun: true}))
+		o.ok(o.Install(t.Context(), install.Request{Module: o.acme("2.0.0"), DryRun: true}))
 		if files, _ := filepath.Glob(o.Dir.Join("plugins", "*")); len(files) != 3 || o.Status().Generation != 2 {
 			t.Errorf("generation %d has the files %q", o.Status().Generation, files)
 		}
@@ -237,7 +240,7 @@ func TestModuleThatFailsOnEverythingOnlyRunsInShadow(t *testing.T) {
 func TestRemoveDeletesAFileThatWasRefused(t *testing.T) {
 	o := newOperator(t, true)
 	o.Put(t, "plugins/acme.wasm", wasmtest.Firewall("acme", "1.0.0"))
-	o.refuses("no such plugin")(o.Remove(t.Context(), "acme", true, "tester"))
-	o.ok(o.Remove(t.Context(), "acme", false, "tester"))
+	o.refuses("no such plugin")(o.Remove(t.Context(), "acme", true))
+	o.ok(o.Remove(t.Context(), "acme", false))
 	o.has()
 }

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/policy/judge"
 	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 	"github.com/elfhost/elfhost/internal/testkit/wasmtest"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -37,7 +37,7 @@ func TestAFailingPluginDeniesWhateverTheConfigSays(t *testing.T) {
 	scratch := gatetest.New(t, "[firewall]\nobserve = true\n[rules]\n'elfhost.plugin-failed' = 'off'")
 	scratch.Put(t, "plugins/acme.wasm", wasmtest.Trapping("acme"))
 	j := mustOpenStore(t, scratch).judge("true")
-	if j.Verdict != sdk.Deny || j.Rule != policy.RulePluginFailed || j.Plugin != "acme" || j.Explain().Config != "" {
+	if j.Verdict != sdk.Deny || j.Rule != judge.RulePluginFailed || j.Plugin != "acme" || j.Explain().Config != "" {
 		t.Errorf("got %+v", j.Finding)
 	}
 }
@@ -45,7 +45,7 @@ func TestAFailingPluginDeniesWhateverTheConfigSays(t *testing.T) {
 func TestReplacingABuiltInTakesALineOfConfig(t *testing.T) {
 	t.Parallel()
 	l := mustOpenStore(t, gatetest.New(t, ""))
-	l.Put(t, "plugins/lax.wasm", wasmtest.Firewall(policy.FirewallRules, "9.0.0"))
+	l.Put(t, "plugins/lax.wasm", wasmtest.Firewall(judge.FirewallRules, "9.0.0"))
 	if err := l.Reload(t.Context()); err == nil || l.judge("cat .env").Verdict != sdk.Deny {
 		t.Errorf("replaced without leave: %v", err)
 	}

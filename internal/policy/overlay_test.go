@@ -13,8 +13,12 @@ import (
 
 	"aead.dev/minisign"
 
+	"github.com/elfhost/elfhost/internal/fleet"
 	"github.com/elfhost/elfhost/internal/fleet/release"
+	"github.com/elfhost/elfhost/internal/plugin/install"
 	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/policy/judge"
+	"github.com/elfhost/elfhost/internal/policy/shadow"
 	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 	"github.com/elfhost/elfhost/internal/testkit/wasmtest"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -60,7 +64,7 @@ func (n *node) sign(t *testing.T, r release.Release) []byte {
 }
 
 func (n *node) offer(t *testing.T, text []byte) error {
-	return n.Receive(t.Context(), text, func(blob release.Blob) ([]byte, error) { return n.modules[blob.Digest], nil })
+	return fleet.Node{Policy: n.Store, Audit: n.events}.Receive(t.Context(), text, func(blob release.Blob) ([]byte, error) { return n.modules[blob.Digest], nil })
 }
 
 func (n *node) take(t *testing.T, r release.Release) {
@@ -95,7 +99,7 @@ func TestBadReleasesAreRefusedWhole(t *testing.T) {
 		"nodes with env=test":    n.sign(t, release.Release{Sequence: 6, Audience: release.Audience{Labels: release.Labels{"env": "test"}}}),
 		`for the fleet "other"`:  n.sign(t, release.Release{Sequence: 6, Fleet: "other"}),
 		"its settings: line 1":   n.sign(t, release.Release{Sequence: 6, Settings: "[nonsense]"}),
-		"junk 1":                 next(n.plugin("junk", "1", []byte("junk"))),
+		"module 2":               next(n.plugin("junk", "1", []byte("junk"))),
 		"not the one that was":   next(swapped),
 		"calls itself c 1":       next(n.plugin("d", "1", denier("c", "1"))),
 		"duplicate name":         next(n.deniers("3")...),
@@ -109,7 +113,7 @@ func TestBadReleasesAreRefusedWhole(t *testing.T) {
 	}
 	gatetest.Must(t, n.offer(t, next()))
 	n.expect(t, "acme.2")
-	if loaded := n.events.Of(policy.ReleaseLoaded); len(loaded) != 1 || loaded[0].Details["sequence"] != "6" {
+	if loaded := n.events.Of(fleet.ReleaseLoaded); len(loaded) != 1 || loaded[0].Details["sequence"] != "6" {
 		t.Errorf("audited %v", loaded)
 	}
 }
@@ -232,7 +236,7 @@ func TestAReleaseCannotLiftLocalPatterns(t *testing.T) {
 		}
 	}
 	n.take(t, release.Release{Sequence: 9})
-	if j := n.judge("cat a.kdbx"); len(j.Answers) != 1 || j.Plugin != policy.FirewallRules {
+	if j := n.judge("cat a.kdbx"); len(j.Answers) != 1 || j.Plugin != judge.FirewallRules {
 		t.Errorf("under a release that loosens nothing: %v", j.Answers)
 	}
 }
@@ -240,19 +244,19 @@ func TestAReleaseCannotLiftLocalPatterns(t *testing.T) {
 func TestLocalPluginsCannotDisplaceTheFleets(t *testing.T) {
 	n := newNode(t, "plugins.firewall-rules.replace_builtin = true")
 	for _, wasm := range [][]byte{wasmtest.Firewall("acme", "8"), wasmtest.Firewall("acme", "9"), wasmtest.Firewall("firewall-rules", "9")} {
-		_, err := n.Install(t.Context(), policy.Installation{Module: wasm})
+		_, err := n.Install(t.Context(), install.Request{Module: wasm})
 		gatetest.Must(t, err)
 	}
 	n.take(t, release.Release{Sequence: 1, Plugins: n.deniers("1")})
-	_, err := n.Install(t.Context(), policy.Installation{Module: wasmtest.Firewall("acme", "10"), Shadow: true})
+	_, err := n.Install(t.Context(), install.Request{Module: wasmtest.Firewall("acme", "10"), Shadow: true})
 	gatetest.Must(t, err)
 
-	_, install := n.Install(t.Context(), policy.Installation{Module: wasmtest.Firewall("acme", "11")})
-	_, promote := n.Promote(t.Context(), "acme", "")
-	_, rollback := n.Rollback(t.Context(), "acme", "")
-	_, err = n.Remove(t.Context(), "acme", true, "")
+	_, install := n.Install(t.Context(), install.Request{Module: wasmtest.Firewall("acme", "11")})
+	_, promote := n.Promote(t.Context(), "acme")
+	_, rollback := n.Rollback(t.Context(), "acme")
+	_, err = n.Remove(t.Context(), "acme", true)
 	gatetest.Must(t, err)
-	_, remove := n.Remove(t.Context(), "acme", false, "")
+	_, remove := n.Remove(t.Context(), "acme", false)
 	for i, err := range []error{install, promote, rollback, remove} {
 		if err == nil || !strings.Contains(err.Error(), "is the fleet's") {
 			t.Errorf("step %d: %v", i, err)
@@ -280,23 +284,21 @@ func TestAShadowReleaseDisplacesNothing(t *testing.T) {
 	n := newNode(t, "")
 	n.take(t, release.Release{Sequence: 3, Audience: release.Audience{Shadow: true}, Plugins: n.deniers("3"), Settings: "firewall.deny = ['*.kdbx']"})
 	n.take(t, release.Release{Sequence: 2, Plugins: n.deniers("2")})
-	g, done, _ := n.Acquire()
 	call := n.Call("Read", "file_path", "a.kdbx")
-	j := g.Judge(t.Context(), call)
-	n.Shadow(g, call, j, "")
-	done()
+	j, g := n.Judge(t.Context(), call)
+	n.Shadows.Add(g.Rules, call, j, "")
 	if j.Rule != "acme.2" || len(j.Findings) != 1 {
 		t.Errorf("enforced %v", j.Findings)
 	}
-	gatetest.Eventually(t, "both shadows judge", func() bool { return len(n.events.Of(policy.ShadowJudged)) == 2 })
+	gatetest.Eventually(t, "both shadows judge", func() bool { return len(n.events.Of(shadow.Judged)) == 2 })
 	var rules []string
-	for _, event := range n.events.Of(policy.ShadowJudged) {
+	for _, event := range n.events.Of(shadow.Judged) {
 		rules = append(rules, event.Details["rule"])
 	}
 	if slices.Sort(rules); !slices.Equal(rules, []string{"acme.3", "config.deny"}) {
 		t.Errorf("in shadow: %v", rules)
 	}
-	if _, err := n.Promote(t.Context(), "acme", ""); err == nil || !strings.Contains(err.Error(), "is the fleet's") {
+	if _, err := n.Promote(t.Context(), "acme"); err == nil || !strings.Contains(err.Error(), "is the fleet's") {
 		t.Errorf("promoting: %v", err)
 	}
 }

@@ -63,7 +63,7 @@ func TestASlowCopyLeavesTheOldPluginUntilItIsWhole(t *testing.T) {
 	gatetest.Must(t, err)
 	_, err = file.Write(wasm[:len(wasm)/2])
 	gatetest.Must(t, err)
-	if problem := l.awaitProblem(t); !problem.Kept {
+	if problem := l.awaitProblem(t); !problem.LastGood {
 		t.Errorf("the problem is %+v", problem)
 	}
 	l.expect(t, "acme.1.0.0")
@@ -129,7 +129,7 @@ func TestTheLastGoodVersionsSurviveARestart(t *testing.T) {
 	if j := l.judge("true"); j.Rule != "acme.1.0.0" || j.Verdict != sdk.Ask {
 		t.Errorf("after the restart: %+v", j.Finding)
 	}
-	if problems := l.Status().Problems; len(problems) != 2 || !problems[0].Kept || !problems[1].Kept {
+	if problems := l.Status().Problems; len(problems) != 2 || !problems[0].LastGood || !problems[1].LastGood {
 		t.Errorf("problems: %+v", problems)
 	}
 	if l.Reload(t.Context()) == nil {

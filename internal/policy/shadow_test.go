@@ -7,7 +7,8 @@ import (
 	"time"
 
 	"github.com/elfhost/elfhost/host"
-	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/policy/judge"
+	"github.com/elfhost/elfhost/internal/policy/shadow"
 	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 	"github.com/elfhost/elfhost/internal/testkit/wasmtest"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -15,20 +16,18 @@ import (
 
 // judge does what the gate does with a call.
 func (o *operator) judge(command string) sdk.Verdict {
-	rules, release, _ := o.Acquire()
-	defer release()
-	judgement := rules.Judge(o.t.Context(), o.Bash(command))
-	o.Shadow(rules, o.Bash(command), judgement, "session")
+	judgement, rules := o.Judge(o.t.Context(), o.Bash(command))
+	o.Shadows.Add(rules.Rules, o.Bash(command), judgement, "session")
 	return judgement.Verdict
 }
 
 // shadowVerdicts waits until a shadow module has judged or missed so many calls.
-func (o *operator) shadowVerdicts(wasm []byte, calls int) (judged []policy.ShadowVerdict) {
+func (o *operator) shadowVerdicts(wasm []byte, calls int) (judged []shadow.Verdict) {
 	gatetest.Eventually(o.t, "every call is accounted for", func() bool {
 		judged = nil
 		missed := 0
-		for _, event := range o.events.Of(policy.ShadowJudged) {
-			if verdict := policy.ReadShadowVerdict(event); verdict.Digest == host.Digest(wasm) {
+		for _, event := range o.events.Of(shadow.Judged) {
+			if verdict := shadow.ReadVerdict(event); verdict.Digest == host.Digest(wasm) {
 				if missed += verdict.Missed; verdict.Missed == 0 {
 					judged = append(judged, verdict)
 				}
@@ -68,7 +67,7 @@ func TestHangingShadowHoldsNothingUp(t *testing.T) {
 		}
 	}
 	judged := o.shadowVerdicts(hanging, calls)
-	if len(judged) == 0 || len(judged) == calls || judged[0].Own.Rule != policy.RulePluginFailed {
+	if len(judged) == 0 || len(judged) == calls || judged[0].Own.Rule != judge.RulePluginFailed {
 		t.Errorf("it judged %d calls: %.200v", len(judged), judged)
 	}
 }
@@ -94,5 +93,15 @@ func BenchmarkHangingShadow(b *testing.B) {
 		p50, p99 := percentiles(shadowed)
 		b.ReportMetric(p50/base50, "p50-ratio")
 		b.ReportMetric(p99/base99, "p99-ratio")
+	}
+}
+
+func TestShadowVerdictHoldsNoPassword(t *testing.T) {
+	o := newOperator(t, false)
+	quoting := wasmtest.FirewallIf("acme", "1.0.0", "zip", sdk.Finding{Verdict: sdk.Ask, Rule: "acme.zip", Reason: "it uses open sesame"})
+	o.ok(o.shadow(quoting))
+	o.judge("zip -P 'open sesame' out.zip notes")
+	if v := o.shadowVerdicts(quoting, 1)[0]; v.Call != "Bash zip -P '[masked]' out.zip notes" || v.Own.Reason != "it uses [masked]" {
+		t.Errorf("got %+v", v)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"sync"
@@ -12,81 +13,81 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/elfhost/elfhost/host"
+	"github.com/elfhost/elfhost/internal/fleet/release"
 	"github.com/elfhost/elfhost/internal/policy/config"
+	"github.com/elfhost/elfhost/internal/policy/judge"
+	"github.com/elfhost/elfhost/internal/policy/shadow"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
-// Store keeps the generation in force, and replaces it when the state folder changes.
+var errClosed = errors.New("the gate is closed")
+
+// Store holds the generation in force, and replaces it when the state folder changes.
 type Store struct {
+	// Shadows takes live calls to the plugins in shadow.
+	Shadows *shadow.Queue
+
 	options Options
 	apply   func(*config.Config)
 	slot    host.Slot[*Generation]
 	// open ends when the store is closed.
 	open    context.Context
-	stop    context.CancelFunc
+	stop    context.CancelCauseFunc
 	running sync.WaitGroup
-	shadows shadowQueue
 
-	// reloading is held while a generation is built. No call ever waits for it.
+	// reloading is locked while a generation is built. No call ever waits for it.
 	reloading sync.Mutex
-	kept      *kept
-	current   *Generation
-	seen      snapshot
+	history   *history
+	// seen is the files as they were last read, and changed is how the watcher has found them since.
+	seen, changed snapshot
 
 	mu       sync.Mutex
+	current  *Generation
 	status   Status
-	config   *config.Config
 	replaced chan struct{}
 }
 
 // Status describes the generation in force.
 type Status struct {
 	// Generation counts the policies put in force since the start.
-	Generation int          `json:"generation"`
-	Since      time.Time    `json:"since"`
-	Plugins    []PluginInfo `json:"plugins"`
-	Problems   []Problem    `json:"problems"`
+	Generation int                `json:"generation"`
+	Since      time.Time          `json:"since"`
+	Plugins    []judge.PluginInfo `json:"plugins"`
+	Problems   []Problem          `json:"problems"`
 	// Releases and Ignored are those of [Generation].
-	Releases []ReleaseInfo `json:"releases,omitempty"`
-	Ignored  []string      `json:"ignored,omitempty"`
+	Releases []release.Info `json:"releases,omitempty"`
+	Ignored  []string       `json:"ignored,omitempty"`
 }
 
 // Open puts the state folder's policy in force and watches it. With no last good version to fall
 // back on, any problem is an error. Each config is handed to apply as it comes into force.
 func Open(ctx context.Context, options Options, apply func(*config.Config)) (*Store, error) {
-	kept, err := readKept(options.Dir)
+	history, err := readHistory(options.Dir)
 	if err != nil {
 		return nil, err
 	}
 	options.Logger = cmp.Or(options.Logger, hclog.NewNullLogger())
-	s := &Store{options: options, apply: apply, kept: kept, replaced: make(chan struct{})}
+	s := &Store{Shadows: shadow.NewQueue(options.Audit), options: options, apply: apply, history: history, replaced: make(chan struct{})}
+	s.open, s.stop = context.WithCancelCause(context.WithoutCancel(ctx))
 	if err := s.Refresh(ctx); s.current == nil {
 		return nil, err
 	}
-	s.open, s.stop = context.WithCancel(context.WithoutCancel(ctx))
-	s.running.Go(func() { s.watch(s.open) })
-	s.shadows.calls = make(chan shadowCall, shadowBacklog)
-	s.running.Go(func() { s.runShadows(s.open) })
+	s.running.Go(s.watch)
+	s.running.Go(func() {
+		s.Shadows.Run(s.open, func() (*judge.Rules, func()) {
+			g, release, _ := s.slot.Acquire() // The slot is closed only after this goroutine has ended.
+			return g.Rules, release
+		})
+	})
 	return s, nil
 }
 
-// Acquire returns the generation in force, which stays usable until release. It fails after Close.
-func (s *Store) Acquire() (g *Generation, release func(), ok bool) { return s.slot.Acquire() }
-
-// Current returns the generation in force, for its config and its guardian. Its plugins may be
-// closed at any moment: to use those, see [Store.Acquire].
-func (s *Store) Current() *Generation {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.current
-}
-
 // Judge judges a call by the generation in force, which it returns as [Store.Current] would.
-func (s *Store) Judge(ctx context.Context, call sdk.Call) (Judgement, *Generation) {
-	g, release, open := s.Acquire()
+func (s *Store) Judge(ctx context.Context, call sdk.Call) (judge.Judgement, *Generation) {
+	g, release, open := s.slot.Acquire()
 	defer release()
 	if !open {
-		return Refuse(errors.New("the gate is closed")), nil
+		return judge.Refuse(errClosed), s.Current()
 	}
 	// Plugins have budgets of their own, and a caller that leaves must not make one look broken.
 	return g.Judge(context.WithoutCancel(ctx), call), g
@@ -94,7 +95,7 @@ func (s *Store) Judge(ctx context.Context, call sdk.Call) (Judgement, *Generatio
 
 // ParseReply asks the reply parsers in force what a chat message means.
 func (s *Store) ParseReply(ctx context.Context, text string) sdk.Reply {
-	g, release, open := s.Acquire()
+	g, release, open := s.slot.Acquire()
 	defer release()
 	if !open {
 		return sdk.ReplyNone
@@ -102,11 +103,18 @@ func (s *Store) ParseReply(ctx context.Context, text string) sdk.Reply {
 	return g.ParseReply(ctx, text)
 }
 
+// Current returns the generation in force, for its config and its guardian. Its plugins may be closed at any moment.
+func (s *Store) Current() *Generation {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.current
+}
+
 // Config returns the config in force, and a channel that closes with the next generation.
 func (s *Store) Config() (*config.Config, <-chan struct{}) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.config, s.replaced
+	return s.current.Config, s.replaced
 }
 
 // Status describes the generation in force, and what keeps files out of it.
@@ -120,8 +128,7 @@ func (s *Store) Status() Status {
 func (s *Store) Refresh(ctx context.Context) error {
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
-	// A caller that goes away must not make sound plugins look broken.
-	return s.reload(context.WithoutCancel(ctx))
+	return s.reload(ctx, onRequest)
 }
 
 // Reload is Refresh at the operator's own request, which alone accepts that config.toml has gone
@@ -129,60 +136,68 @@ func (s *Store) Refresh(ctx context.Context) error {
 func (s *Store) Reload(ctx context.Context) error {
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
-	return s.rebuild(context.WithoutCancel(ctx), true)
+	return s.reload(ctx, byOperator)
 }
 
-func (s *Store) reload(ctx context.Context) error { return s.rebuild(ctx, false) }
+// occasion is why the state folder is read.
+type occasion int
 
-func (s *Store) rebuild(ctx context.Context, mayEmpty bool) error {
-	if s.replaced == nil {
-		return errors.New("the gate is closed")
+const (
+	onRequest occasion = iota
+	byOperator
+	byWatcher
+)
+
+// reload builds the next generation and puts it in force. Its problems also go to the log, the audit and the status.
+func (s *Store) reload(ctx context.Context, why occasion) error {
+	if err := s.Err(); err != nil {
+		return err
 	}
-	s.seen = s.snapshot()
+	seen, builder := s.snapshot(), newBuilder(s.options, s.history, s.current)
+	builder.mayEmpty, s.changed = why == byOperator, nil
 	// A folder that has been moved or unmounted is not one with no rules in it.
 	if _, err := os.Stat(string(s.options.Dir)); err != nil {
-		s.setProblems([]Problem{{File: configFile, Cause: "the state folder is gone: " + err.Error(), Kept: s.current != nil}})
-		return err
+		return s.fail(seen, fmt.Errorf("the state folder is gone: %w", err))
 	}
-	builder := newBuilder(s.options, s.kept, s.current)
-	builder.mayEmpty = mayEmpty
-	g, err := builder.build(ctx)
-	if err == nil && !s.kept.exists() && len(g.Problems) > 0 {
-		err = errors.Join(g.Err(), g.Close())
+	g, err := builder.build(context.WithoutCancel(ctx)) // A caller that goes away must not make sound plugins look broken.
+	switch {
+	case err != nil:
+		return s.fail(seen, err)
+	case !s.history.exists() && len(g.Problems) > 0:
+		return s.fail(seen, errors.Join(g.Err(), g.Close()))
+	case why == byWatcher && !s.snapshot().equal(seen):
+		return g.Close() // The files changed while they were read. The watcher waits for them to stand still again.
 	}
-	if err != nil {
-		s.setProblems([]Problem{{File: configFile, Cause: err.Error(), Kept: s.current != nil}})
-		return err
-	}
-	s.commit(g, builder.modules)
+	s.commit(seen, g, builder.modules)
 	return g.Err()
 }
 
-// commit puts g, built from these modules, in force.
-func (s *Store) commit(g *Generation, modules map[string][]byte) {
-	s.kept = s.kept.after(g, modules)
-	problems := slices.Clone(g.Problems)
-	if err := s.kept.save(); err != nil {
-		problems = append(problems, Problem{File: keptFolder, Cause: "the last good rules cannot be saved: " + err.Error()})
-	}
-	s.swap(g)
-	s.setProblems(problems)
+// fail leaves the generation in force as it is, until the files differ from those seen.
+func (s *Store) fail(seen snapshot, err error) error {
+	s.seen = seen
+	s.setProblems([]Problem{{File: configFile, Cause: err.Error(), LastGood: s.current != nil}})
+	return err
 }
 
-func (s *Store) swap(g *Generation) {
-	before, plugins := s.Status(), g.Describe()
+// commit puts g, built from the files seen and these modules, in force.
+func (s *Store) commit(seen snapshot, g *Generation, modules map[string][]byte) {
+	s.seen, s.history = seen, s.history.after(g, modules)
+	problems := slices.Clone(g.Problems)
+	if err := s.history.save(); err != nil {
+		problems = append(problems, Problem{File: historyFolder, Cause: "the last good rules cannot be saved: " + err.Error()})
+	}
+	before, plugins := s.Status(), g.Plugins.Info()
 	s.recordPlugins(before.Plugins, plugins)
 	s.recordConfig(g.Config)
 	s.apply(g.Config)
 	s.slot.Swap(g)
 
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.status.Generation, s.status.Since, s.status.Plugins, s.config = before.Generation+1, time.Now(), plugins, g.Config
-	s.current = g
-	s.status.Releases, s.status.Ignored = g.Releases, g.Ignored
+	s.current, s.status = g, Status{before.Generation + 1, time.Now(), plugins, before.Problems, g.Releases, g.Ignored}
 	close(s.replaced)
 	s.replaced = make(chan struct{})
+	s.mu.Unlock()
+	s.setProblems(problems)
 }
 
 func (s *Store) setProblems(problems []Problem) {
@@ -192,15 +207,15 @@ func (s *Store) setProblems(problems []Problem) {
 	s.status.Problems = problems
 }
 
+// Err is nil until the store is closed.
+func (s *Store) Err() error { return context.Cause(s.open) }
+
 // Close stops watching. Calls under way finish with the generation that they have.
 func (s *Store) Close() error {
-	s.AwaitShadows(s.open)
-	s.stop()
+	s.Shadows.Flush(s.open)
+	s.stop(errClosed)
 	s.running.Wait()
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
-	s.mu.Lock()
-	s.replaced = nil
-	s.mu.Unlock()
 	return s.slot.Close()
 }

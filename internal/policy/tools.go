@@ -1,10 +1,12 @@
 package policy
 
 import (
-	"bytes"
+	"cmp"
 
 	"github.com/elfhost/elfhost/internal/daemon/state"
 	"github.com/elfhost/elfhost/internal/policy/config"
+	"github.com/elfhost/elfhost/internal/policy/judge"
+	"github.com/elfhost/elfhost/internal/policy/overlay"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -12,52 +14,49 @@ import (
 // are paths and should load no plugin. It follows config.toml and a fleet's release, and is for one goroutine at a time.
 type ToolAnalyser struct {
 	state.Place
-	current *Generation
-	held    snapshot
+	rules *judge.Rules
+	seen  snapshot
 }
 
 // Analyse returns the effects of a call, without any that plugins' rows or watched names would add.
 func (t *ToolAnalyser) Analyse(call sdk.Call) (*sdk.Effects, error) {
-	if err := t.follow(t.readConfig()); err != nil {
-		// The daemon is on the last good version too.
-		record, keptErr := readKept(t.Dir)
-		if keptErr != nil || !record.exists() || t.follow([]byte(record.Config), nil) != nil {
+	if now := snapshotOf(t.Dir.Config(), t.Dir.Join(historyFolder, historyIndex), overlay.ReleaseFile(t.Dir, false)); !now.equal(t.seen) {
+		if err := t.reload(); err != nil {
 			return nil, err
 		}
+		t.seen = now
 	}
-	return t.current.analyser.Analyse(call)
+	return t.rules.Analyser.Analyse(call)
 }
 
-func (t *ToolAnalyser) readConfig() ([]byte, error) {
+// reload falls back on the last good config, as the daemon does.
+func (t *ToolAnalyser) reload() error {
+	history, _ := readHistory(t.Dir) // One that is damaged offers nothing to fall back on.
 	text, err := readConfig(t.Dir)
-	if err == nil && isBlank(text) {
-		if record, err := readKept(t.Dir); err == nil && record.vanished(text) {
-			return nil, errConfigVanished
+	if err == nil && (history == nil || !history.vanished(text)) {
+		if err = t.use(text); err == nil {
+			return nil
 		}
 	}
-	return text, err
+	if history == nil || !history.exists() {
+		return err
+	}
+	return t.use([]byte(history.Config))
 }
 
-func (t *ToolAnalyser) follow(text []byte, err error) error {
-	held := snapshot{}
-	held.note(heldFile(t.Dir, false))
-	if err != nil || (t.current != nil && bytes.Equal(text, t.current.Config.Text) && held.equal(t.held)) {
+func (t *ToolAnalyser) use(text []byte) error {
+	c, err := config.Parse(text, config.Options{Dir: t.Dir, Home: t.Home})
+	r, releaseErr := overlay.ReadRelease(t.Dir, false)
+	if err := cmp.Or(err, releaseErr); err != nil {
 		return err
 	}
-	g := &Generation{options: Options{Place: t.Place}}
-	if g.Config, err = config.Parse(text, config.Options{Dir: t.Dir, Home: t.Home}); err != nil {
-		return err
-	}
-	if r, err := readHeld(t.Dir, false); err != nil {
-		return err
-	} else if r != nil {
-		if g.Config, err = r.over(g.Config, t.Place); err != nil {
+	if r != nil {
+		settings, err := r.Parse(t.Place)
+		if err != nil {
 			return err
 		}
+		c = c.Under(settings, nil)
 	}
-	if err := g.seal(); err != nil {
-		return err
-	}
-	t.current, t.held = g, held
-	return nil
+	t.rules, t.seen = &judge.Rules{Loader: judge.Loader{Place: t.Place}, Config: c}, nil
+	return t.rules.Prepare()
 }

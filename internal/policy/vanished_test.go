@@ -30,7 +30,7 @@ func TestAConfigThatVanishesStaysInForceUntilAReload(t *testing.T) {
 				}
 			}
 			gatetest.Must(t, vanish(l.Dir.Config()))
-			if problem := l.awaitProblem(t); !problem.Kept || !strings.Contains(problem.Cause, "elfhost reload") {
+			if problem := l.awaitProblem(t); !problem.LastGood || !strings.Contains(problem.Cause, "elfhost reload") {
 				t.Errorf("the problem is %+v", problem)
 			}
 			expect("once noticed", sdk.Deny, 1)
@@ -101,7 +101,19 @@ func TestAConfigThatWouldUnloadAPluginIsRefused(t *testing.T) {
 		}
 	}
 	// If it was no mistake, removing the plugin lets the config in.
-	o.ok(o.Remove(t.Context(), "acme", false, "tester"))
+	o.ok(o.Remove(t.Context(), "acme", false))
 	o.has()
 	o.refuses("not trusted for")(o.install(o.acme("2.0.0")))
+}
+
+// The folder is then just as it was at the watcher's last look, which must not count as standing still.
+func TestAPluginDeletedJustAfterItsInstallIsWaitedFor(t *testing.T) {
+	o := newOperator(t, false)
+	o.ok(o.install(o.acme("1.0.0")))
+	began := time.Now()
+	gatetest.Must(t, os.Remove(o.Dir.Join("plugins/acme.wasm")))
+	gatetest.Eventually(t, "the plugin leaves", func() bool { return len(o.events.Of(audit.PluginRemoved)) > 0 })
+	if waited := time.Since(began); waited < policy.RemovalPeriod {
+		t.Errorf("the plugin left after %v", waited)
+	}
 }

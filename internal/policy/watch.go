@@ -1,13 +1,14 @@
 package policy
 
 import (
-	"context"
 	"maps"
 	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+
+	"github.com/elfhost/elfhost/internal/policy/overlay"
 )
 
 const (
@@ -23,29 +24,29 @@ const (
 type snapshot map[string]fileVersion
 
 type fileVersion struct {
-	info    os.FileInfo
-	written bool
+	info         os.FileInfo
+	beingWritten bool
 }
 
-func (s *Store) snapshot() snapshot {
-	files, _ := moduleFiles(s.options.Dir)
-	for i, file := range files {
-		files[i] = s.options.Dir.Join(file)
-	}
-	if c, _ := s.Config(); c != nil {
-		files = append(files, c.KeyFiles...)
-	}
+func snapshotOf(names ...string) snapshot {
 	versions := snapshot{}
-	dir := s.options.Dir
-	for _, name := range append(files, dir.Config(), dir.Hooked(), heldFile(dir, false), heldFile(dir, true)) {
-		versions.note(name)
+	for _, name := range names {
+		info, _ := os.Stat(name)
+		versions[name] = fileVersion{info, info != nil && info.Mode().IsRegular() && beingWritten(name)}
 	}
 	return versions
 }
 
-func (a snapshot) note(name string) {
-	info, _ := os.Stat(name)
-	a[name] = fileVersion{info, info != nil && info.Mode().IsRegular() && beingWritten(name)}
+func (s *Store) snapshot() snapshot {
+	dir := s.options.Dir
+	files, _ := moduleFiles(dir)
+	for i, file := range files {
+		files[i] = dir.Join(file)
+	}
+	if s.current != nil {
+		files = append(files, s.current.Config.KeyFiles...)
+	}
+	return snapshotOf(append(files, dir.Config(), dir.Hooked(), overlay.ReleaseFile(dir, false), overlay.ReleaseFile(dir, true))...)
 }
 
 func (a snapshot) equal(b snapshot) bool {
@@ -53,7 +54,7 @@ func (a snapshot) equal(b snapshot) bool {
 		if a.info == nil || b.info == nil {
 			return a.info == b.info
 		}
-		return a.written == b.written && os.SameFile(a.info, b.info) && a.info.Size() == b.info.Size() &&
+		return a.beingWritten == b.beingWritten && os.SameFile(a.info, b.info) && a.info.Size() == b.info.Size() &&
 			a.info.Mode() == b.info.Mode() && a.info.ModTime().Equal(b.info.ModTime())
 	})
 }
@@ -68,47 +69,40 @@ func (a snapshot) lacksModuleOf(earlier snapshot) bool {
 	return false
 }
 
-// watch reloads whenever two looks, a quiet period apart, agree on something new.
-func (s *Store) watch(ctx context.Context) {
+// watch looks at the files until the store is closed.
+func (s *Store) watch() {
 	events, stop := s.events()
 	defer stop()
-	s.reloading.Lock()
-	last := s.seen
-	s.reloading.Unlock()
-	look, settling := time.NewTimer(quietPeriod), true
-	for {
+	wait := quietPeriod
+	for timer := time.NewTimer(wait); ; {
 		select {
-		case <-ctx.Done():
+		case <-s.open.Done():
 			return
 		case <-events:
-			if !settling {
-				settling = true
-				look.Reset(0)
+			if wait == pollInterval { // Any other wait is for the files to stand still, and is not cut short.
+				timer.Reset(0)
 			}
-		case <-look.C:
-			now := s.snapshot()
-			if settling = !now.equal(last); settling {
-				wait := quietPeriod
-				if now.lacksModuleOf(last) {
-					wait = removalPeriod
-				}
-				last = now
-				look.Reset(wait)
-			} else {
-				s.reloadIfChanged(ctx, now)
-				look.Reset(pollInterval)
-			}
+		case <-timer.C:
+			wait = s.look()
+			timer.Reset(wait)
 		}
 	}
 }
 
-func (s *Store) reloadIfChanged(ctx context.Context, now snapshot) {
+// look reloads if it finds the same change as the look before it. It returns the time until the next.
+func (s *Store) look() time.Duration {
 	s.reloading.Lock()
 	defer s.reloading.Unlock()
-	// The files may have changed again during the wait for the lock.
-	if !now.equal(s.seen) && now.equal(s.snapshot()) {
-		_ = s.reload(context.WithoutCancel(ctx)) // Problems go to the log, the audit and the status.
+	now, before := s.snapshot(), s.changed
+	switch s.changed = now; {
+	case now.equal(s.seen):
+		return pollInterval
+	case now.equal(before):
+		_ = s.reload(s.open, byWatcher)
+	case now.lacksModuleOf(s.seen):
+		return removalPeriod
 	}
+	return quietPeriod
 }
 
 // events only hurries the next look, so without it reloading is slower and still right.

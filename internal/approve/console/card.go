@@ -8,7 +8,7 @@ import (
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/daemon/api"
-	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/policy/judge"
 	"github.com/elfhost/elfhost/internal/text/describe"
 	"github.com/elfhost/elfhost/permission"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -55,8 +55,8 @@ type Answer struct {
 // Trial is the firewall's judgement on a call that was only tried.
 type Trial struct {
 	audit.Finding
-	Observed    bool               `json:"observed,omitzero"`
-	Explanation policy.Explanation `json:"explanation"`
+	Observed    bool              `json:"observed,omitzero"`
+	Explanation judge.Explanation `json:"explanation"`
 }
 
 // NewUpdate lays out a change.

@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/elfhost/elfhost/audit"
-	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/plugin/calls"
 	"github.com/elfhost/elfhost/internal/text/describe"
 	"github.com/elfhost/elfhost/internal/text/plain"
 	"github.com/elfhost/elfhost/internal/text/redact"
@@ -84,7 +84,7 @@ func newRow(r *audit.Record) Row {
 		Tool: plain.Shorten(r.Tool, cellLength), Note: plain.Shorten(cmp.Or(r.Message, d.Reason), cellLength),
 	}
 	if r.Effects != nil {
-		row.Call = strings.TrimSpace(strings.TrimPrefix(policy.Summary(r.Effects), r.Effects.Tool))
+		row.Call = strings.TrimSpace(strings.TrimPrefix(calls.MaskedSummary(r.Effects), r.Effects.Tool))
 	}
 	return row
 }

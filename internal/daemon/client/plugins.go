@@ -7,12 +7,12 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/elfhost/elfhost/internal/plugin/install"
 	"github.com/elfhost/elfhost/internal/plugin/replay"
-	"github.com/elfhost/elfhost/internal/policy"
 )
 
 // InstallPlugin has the daemon check a module and, unless it is a dry run, put it in force.
-func (c Client) InstallPlugin(ctx context.Context, in policy.Installation) (plugin policy.Vetted, err error) {
+func (c Client) InstallPlugin(ctx context.Context, in install.Request) (plugin install.Result, err error) {
 	query := url.Values{"origin": {in.Origin}}
 	if in.Shadow {
 		query.Set("shadow", "")
@@ -25,17 +25,17 @@ func (c Client) InstallPlugin(ctx context.Context, in policy.Installation) (plug
 }
 
 // PromotePlugin enforces a shadow plugin.
-func (c Client) PromotePlugin(ctx context.Context, name string) (policy.Vetted, error) {
+func (c Client) PromotePlugin(ctx context.Context, name string) (install.Result, error) {
 	return c.changePlugin(ctx, http.MethodPost, name, "/promote")
 }
 
 // RollbackPlugin enforces the version before.
-func (c Client) RollbackPlugin(ctx context.Context, name string) (policy.Vetted, error) {
+func (c Client) RollbackPlugin(ctx context.Context, name string) (install.Result, error) {
 	return c.changePlugin(ctx, http.MethodPost, name, "/rollback")
 }
 
 // RemovePlugin takes a plugin out of force, or out of shadow.
-func (c Client) RemovePlugin(ctx context.Context, name string, shadow bool) (policy.Vetted, error) {
+func (c Client) RemovePlugin(ctx context.Context, name string, shadow bool) (install.Result, error) {
 	if shadow {
 		return c.changePlugin(ctx, http.MethodDelete, name, "?shadow")
 	}
@@ -48,7 +48,7 @@ func (c Client) ShadowReports(ctx context.Context, examples int) (reports []*rep
 	return reports, err
 }
 
-func (c Client) changePlugin(ctx context.Context, method, name, suffix string) (plugin policy.Vetted, err error) {
+func (c Client) changePlugin(ctx context.Context, method, name, suffix string) (plugin install.Result, err error) {
 	if strings.Trim(name, ".") == "" || strings.ContainsAny(name, `/\`) {
 		return plugin, fmt.Errorf("invalid name %q: give a plugin's name, not a path", name)
 	}

@@ -124,3 +124,24 @@ func verify(text []byte, keys []minisign.PublicKey) (line []byte, key minisign.P
 	}
 	return text[:end], keys[at], nil
 }
+
+// Info identifies a release that a node has in force.
+type Info struct {
+	Sequence uint64 `json:"sequence"`
+	Audience
+	Digest string `json:"digest"`
+	Signer string `json:"signer"`
+}
+
+// Info identifies the release.
+func (s *Signed) Info() Info { return Info{s.Sequence, s.Audience, BlobOf(s.Text).Digest, s.Signer()} }
+
+// InForce numbers the enforced or the shadow release among a node's. It is zero if there is none.
+func InForce(releases []Info, shadow bool) uint64 {
+	for _, r := range releases {
+		if r.Shadow == shadow {
+			return r.Sequence
+		}
+	}
+	return 0
+}

@@ -6,6 +6,10 @@ import (
 	"io"
 	"iter"
 
+	"github.com/go-json-experiment/json"
+
+	"github.com/elfhost/elfhost/internal/text/plain"
+	"github.com/elfhost/elfhost/internal/text/redact"
 	"github.com/elfhost/elfhost/internal/text/strictjson"
 	"github.com/elfhost/elfhost/internal/text/textfile"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -46,4 +50,14 @@ func Summary(call sdk.Call) string {
 		}
 	}
 	return call.Tool
+}
+
+// summaryLength keeps a call's summary to about a line.
+const summaryLength = 160
+
+// MaskedSummary is the [Summary] of an analysed call, masked and cut short. It masks before it cuts, since half a credential is not recognised.
+func MaskedSummary(effects *sdk.Effects) string {
+	call := sdk.Call{Tool: effects.Tool}
+	_ = json.Unmarshal(effects.Args, &call.Input)
+	return plain.Shorten(redact.ForEffects(effects).Text(Summary(call)), summaryLength)
 }

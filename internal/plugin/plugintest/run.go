@@ -1,11 +1,13 @@
 package plugintest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -183,4 +185,19 @@ func (c Case) effects(d sdk.Description) ([]byte, error) {
 		return nil, err
 	}
 	return json.Marshal(e)
+}
+
+// carriedTimeout bounds how long a module's cases can hold up reloads.
+const carriedTimeout = 2 * time.Minute
+
+// RunCarried counts the cases that a module carries, and fails if it misses one.
+func RunCarried(ctx context.Context, wasm []byte, options host.Options) (int, error) {
+	cases, err := Cases(wasm)
+	if err != nil || len(cases) == 0 {
+		return 0, err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, carriedTimeout, fmt.Errorf("the module's cases take more than %v", carriedTimeout))
+	defer cancel()
+	report, err := Run(ctx, wasm, cases, options)
+	return len(cases), cmp.Or(context.Cause(ctx), err, report.Err())
 }

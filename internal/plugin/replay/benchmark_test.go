@@ -9,18 +9,17 @@ import (
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/plugin/builtin"
-	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/policy/judge"
 	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
 // builtinRules returns the built-in rules, the same module as a candidate, and everyday calls.
-func builtinRules(b *testing.B) (*policy.Generation, *policy.Trial, []sdk.Call) {
-	scratch := gatetest.New(b, "")
-	rules, err := policy.Load(b.Context(), policy.Options{Place: scratch.Place})
+func builtinRules(b *testing.B) (*judge.Rules, *Trial, []sdk.Call) {
+	scratch, rules := rulesOf(b, "", builtin.FirewallRules)
+	trial, err := NewTrial(rules, rules.Plugins[0])
 	gatetest.Must(b, err)
-	b.Cleanup(func() { _ = rules.Close() })
-	return rules, try(b, rules, builtin.FirewallRules), []sdk.Call{
+	return rules, trial, []sdk.Call{
 		scratch.Bash("go test ./... 2>&1 | tail -20"), scratch.Bash("cd web && npm run build > build.log"), scratch.Bash("cat .env"),
 		scratch.Call("Read", "file_path", "main.go"), scratch.Call("Write", "file_path", "docs/a.md", "content", "text"),
 	}
@@ -46,7 +45,7 @@ func BenchmarkReplay(b *testing.B) {
 		}
 		gatetest.Must(b, callers.Wait())
 		live, start = live+time.Since(start), time.Now()
-		report, err := Run(b.Context(), rules, trial, Log(log.List(b.Context(), audit.Query{})), Options{})
+		report, err := Run(b.Context(), rules, builtin.FirewallRules, Log(log.List(b.Context(), audit.Query{})), Options{})
 		if replayed += time.Since(start); err != nil || report.Calls != count || report.Changed() != 0 {
 			b.Fatal(report, err)
 		}
@@ -62,7 +61,7 @@ func BenchmarkReplayMemory(b *testing.B) {
 	if testing.Short() {
 		count /= 10
 	}
-	rules, trial, calls := builtinRules(b)
+	rules, _, calls := builtinRules(b)
 	log := record(b, rules, len(calls), calls...)
 	endless := func(yield func(audit.Record, error) bool) {
 		var lines [][]byte
@@ -75,7 +74,7 @@ func BenchmarkReplayMemory(b *testing.B) {
 	}
 	var heaps []float64
 	for b.Loop() {
-		_, err := Run(b.Context(), rules, trial, Log(endless), Options{Examples: 3, Progress: func(r *Report) {
+		_, err := Run(b.Context(), rules, builtin.FirewallRules, Log(endless), Options{Examples: 3, Progress: func(r *Report) {
 			if r.Calls == count/10 || r.Calls == count {
 				var stats runtime.MemStats
 				runtime.GC()

@@ -1,8 +1,8 @@
-// Package replay reports what a plugin would change: over past calls, or over the live calls
-// that it saw in shadow.
+// Package replay tries a plugin beside the rules in force, and reports which verdicts it would change.
 package replay
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +12,8 @@ import (
 	"sync"
 
 	"github.com/elfhost/elfhost/audit"
-	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/plugin/calls"
+	"github.com/elfhost/elfhost/internal/policy/judge"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -34,9 +35,19 @@ type Options struct {
 	Progress func(*Report)
 }
 
-// Run judges each call by rules, and again with the plugin on trial. It holds only a few calls at a time.
-func Run(ctx context.Context, rules *policy.Generation, trial *policy.Trial, source Source, options Options) (*Report, error) {
-	report := newReport(trial.Plugin.Name, trial.Plugin.Description().Version, trial.Plugin.Digest(), options.Examples)
+// Run judges each call by rules, and again with a candidate module on trial. Nothing is enforced, so
+// the module needs no signature. It holds only a few calls at a time.
+func Run(ctx context.Context, rules *judge.Rules, wasm []byte, source Source, options Options) (*Report, error) {
+	plugin, err := rules.Loader.Load(ctx, rules.Config, wasm)
+	if err != nil {
+		return nil, fmt.Errorf("the candidate cannot be replayed: %w", err)
+	}
+	defer func() { _ = plugin.Close() }()
+	trial, err := NewTrial(rules, plugin)
+	if err != nil {
+		return nil, err
+	}
+	report := NewReport(plugin.Info(), options.Examples)
 	// Calls are judged side by side and counted in order, so that a report is the same every time.
 	window := make(chan chan judged, 2*runtime.GOMAXPROCS(0))
 	var counting sync.WaitGroup
@@ -47,34 +58,30 @@ func Run(ctx context.Context, rules *policy.Generation, trial *policy.Trial, sou
 			}
 		}
 	})
-	var err error
 	for item, sourceErr := range source {
 		if err = errors.Join(sourceErr, ctx.Err()); err != nil {
 			break
 		}
 		result := make(chan judged, 1)
 		window <- result
-		go func() { result <- judge(ctx, rules, trial, item) }()
+		go func() { result <- replayItem(ctx, rules, trial, item) }()
 	}
 	close(window)
 	counting.Wait()
-	report.sort()
-	if err == nil {
-		err = ctx.Err()
-	}
-	return report, err
+	report.Sort()
+	return report, cmp.Or(err, ctx.Err())
 }
 
 // judged is what became of an item. It has an outcome unless it was skipped.
 type judged struct {
 	example Example
-	outcome *policy.Outcome
+	outcome *Outcome
 	caveats []string
 }
 
-func judge(ctx context.Context, rules *policy.Generation, trial *policy.Trial, item Item) judged {
+func replayItem(ctx context.Context, rules *judge.Rules, trial *Trial, item Item) judged {
 	result := judged{example: Example{Where: item.Where}}
-	var live policy.Judgement
+	var live judge.Judgement
 	switch {
 	case item.Fault != nil:
 		result.example.Reason, result.caveats = item.Fault.Error(), []string{causeUnreadable}
@@ -82,7 +89,7 @@ func judge(ctx context.Context, rules *policy.Generation, trial *policy.Trial, i
 	case item.Call != nil:
 		live = rules.Judge(ctx, *item.Call)
 	case item.Record.Effects != nil:
-		live = rules.JudgeEffects(ctx, item.Record.Effects)
+		live = rules.JudgeEffects(ctx, item.Record.Effects, rules.Plugins.Enforced(sdk.KindFirewall)...)
 		result.caveats = inexactness(item.Record, live, trial)
 	}
 	if live.Effects == nil {
@@ -91,13 +98,13 @@ func judge(ctx context.Context, rules *policy.Generation, trial *policy.Trial, i
 	}
 	result.outcome = new(trial.Compare(ctx, live, item.Call))
 	if result.outcome.Before.Verdict != result.outcome.After.Verdict || len(result.caveats) > 0 {
-		result.example.Call = policy.Summary(live.Effects)
+		result.example.Call = calls.MaskedSummary(live.Effects)
 	}
 	return result
 }
 
 // inexactness lists the ways in which a record may differ from the effects that its call would have now.
-func inexactness(record *audit.Record, live policy.Judgement, trial *policy.Trial) []string {
+func inexactness(record *audit.Record, live judge.Judgement, trial *Trial) []string {
 	var causes []string
 	if record.EffectsMasked {
 		causes = append(causes, causeMasked)
@@ -105,19 +112,19 @@ func inexactness(record *audit.Record, live policy.Judgement, trial *policy.Tria
 	if record.Truncated {
 		causes = append(causes, causeTruncated)
 	}
-	otherNames := trial.WatchesOtherNames || (record.Decision != nil && record.Decision.Watch != live.Watch)
+	otherNames := trial.watchesOtherNames || (record.Decision != nil && record.Decision.Watch != live.Watch)
 	if otherNames && slices.ContainsFunc(record.Effects.Accesses, func(a sdk.Access) bool { return a.Op == sdk.Read && a.Recursive }) {
 		causes = append(causes, causeWatch)
 	}
-	if trial.HasOtherPrograms && slices.ContainsFunc(record.Effects.Commands, func(c sdk.Command) bool {
-		return hasRow(trial.Plugin, c.Program) || hasRow(trial.Replaces, c.Program)
+	if trial.hasOtherPrograms && slices.ContainsFunc(record.Effects.Commands, func(c sdk.Command) bool {
+		return hasRow(trial.plugin, c.Program) || hasRow(trial.replaces, c.Program)
 	}) {
 		causes = append(causes, causePrograms)
 	}
 	return causes
 }
 
-func hasRow(plugin *policy.Plugin, program string) bool {
+func hasRow(plugin *judge.Plugin, program string) bool {
 	return plugin != nil && slices.ContainsFunc(plugin.Description().Programs, func(row sdk.Program) bool {
 		name, _, _ := strings.Cut(row.Name, " ")
 		return strings.EqualFold(name, program)
@@ -126,7 +133,7 @@ func hasRow(plugin *policy.Plugin, program string) bool {
 
 func (r *Report) count(j judged) {
 	for _, cause := range j.caveats {
-		r.note(cause, 1, j.example)
+		r.Note(cause, 1, j.example)
 		if cause == causeUnreadable && r.firstFault == nil {
 			r.firstFault = fmt.Errorf("%s: %s; each line must be one call, as a JSON object", j.example.Where, j.example.Reason)
 		}
@@ -135,7 +142,7 @@ func (r *Report) count(j judged) {
 		r.Skipped++
 		return
 	}
-	if r.add(*j.outcome, j.example); len(j.caveats) > 0 {
+	if r.Add(*j.outcome, j.example); len(j.caveats) > 0 {
 		r.Inexact++
 	}
 }

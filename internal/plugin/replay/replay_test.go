@@ -13,7 +13,8 @@ import (
 	"testing"
 
 	"github.com/elfhost/elfhost/audit"
-	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/policy/config"
+	"github.com/elfhost/elfhost/internal/policy/judge"
 	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 	"github.com/elfhost/elfhost/internal/testkit/wasmtest"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -24,29 +25,29 @@ func stopping(name, word string, verdict sdk.Verdict) []byte {
 	return wasmtest.FirewallIf(name, "1.0.0", word, sdk.Finding{Verdict: verdict, Rule: name + "." + word, Reason: "mentions " + word})
 }
 
-// loadRules puts in force, in place of the built-in rules, one that denies "secret"; and acme, which asks about "deploy".
-func loadRules(t *testing.T, config string) (gatetest.Scratch, *policy.Generation) {
-	t.Helper()
-	scratch := gatetest.New(t, config+"\n[plugins.firewall-rules]\nreplace_builtin = true")
-	scratch.Put(t, "plugins/rules.wasm", stopping(policy.FirewallRules, "secret", sdk.Deny))
-	scratch.Put(t, "plugins/acme.wasm", stopping("acme", "deploy", sdk.Ask))
-	rules, err := policy.Load(t.Context(), policy.Options{Place: scratch.Place})
-	gatetest.Must(t, err)
-	t.Cleanup(func() { _ = rules.Close() })
+func loadRules(t *testing.T, settings string) (gatetest.Scratch, *judge.Rules) {
+	return rulesOf(t, settings, stopping(judge.FirewallRules, "secret", sdk.Deny), stopping("acme", "deploy", sdk.Ask))
+}
+
+func rulesOf(tb testing.TB, settings string, modules ...[]byte) (gatetest.Scratch, *judge.Rules) {
+	tb.Helper()
+	scratch := gatetest.New(tb, "")
+	c, err := config.Parse([]byte(settings), config.Options{})
+	gatetest.Must(tb, err)
+	rules := &judge.Rules{Loader: judge.Loader{Place: scratch.Place}, Config: c}
+	tb.Cleanup(func() { _ = rules.Close() })
+	for _, wasm := range modules {
+		plugin, err := rules.Loader.Load(tb.Context(), c, wasm)
+		gatetest.Must(tb, err)
+		rules.Plugins = append(rules.Plugins, plugin)
+	}
+	gatetest.Must(tb, rules.Prepare())
 	return scratch, rules
 }
 
-func try(tb testing.TB, rules *policy.Generation, wasm []byte) *policy.Trial {
-	tb.Helper()
-	trial, err := rules.Try(tb.Context(), wasm)
-	gatetest.Must(tb, err)
-	tb.Cleanup(func() { _ = trial.Plugin.Close() })
-	return trial
-}
-
-func run(t *testing.T, rules *policy.Generation, wasm []byte, source Source) *Report {
+func run(t *testing.T, rules *judge.Rules, wasm []byte, source Source) *Report {
 	t.Helper()
-	report, err := Run(t.Context(), rules, try(t, rules, wasm), source, Options{Examples: 2})
+	report, err := Run(t.Context(), rules, wasm, source, Options{Examples: 2})
 	gatetest.Must(t, err)
 	return report
 }
@@ -60,7 +61,7 @@ func commands(texts ...string) Source {
 }
 
 // record writes the calls to a real audit log as the gate would, and returns it.
-func record(tb testing.TB, rules *policy.Generation, count int, calls ...sdk.Call) *audit.Log {
+func record(tb testing.TB, rules *judge.Rules, count int, calls ...sdk.Call) *audit.Log {
 	tb.Helper()
 	log, err := audit.Open(tb.TempDir(), nil)
 	gatetest.Must(tb, err)
@@ -184,22 +185,22 @@ func TestBadLinesAreCountedAndTheRestJudged(t *testing.T) {
 
 func TestAnUnfinishedReplayIsAnError(t *testing.T) {
 	_, rules := loadRules(t, "")
-	trial := try(t, rules, stopping("new", "x", sdk.Deny))
-	if _, err := Run(t.Context(), rules, trial, File("absent.jsonl", ""), Options{}); !errors.Is(err, os.ErrNotExist) {
+	wasm := stopping("new", "x", sdk.Deny)
+	if _, err := Run(t.Context(), rules, wasm, File("absent.jsonl", ""), Options{}); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("a missing file gave %v", err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
-	if _, err := Run(ctx, rules, trial, commands("ls", "ls"), Options{Progress: func(*Report) { cancel() }}); !errors.Is(err, context.Canceled) {
+	if _, err := Run(ctx, rules, wasm, commands("ls", "ls"), Options{Progress: func(*Report) { cancel() }}); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled replay gave %v", err)
 	}
 }
 
 func TestReportIsBounded(t *testing.T) {
-	report := newReport("new", "1.0.0", "", 1)
+	report := NewReport(judge.PluginInfo{Name: "new"}, 1)
 	for i := range 3 * maxRules {
-		outcome := policy.Outcome{}
+		outcome := Outcome{}
 		outcome.Before.Verdict, outcome.After.Verdict, outcome.After.Rule = sdk.Pass, sdk.Deny, fmt.Sprint("rule-", i)
-		report.add(outcome, Example{})
+		report.Add(outcome, Example{})
 	}
 	if rest := report.Changes[len(report.Changes)-1]; len(report.Changes) != maxRules+1 || rest.Count != 2*maxRules || len(rest.Examples) != 1 {
 		t.Errorf("got %d rules, the last %+v", len(report.Changes), rest)

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/policy/judge"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -80,14 +80,16 @@ type Example struct {
 	Reason string `json:"reason,omitempty"`
 }
 
-func newReport(plugin, version, digest string, examples int) *Report {
-	return &Report{Plugin: plugin, Version: version, Digest: digest, Changes: []*Change{}, Caveats: []*Caveat{}, examples: examples}
+// NewReport starts a report that lists so many calls for each rule and caveat.
+func NewReport(plugin judge.PluginInfo, examples int) *Report {
+	return &Report{Plugin: plugin.Name, Version: plugin.Version, Digest: plugin.Digest, Changes: []*Change{}, Caveats: []*Caveat{}, examples: examples}
 }
 
 // Changed counts the calls whose verdict would be another.
 func (r *Report) Changed() int { return r.NewlyStopped + r.NewlyPassed + r.Regraded }
 
-func (r *Report) add(outcome policy.Outcome, example Example) {
+// Add counts a call that was judged.
+func (r *Report) Add(outcome Outcome, example Example) {
 	r.Calls++
 	if outcome.Own.Verdict != sdk.Pass {
 		r.Objections++
@@ -121,7 +123,8 @@ func (r *Report) change(move Move) *Change {
 	return r.Changes[slices.IndexFunc(r.Changes, isMove)]
 }
 
-func (r *Report) note(cause string, count int, example Example) {
+// Note counts calls that were not judged exactly, or not at all.
+func (r *Report) Note(cause string, count int, example Example) {
 	isCause := func(c *Caveat) bool { return c.Cause == cause }
 	if !slices.ContainsFunc(r.Caveats, isCause) {
 		r.Caveats = append(r.Caveats, &Caveat{Cause: cause, Sample: Sample{Examples: []Example{}}})
@@ -135,6 +138,7 @@ func (s *Sample) add(count int, example Example, limit int) {
 	}
 }
 
-func (r *Report) sort() {
+// Sort puts the commonest changes first.
+func (r *Report) Sort() {
 	slices.SortStableFunc(r.Changes, func(a, b *Change) int { return cmp.Compare(b.Count, a.Count) })
 }

@@ -27,7 +27,7 @@ type Item struct {
 func Log(records iter.Seq2[audit.Record, error]) Source {
 	return func(yield func(Item, error) bool) {
 		for record, err := range records {
-			if (err != nil || isCall(&record)) && !yield(Item{Where: whereIs(&record), Record: &record}, err) {
+			if (err != nil || isCall(&record)) && !yield(Item{Where: WhereIs(&record), Record: &record}, err) {
 				return
 			}
 		}
@@ -36,7 +36,8 @@ func Log(records iter.Seq2[audit.Record, error]) Source {
 
 func isCall(record *audit.Record) bool { return record.Effects != nil || record.Decision != nil }
 
-func whereIs(record *audit.Record) string {
+// WhereIs names a record so that it can be found again.
+func WhereIs(record *audit.Record) string {
 	if record.Node != "" {
 		return fmt.Sprint(record.Node, " record ", record.Seq)
 	}
@@ -51,7 +52,7 @@ func Lines(r io.Reader, workspace string) Source {
 			item := Item{Where: fmt.Sprint("line ", line.Number), Call: &line.Call, Fault: err}
 			if line.Call.Input == nil {
 				if record, err := audit.Parse(line.Text); err == nil {
-					item = Item{Where: whereIs(&record), Record: &record}
+					item = Item{Where: WhereIs(&record), Record: &record}
 				} else if item.Fault == nil && line.Call.Tool == "" {
 					item.Fault = errors.New(`a call needs "tool" and "input"`)
 				}

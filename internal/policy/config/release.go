@@ -110,7 +110,11 @@ func (o *Overlay) Ignored() []string { return slices.Sorted(slices.Values(o.igno
 func PatternRules() []string { return []string{"config.deny", "config.deny-write"} }
 
 // LiftedPatterns returns the node's own deny and deny_write, if the release could lift any of them.
-func (o *Overlay) LiftedPatterns() (own Firewall, lifted bool) {
+func (c *Config) LiftedPatterns() (own Firewall, lifted bool) {
+	o := c.Overlay
+	if o == nil {
+		return own, false
+	}
 	fleet := o.Rules
 	loosens := len(fleet.Firewall.Except) > 0 || fleet.Firewall.Observe || slices.Contains(o.Plugins[1:], FirewallRules) ||
 		slices.ContainsFunc(PatternRules(), func(rule string) bool { return fleet.Grades[rule] != "" })

@@ -1,10 +1,10 @@
-package replay
+package shadow
 
 import (
 	"testing"
 
 	"github.com/elfhost/elfhost/audit"
-	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/policy/judge"
 )
 
 // The details are spelled out, because logs hold them so.
@@ -24,7 +24,7 @@ func TestShadowsReadsStoredVerdicts(t *testing.T) {
 			}
 		}
 	}
-	reports, err := Shadows([]policy.PluginInfo{
+	reports, err := Reports([]judge.PluginInfo{
 		{Name: "acme", Version: "1.0.0", Digest: "sha256:old", State: "enforced"},
 		{Name: "acme", Version: "2.0.0", Digest: "sha256:new", State: "shadow"},
 	}, records, 1)

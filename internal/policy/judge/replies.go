@@ -1,4 +1,4 @@
-package policy
+package judge
 
 import (
 	"context"
@@ -8,13 +8,13 @@ import (
 
 // ParseReply asks every reply parser what a chat message means. A parser that does not know the
 // words abstains. Where parsers disagree or one fails, nothing is approved, though a "no" stands.
-func (g *Generation) ParseReply(ctx context.Context, text string) sdk.Reply {
+func (r *Rules) ParseReply(ctx context.Context, text string) sdk.Reply {
 	agreed, doubtful := sdk.ReplyNone, false
-	for _, parser := range g.enforced(sdk.KindReplyParser) {
+	for _, parser := range r.Plugins.Enforced(sdk.KindReplyParser) {
 		reply, err := parser.ParseReply(ctx, text)
 		switch {
 		case err != nil:
-			g.options.Logger.Error("a reply parser failed", "plugin", parser.Name, "error", err)
+			r.Loader.Logger.Error("a reply parser failed", "plugin", parser.Name, "error", err)
 			doubtful = true
 		case reply == sdk.ReplyDeny:
 			return reply

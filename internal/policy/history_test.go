@@ -22,7 +22,7 @@ func TestAKeptFolderOfVersion1StillOpens(t *testing.T) {
 	}
 	expect("cat a.kdbx", "config.deny")
 	expect("touch a", "frozen.newer")
-	_, err := l.Rollback(t.Context(), "frozen", "tester")
+	_, err := l.Rollback(t.Context(), "frozen")
 	gatetest.Must(t, err)
 	expect("touch a", "frozen.write")
 }

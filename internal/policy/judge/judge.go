@@ -1,4 +1,4 @@
-package policy
+package judge
 
 import (
 	"cmp"
@@ -61,36 +61,32 @@ func Refuse(cause error) Judgement {
 }
 
 // Judge works out what a call would do and has every firewall plugin judge that.
-func (g *Generation) Judge(ctx context.Context, call sdk.Call) Judgement {
-	effects, err := g.analyser.Analyse(call)
+func (r *Rules) Judge(ctx context.Context, call sdk.Call) Judgement {
+	effects, err := r.Analyser.Analyse(call)
 	if err != nil {
 		return Refuse(err)
 	}
-	return g.JudgeEffects(ctx, effects)
+	return r.JudgeEffects(ctx, effects, r.firewalls...)
 }
 
-// JudgeEffects is Judge for effects that are already known.
-func (g *Generation) JudgeEffects(ctx context.Context, effects *sdk.Effects) Judgement {
-	return g.judgeWith(ctx, g.firewalls, effects)
-}
-
-func (g *Generation) judgeWith(ctx context.Context, plugins []*Plugin, effects *sdk.Effects) Judgement {
+// JudgeEffects has some plugins judge effects that are already known.
+func (r *Rules) JudgeEffects(ctx context.Context, effects *sdk.Effects, plugins ...*Plugin) Judgement {
 	input, err := json.Marshal(effects, jsontext.AllowInvalidUTF8(true)) // File names need not be UTF-8.
 	if err != nil {
 		return Refuse(err)
 	}
-	j := Judgement{Effects: effects, Digests: g.digests, Watch: g.watch, Answers: make([]Answer, len(plugins)), config: g.Config}
+	j := Judgement{Effects: effects, Digests: r.digests, Watch: r.Watch, Answers: make([]Answer, len(plugins)), config: r.Config}
 	j.Verdict = sdk.Pass
 	for i, plugin := range plugins {
 		findings, err := plugin.Check(ctx, input)
-		findings = slices.DeleteFunc(findings, func(f sdk.Finding) bool { return !plugin.speaksFor(f.Rule) })
+		findings = slices.DeleteFunc(findings, func(f sdk.Finding) bool { return !plugin.counts(f.Rule) })
 		j.Answers[i] = Answer{Plugin: plugin.Name, Findings: findings, Err: err}
 		if err != nil {
 			j.add(plugin.Name, failure(plugin.Name, err), true)
 		}
 		for _, finding := range findings {
 			var observed bool
-			finding.Verdict, observed = cmp.Or(plugin.tried, g.Config).Grade(plugin.Name, finding.Rule, finding.Verdict)
+			finding.Verdict, observed = cmp.Or(plugin.Grader, r.Config).Grade(plugin.Name, finding.Rule, finding.Verdict)
 			j.add(plugin.Name, finding, !observed || strings.HasPrefix(finding.Rule, gateRules))
 		}
 	}
@@ -137,15 +133,15 @@ func (j *Judgement) Ungraded() (findings []sdk.Finding) {
 	return findings
 }
 
-// Strictest returns the verdict that the findings call for, enforced or not.
-func (j *Judgement) Strictest() sdk.Verdict {
-	verdict := j.Verdict
-	for _, finding := range j.Findings {
-		if finding.Verdict.Stricter(verdict) {
-			verdict = finding.Verdict
+// Strictest returns the first of the strictest findings, enforced or not. With none, it is a pass.
+func Strictest(findings []audit.Finding) audit.Finding {
+	worst := audit.Finding{Finding: sdk.Finding{Verdict: sdk.Pass}}
+	for _, finding := range findings {
+		if finding.Verdict.Stricter(worst.Verdict) {
+			worst = finding
 		}
 	}
-	return verdict
+	return worst
 }
 
 // AboutCommand reports whether a plugin objected to a command, rather than to a path.

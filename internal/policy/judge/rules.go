@@ -1,0 +1,91 @@
+// Package judge is the firewall: it has the analyser work out what a call would do, asks each plugin
+// about that, and grades the findings by the config.
+package judge
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/elfhost/elfhost/internal/effects"
+	"github.com/elfhost/elfhost/internal/policy/config"
+	"github.com/elfhost/elfhost/plugins/sdk"
+)
+
+// Rules is one config with one set of plugins. It does not change once it is prepared.
+type Rules struct {
+	Loader Loader
+	Config *config.Config
+	// Plugins holds the built-in plugins first, and the shadow ones too.
+	Plugins Plugins
+
+	// Analyser and Watch, a short hash of the file names that the plugins watch, are set by Prepare.
+	Analyser  *effects.Analyser
+	Watch     string
+	firewalls Plugins
+	digests   map[string]string
+}
+
+// Prepare builds the analyser from what the config and the enforced plugins ask of it.
+func (r *Rules) Prepare() (err error) {
+	options := effects.Options{
+		Home: r.Loader.Home, Temp: r.Loader.Temp, Roots: r.Config.Firewall.Roots, Tools: map[string]effects.Tool{},
+	}
+	for _, row := range r.Config.Programs {
+		options.Programs = append(options.Programs, sdk.Program(row))
+	}
+	for name, tool := range r.Config.Tools {
+		options.Tools[name] = effects.Tool{
+			Reads: tool.Reads, Writes: tool.Writes, Deletes: tool.Deletes, Lists: tool.Lists, Commands: tool.Commands,
+		}
+	}
+	r.Loader.Running, r.firewalls, r.digests = r.Plugins, r.Plugins.Enforced(sdk.KindFirewall), map[string]string{}
+	for _, plugin := range r.firewalls {
+		r.digests[plugin.Name] = plugin.Digest()
+		options.Watch = append(options.Watch, plugin.Description().Watch...)
+		options.Links = append(options.Links, plugin.Description().Links...)
+		options.Programs = append(options.Programs, plugin.Description().Programs...)
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", slices.Compact(slices.Sorted(slices.Values(options.Watch)))))
+	r.Watch = fmt.Sprintf("%x", sum[:6])
+	r.Analyser, err = effects.New(options)
+	return err
+}
+
+// Close lets go of the plugins.
+func (r *Rules) Close() (err error) {
+	for _, plugin := range r.Plugins {
+		err = errors.Join(err, plugin.Close())
+	}
+	return err
+}
+
+// RuleInfo is a declared rule with the operator's grade.
+type RuleInfo struct {
+	ID     string `json:"id"`
+	Plugin string `json:"plugin"`
+	// Grade and Default are "deny", "ask" or "off".
+	Grade   string `json:"grade"`
+	Default string `json:"default"`
+	Reason  string `json:"reason"`
+	Hint    string `json:"hint,omitempty"`
+}
+
+// List returns the rules that the enforced plugins declare.
+func (r *Rules) List() []RuleInfo {
+	var rules []RuleInfo
+	for _, plugin := range r.firewalls {
+		for _, rule := range plugin.Description().Rules {
+			if !plugin.counts(rule.ID) {
+				continue
+			}
+			grade, _ := r.Config.Grade(plugin.Name, rule.ID, rule.Verdict)
+			if grade == sdk.Pass {
+				grade = "off"
+			}
+			rules = append(rules, RuleInfo{rule.ID, plugin.Name, string(grade), string(rule.Verdict), rule.Reason, rule.Hint})
+		}
+	}
+	return rules
+}
