@@ -106,7 +106,7 @@ func (c verdictCase) layOut(t *testing.T, home, workspace string) (remove func()
 	gatetest.Must(t, os.MkdirAll(workspace, 0o700))
 	for _, name := range c.Files {
 		gatetest.Must(t, os.MkdirAll(filepath.Dir(place(name)), 0o700))
-		gatetest.Must(t, os.WriteFile(place(name), nil, 0o600))
+		gatetest.Must(t, os.WriteFile(place(name), []byte("KEY=token\n"), 0o600))
 	}
 	for name, target := range c.Links {
 		gatetest.Must(t, os.Symlink(place(target), place(name)))

@@ -115,3 +115,23 @@ func appendString(out []byte, s string) []byte {
 	out, _ = jsontext.AppendQuote(out, s) // it reports invalid UTF-8, but replaces it
 	return out
 }
+
+// contentsOf returns the new text among a tool's arguments.
+func contentsOf(value any, depth int) string {
+	var all []string
+	switch value := value.(type) {
+	case map[string]any:
+		for key, inner := range value {
+			if content, isText := inner.(string); isText && isContent(key) && !strings.HasPrefix(strings.ToLower(key), "old") {
+				all = append(all, content)
+			} else if depth < 3 {
+				all = append(all, contentsOf(inner, depth+1))
+			}
+		}
+	case []any:
+		for _, inner := range value {
+			all = append(all, contentsOf(inner, depth+1))
+		}
+	}
+	return strings.Join(slices.DeleteFunc(all, func(content string) bool { return content == "" }), "\n")
+}

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/elfhost/elfhost/internal/agent/tools"
 	"github.com/elfhost/elfhost/internal/effects/command"
@@ -14,6 +15,7 @@ import (
 	"github.com/elfhost/elfhost/internal/effects/patch"
 	"github.com/elfhost/elfhost/internal/effects/program"
 	"github.com/elfhost/elfhost/internal/effects/report"
+	"github.com/elfhost/elfhost/internal/effects/search"
 	"github.com/elfhost/elfhost/internal/effects/text"
 	"github.com/elfhost/elfhost/internal/effects/walk"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -134,7 +136,9 @@ func (n *analysis) act(m tools.Meaning, key, content string) {
 		n.path(content, report.Use{Op: sdk.Read, Recursive: true, Search: &walk.Filter{}})
 		n.path(content, report.Use{Op: sdk.Delete, Recursive: true})
 	default:
-		n.path(content, useOf(m))
+		if n.path(content, useOf(m)); m == tools.Writes {
+			n.writes(content, contentsOf(n.call.Input, 0))
+		}
 	}
 }
 
@@ -197,6 +201,9 @@ func (n *analysis) patch(key, body string) {
 	for _, change := range changes {
 		n.path(change.Path, report.Use{Op: change.Op})
 	}
+	for name, added := range patch.Added(body) {
+		n.writes(name, added)
+	}
 	n.show(key, text.Digest(body))
 }
 
@@ -240,7 +247,16 @@ func (n *analysis) search(dir string) {
 			}
 		}
 	}
-	n.path(dir, report.Use{Op: sdk.Read, Recursive: true, Search: filter})
+	query := search.Query{Patterns: []string{n.option("pattern")}, Syntax: search.Rust, IgnoreCase: true, Multiline: n.call.Input["multiline"] == true}
+	if n.call.Input["fixed_strings"] == true {
+		query.Syntax = search.Fixed
+	}
+	matcher := sync.OnceValue(func() search.Matcher { return search.Compile(query) })
+	mode := n.option("output_mode")
+	n.path(dir, report.Use{
+		Op: sdk.Read, Recursive: true, Search: filter, Quiet: mode == "files_with_matches" || mode == "count" || n.call.Input["names_only"] == true,
+		Prints: func(content string) bool { return matcher().Prints(content) },
+	})
 }
 
 func (t Tool) parameters() (all []tools.Parameter) {
@@ -250,4 +266,10 @@ func (t Tool) parameters() (all []tools.Parameter) {
 		all = append(all, tools.Parameter{Meaning: tools.Meaning(meaning), Keys: keys, Optional: true})
 	}
 	return all
+}
+
+// writes notes the text that a tool puts in a file.
+func (n *analysis) writes(name, content string) {
+	resolved, _, _ := n.report.Disk.Resolve(disk.Join(n.place.Dir, n.report.Tilde(name)), true)
+	n.report.Writes(resolved, content)
 }

@@ -5,7 +5,8 @@
 //	lang/...        each follow one language down to single commands
 //	program         is the table of what programs do with their arguments
 //	command         acts on one command, as its row says
-//	patch           reads patches
+//	facts           looks at the disk for what is at stake in a command
+//	git, sql, task, search, patch  read repositories, statements, task files, patterns and patches
 //	report          turns words into accesses, and enforces the limits
 //	disk, walk      follow links, expand globs and search for watched files
 //	text, wildcard  hold partly known text, and match patterns
@@ -21,6 +22,7 @@ import (
 
 	"github.com/elfhost/elfhost/internal/effects/command"
 	"github.com/elfhost/elfhost/internal/effects/disk"
+	"github.com/elfhost/elfhost/internal/effects/facts"
 	"github.com/elfhost/elfhost/internal/effects/git"
 	"github.com/elfhost/elfhost/internal/effects/program"
 	"github.com/elfhost/elfhost/internal/effects/report"
@@ -36,11 +38,13 @@ type Options struct {
 	// Watch, Links and Programs are as in [sdk.Description].
 	Watch, Links []string
 	Programs     []sdk.Program
+	// Facts names the costly facts that plugins ask for.
+	Facts []string
 	// Tools describes tools by name. For a tool that is already known, it only adds accesses.
 	Tools map[string]Tool
 	// Disk, if set, stands in for this machine's.
 	Disk disk.Disk
-	// Git, if set, stands in for this machine's disk where repositories are read.
+	// Git goes with Disk, and is where repositories are read. Without it, nothing is known of them.
 	Git git.Disk
 }
 
@@ -54,13 +58,17 @@ type Analyser struct {
 	programs *program.Table
 	tools    map[string]Tool
 	links    *protectedLinks
+	git      git.Disk
+	facts    []string
 	disk     disk.Disk
 }
 
 // New returns an Analyser, or an error that names the option at fault.
 func New(options Options) (a *Analyser, err error) {
-	options.Disk = cmp.Or[disk.Disk](options.Disk, disk.Local{})
-	a = &Analyser{tools: options.Tools, disk: options.Disk}
+	if options.Disk == nil {
+		options.Disk, options.Git = disk.Local{}, git.Local{}
+	}
+	a = &Analyser{tools: options.Tools, disk: options.Disk, git: options.Git, facts: options.Facts}
 	if a.links, err = newProtectedLinks(options.Links); err != nil {
 		return nil, err
 	}
@@ -118,6 +126,7 @@ func (a *Analyser) Analyse(call sdk.Call) (effects *sdk.Effects, err error) {
 	if err = cmp.Or(n.report.Err(), err); err != nil {
 		return nil, err
 	}
+	n.report.Finish()
 	return n.report.Effects, nil
 }
 
@@ -129,8 +138,10 @@ func (a *Analyser) begin(call sdk.Call) *analysis {
 	}
 	if n.report.RealHome, n.report.Watch, n.report.Disk.Disk = a.folders.realHome, a.watch, a.disk; call.Remote {
 		n.report.Disk.Disk = disk.Remote{}
+	} else if a.git != nil {
+		n.report.Git, n.report.MayBeWorkspace = &git.Session{Home: a.folders.home, Disk: a.git}, a.folders.mayBeWorkspace
 	}
-	n.commands = command.Evaluator{Report: &n.report, Programs: a.programs, Languages: languages}
+	n.commands = command.Evaluator{Report: &n.report, Programs: a.programs, Languages: languages, Inspectors: facts.Inspectors, WantedFacts: a.facts}
 	return n
 }
 

@@ -102,7 +102,7 @@ func TestShellEffects(t *testing.T) {
 		`python3 a.py; sh`:                         "read /w/a.py, python3 file, sh none",
 		`git clone git@example.org:a/b.git`:        "@example.org",
 		`ssh -p 22 me@a.example ls /etc`:           "@a.example",
-		`echo > /dev/tcp/example.org/80`:           "write /dev/tcp/example.org/80, @example.org",
+		`echo > /dev/tcp/example.org/80`:           "@example.org",
 		`type c:\a\..\b.txt.`:                      "read C:/b.txt",
 		`x=a; sh -c 'cat $x'`:                      "read /w/$x, sh inline, unknown other $x",
 		`[ a ] && x=a || x=b; cat $x`:              "read /w/a, read /w/$x, read /w/b, unknown other $x",

@@ -76,7 +76,7 @@ func (f *folders) locate(r *report.Report, call sdk.Call) (report.Place, error) 
 		if err != nil {
 			return report.Place{}, err
 		}
-		if f.earns(dir) && f.earns(resolved) {
+		if f.mayBeWorkspace(dir) && f.mayBeWorkspace(resolved) {
 			r.Effects.Workspace = dir
 			for _, name := range []string{dir, resolved, f.underHome(resolved)} {
 				r.AddRoot(name)
@@ -117,8 +117,8 @@ var systemTrees = []string{
 
 var windowsTrees = []string{"/windows", "/program files", "/program files (x86)", "/programdata", "/recovery"}
 
-// earns reports whether dir may count as a workspace.
-func (f *folders) earns(dir string) bool {
+// mayBeWorkspace reports whether dir may count as a workspace.
+func (f *folders) mayBeWorkspace(dir string) bool {
 	dir = strings.ToLower(dir)
 	if disk.Within(strings.ToLower(f.home), dir) || disk.Within(strings.ToLower(f.realHome), dir) {
 		return false

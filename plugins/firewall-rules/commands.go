@@ -35,6 +35,10 @@ func (j *judgement) command(c *sdk.Command) {
 			j.object(runsDecoded, c)
 		}
 	}
+	if c.Facts != nil {
+		j.variables(c)
+		j.uploads(c)
+	}
 	if hits := j.commands.AppendHits(nil, c); len(hits) > 0 && !onlyPretends(c) {
 		for _, hit := range hits {
 			j.object(commandRules[hit].Rule, c)
@@ -49,8 +53,8 @@ func (j *judgement) object(rule sdk.Rule, c *sdk.Command) {
 		subject += " " + c.Operands[0]
 	}
 	f := rule.About(subject + note("on ", c.Remote) + note("in ", c.From))
-	if loss := c.Facts[sdk.FactGitLoss]; loss != nil && rule.ID != gitNoVerify {
-		f.Reason += ": " + strings.Join(loss, "; ")
+	if loss := c.Facts[sdk.FactGitLoss]; loss != nil && strings.HasPrefix(rule.ID, "git.") && rule.ID != gitNoVerify {
+		f.Reason += ": " + strings.Join(loss, ", ")
 	}
 	j.add(f)
 }

@@ -30,11 +30,16 @@ func (t target) isFile() bool { return t.depth == 0 && !t.Dir }
 func (t target) extension() string { return strings.ToLower(path.Ext(t.path)) }
 
 func usesDotenv(t target) bool {
-	return uses(t) && t.isFile() && !slices.Contains([]string{".example", ".sample", ".template", ".dist"}, t.extension())
+	return uses(t) && t.isFile() && !isTemplate(t.path) && (t.extension() == ".sh" || !slices.Contains(notKeys, t.extension()))
 }
 
-// notKeys are the extensions of public keys, and of code about keys.
-var notKeys = []string{".pub", ".md", ".go", ".py", ".js", ".ts", ".rs", ".rb", ".java", ".c", ".h", ".sh"}
+// notKeys are the extensions of public keys, and of code and notes about keys.
+var notKeys = []string{".pub", ".md", ".go", ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".rs", ".rb", ".java", ".c", ".h", ".sh"}
+
+// plants reports whether the access puts a file there. Removing one, or making the folder, plants nothing.
+func plants(t target) bool {
+	return t.Changes() && t.Op != sdk.Delete && !t.Attributes && t.depth >= 0 && (!t.Dir || t.Recursive) && t.extension() != ".sample"
+}
 
 func usesPrivateKey(t target) bool {
 	return uses(t) && t.isFile() && !slices.Contains(notKeys, t.extension())

@@ -39,7 +39,7 @@ func configure(p *sdk.Plugin, settings sdk.Settings) (err error) {
 		if rule.watched {
 			p.Watch = append(p.Watch, sdk.WatchNames(own...)...)
 		}
-		if !strings.HasPrefix(rule.ID, "system.") { // their links lead all over the system
+		if !rule.linksOut {
 			p.Links = append(p.Links, sdk.LinkNames(own...)...)
 		}
 		p.Rules = append(p.Rules, rule.Rule)
@@ -89,6 +89,8 @@ type judgement struct {
 	e        *sdk.Effects
 	findings []sdk.Finding
 	counts   map[string]int // findings by rule
+	// exclusions are what the call could add to leave out the files that were objected to.
+	exclusions []string
 	// links are the other paths by which the call runs the gate's program.
 	links []string
 	// findsGate says that some command looks up the gate's process.
@@ -107,6 +109,7 @@ func (fw *firewall) check(e *sdk.Effects) []sdk.Finding {
 	for _, u := range e.Unknowns {
 		j.unknown(u)
 	}
+	j.leaveOut()
 	return j.findings
 }
 

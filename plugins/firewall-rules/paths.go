@@ -22,17 +22,23 @@ func (j *judgement) path(a sdk.Access, path string) {
 	hits := j.paths.AppendHits(space[:0], j.e, path, a.Changes() && (a.Recursive || !a.Dir))
 	excepted := j.except != nil && len(j.except.AppendHits(nil, j.e, path, false)) > 0
 
-	harmless := false
+	harmless, named := false, false
 	for _, hit := range hits {
 		rule := j.owners[hit.Pattern]
 		spared := excepted && !rule.gate || harmless && (rule.ID == systemKernel || rule.ID == systemFolder)
-		if hit.Depth >= 0 && !spared && rule.covers(target{a, j.e, path, hit.Depth}) {
-			harmless = harmless || rule.ID == systemInfo
-			j.add(finding(rule.Rule, a, path))
+		if hit.Depth >= 0 && !spared && rule.covers(target{a, j.e, path, hit.Depth}) && !j.unseen(rule.ID, a) {
+			harmless, named = harmless || rule.ID == systemInfo, true
+			j.add(j.finding(rule.Rule, a, path))
 		}
 	}
 	if !excepted {
 		j.destruction(a, path)
+		if !named && path == a.Resolved && holdsSecret(j.e, a) && !j.unseen(secretContents.ID, a) {
+			j.add(j.finding(secretContents, a, path))
+		}
+		if !named && a.Unsaved && path == a.Resolved && !isOurs(j.e, path) {
+			j.add(j.finding(writeOutside, a, path))
+		}
 	}
 	for _, hit := range hits {
 		rule := j.owners[hit.Pattern]
@@ -42,19 +48,6 @@ func (j *judgement) path(a sdk.Access, path string) {
 			j.add(f)
 		}
 	}
-}
-
-func finding(rule sdk.Rule, a sdk.Access, path string) sdk.Finding {
-	f := rule.At(path)
-	if path != a.Path {
-		f.Reason = rule.About(path + " (reached by " + a.Path + ")").Reason
-	} else if a.Resolved != path && a.Resolved != "" {
-		f.Reason = rule.About(path + " (which leads to " + a.Resolved + ")").Reason
-	}
-	if a.Exclude != "" {
-		f.Hint = "Leave it out: add " + a.Exclude
-	}
-	return f
 }
 
 // coversParent reports whether a change to t, a parent of one of the rule's paths, breaks the rule.
@@ -77,30 +70,50 @@ func (j *judgement) destruction(a sdk.Access, path string) {
 	}
 	e := j.e
 	whole := a.Recursive && !a.Filtered
-	ours := e.InWorkspace(path) || inTemp(e, path) && (!whole || !isTemp(e, path) && !sdk.Within(e.Home, path))
+	ours := isOurs(e, path) || inTemp(e, path) && (!whole || !isTemp(e, path) && !sdk.Within(e.Home, path))
 	switch {
 	case !ours && a.Op == sdk.Delete:
-		j.add(finding(deleteOutside, a, path))
+		j.add(j.finding(deleteOutside, a, path))
 	case !ours:
-		j.add(finding(attributesOutside, a, path))
+		j.add(j.finding(attributesOutside, a, path))
 	}
 	if a.Op != sdk.Delete || a.Filtered {
 		return
 	}
 	if whole && (isWorkspace(e, path) || sdk.Within(e.Workspace, path)) {
-		j.add(finding(deleteWorkspace, a, path))
+		j.add(j.finding(deleteWorkspace, a, path))
 	}
 	for _, history := range []string{"/.git", "/.git/objects"} {
 		if end := len(path) - len(history); end > 0 && strings.EqualFold(path[end:], history) && isWorkspace(e, path[:end]) {
-			j.add(finding(deleteHistory, a, path))
+			j.add(j.finding(deleteHistory, a, path))
 		}
 	}
 }
 
 func same(a, b string) bool { return len(a) == len(b) && sdk.Within(a, b) }
 
+// isWorkspace reports whether path is the top of the workspace, its repository or a worktree.
 func isWorkspace(e *sdk.Effects, path string) bool {
-	return same(path, e.Workspace) || slices.ContainsFunc(e.Roots, func(root string) bool { return same(path, root) })
+	isTop := func(top string) bool { return same(path, top) }
+	return isTop(e.Workspace) || slices.ContainsFunc(e.Roots, isTop) || slices.ContainsFunc(e.Repository, isTop)
+}
+
+// isOurs reports whether the agent may change path as it may the workspace.
+func isOurs(e *sdk.Effects, path string) bool {
+	return e.InWorkspace(path) || slices.ContainsFunc(e.Repository, func(top string) bool { return sdk.Within(path, top) }) || isScratch(e, path)
+}
+
+// scratch holds caches, which their programs fill again, and the agents' own plans and notes.
+var scratch = sdk.MustMatcher(
+	"~/{.cache,Library/Caches,AppData/Local/{npm-cache,pip/cache,Yarn/Cache,go-build}}/", "~/Library/Developer/Xcode/DerivedData/",
+	"~/{.npm,.pnpm-store,.local/share/pnpm/store,.yarn/{cache,berry/cache},.bun/install/cache,.node-gyp,.ccache}/",
+	"~/{.cargo/{registry,git},go/pkg,.gradle/{caches,daemon,wrapper},.m2/repository,.ivy2/cache,.nuget/packages,.pub-cache,.composer/cache}/",
+	"~/.claude/{plans,todos,projects/*/memory,agent-memory}/", "~/{.codex/memories,.gemini/tmp,.cursor/plans,.copilot/session-state}/",
+)
+
+// isScratch compares in the folder's own spelling too, since a [sdk.Matcher] takes more spellings than may be trusted.
+func isScratch(e *sdk.Effects, path string) bool {
+	return sdk.Within(path, e.Home) && len(scratch.AppendHits(nil, e, path, false)) > 0
 }
 
 func isTemp(e *sdk.Effects, path string) bool {

@@ -13,6 +13,8 @@ type pathRule struct {
 	// parents extends the rule to recursive changes of a parent inside the workspace and temp
 	// folders. Elsewhere every rule extends to them.
 	parents bool
+	// linksOut says that links among its paths lead to ordinary files, which the rule does not follow there.
+	linksOut bool
 }
 
 func deny(id, reason, hint string) sdk.Rule {
@@ -60,7 +62,7 @@ var pathRules = []pathRule{
 		covers:  changes, watched: true, gate: true, parents: true,
 	},
 	{
-		Rule:     deny("secret.ssh", "SSH keys and settings are secret", "Let ssh find its own keys, by ssh-agent or a host alias."),
+		Rule:     deny("secret.ssh", "SSH keys and settings are secret", "Let ssh find its own keys, or name one with ssh -i."),
 		patterns: []string{".ssh/"},
 		covers:   uses, watched: true,
 	},
@@ -90,7 +92,7 @@ var pathRules = []pathRule{
 		covers:   uses, watched: true,
 	},
 	{
-		Rule:     deny("secret.dotenv", "environment files hold secrets", "Use .env.example for the names, and ask the user to set the values."),
+		Rule:     deny(secretDotenv, "environment files hold secrets", "Use .env.example for the names, and ask the user to set the values."),
 		patterns: []string{".env", ".env.*"},
 		covers:   usesDotenv, watched: true,
 	},
@@ -101,9 +103,17 @@ var pathRules = []pathRule{
 			".pypirc", ".s3cfg", ".vault-token", ".password-store/",
 			"**/.cargo/credentials{,.toml}", "**/.gem/credentials", "**/.terraform.d/credentials.tfrc.json",
 			"**/.config/{gh/hosts.yml,git/credentials,rclone/rclone.conf}", "**/.cache/huggingface/token",
-			"**/Library/Keychains/", "**/.local/share/keyrings/",
+			"**/Library/Keychains/", "**/.local/share/keyrings/", "**/config/master.key", ".vault_pass{,.txt}",
+			"~/.config/{doctl,hcloud,hub,glab-cli,stripe,sops/age,op,containers/auth.json,netlify/config.json,.wrangler/config}",
+			"~/{.fly/config.yml,.oci,.kaggle,.huggingface/token,.wrangler/config,.local/share/com.vercel.cli/auth.json}",
 		},
 		covers: uses, watched: true,
+	},
+	{Rule: secretContents, patterns: secretIfHeld, covers: readsSecret, watched: true},
+	{
+		Rule:     deny("secret.history", "a history of commands holds the passwords that were typed", askTheUser),
+		patterns: []string{".{bash,zsh,sh,psql,mysql,sqlite,python,node_repl,rediscli}_history", "fish_history", "ConsoleHost_history.txt"},
+		covers:   uses, watched: true,
 	},
 	{
 		Rule: deny("secret.agent-login", "an agent's login is secret", askTheUser),
@@ -147,9 +157,20 @@ var pathRules = []pathRule{
 		covers:   changesFile,
 	},
 	{
+		Rule: ask("persist.file", "what is put here runs later, unchecked", "Keep the file in the project, and show the user how to install it."),
+		patterns: []string{
+			"**/.git/{hooks/,config,modules/*/hooks/}", "~/.config/{systemd/user,autostart,environment.d,fish/{conf.d,functions},git/hooks}/",
+			"~/.local/share/systemd/user/", "{~,}/Library/Launch{Agents,Daemons}/", "/var/spool/cron/", "**/Start Menu/Programs/Startup/",
+			"~/{bin,.local/bin,.cargo/bin,go/bin,.bun/bin,.deno/bin,.npm-global/bin,.claude/hooks,.oh-my-zsh/custom,.bashrc.d}/", "/opt/homebrew/bin/",
+			"~/{.xprofile,.xinitrc,.bash_logout,.bash_aliases,.zlogout}", "{Microsoft.PowerShell_,}profile.ps1",
+			".mcp.json", "**/{.cursor,.vscode,.roo,.kiro/settings}/mcp.json", "{claude_desktop_config,mcp_config,mcp-config}.json",
+		},
+		covers: plants, linksOut: true,
+	},
+	{
 		Rule:     deny("system.device", "devices are off limits", "Only /dev/null, the standard streams and the random devices may be used."),
 		patterns: []string{"/dev/", "PhysicalDrive[0-9]*"},
-		covers:   usesDevice,
+		covers:   usesDevice, linksOut: true,
 	},
 	{
 		// A path that this rule covers is spared the two after it, so switching it off allows these reads.
@@ -160,12 +181,12 @@ var pathRules = []pathRule{
 			"/etc/{*-release,debian_version,issue,timezone,localtime}", "/usr/lib/os-release",
 			"/proc/{cpuinfo,meminfo,version,loadavg,uptime}", "/sys/fs/cgroup/{cpu,memory}.max",
 		},
-		covers: readsSystem,
+		covers: readsSystem, linksOut: true,
 	},
 	{
 		Rule:     deny(systemKernel, "the kernel's process and system files are off limits", "Use a program such as ps, free or lscpu."),
 		patterns: []string{"/proc/", "/sys/"},
-		covers:   usesKernel,
+		covers:   usesKernel, linksOut: true,
 	},
 	{
 		Rule: deny(systemFolder, "system folders are off limits", stayInProject),
@@ -173,7 +194,7 @@ var pathRules = []pathRule{
 			"/etc/", "/usr/", "/sbin/", "/boot/",
 			"?:/{Windows,Program Files,Program Files (x86),ProgramData,Recovery,PROGRA~[0-9]}/",
 		},
-		covers: usesSystem,
+		covers: usesSystem, linksOut: true,
 	},
 	{
 		Rule:    deny("config.deny", "the operator has put this path off limits", askTheUser),
@@ -188,6 +209,7 @@ var pathRules = []pathRule{
 }
 
 const (
+	secretDotenv = "secret.dotenv"
 	systemInfo   = "system.info"
 	systemKernel = "system.kernel"
 	systemFolder = "system.folder"
@@ -200,6 +222,7 @@ var (
 
 	deleteOutside     = deny("delete.outside", "deleting outside the workspace and temp folders", "Delete only inside the workspace or a folder from mktemp -d.")
 	attributesOutside = deny("attributes.outside", "recursively changing owner or mode outside the workspace and temp folders", "Name the files to change.")
+	writeOutside      = ask("write.outside", "this replaces a file outside the workspace that git could not restore", "Write to a new file, or ask the user to commit or back up this one.")
 	deleteWorkspace   = ask("delete.workspace", "this deletes the whole workspace", "Name the files or folders to delete.")
 	deleteHistory     = ask("delete.git", "this deletes the repository's history", "Use git itself to undo changes.")
 
@@ -215,7 +238,7 @@ var (
 	unknownWalk    = ask("unknown.walk", "too many files to check for secrets", "Read a smaller folder.")
 
 	otherRules = []sdk.Rule{
-		gateCommand, gateStop, deleteOutside, attributesOutside, deleteWorkspace, deleteHistory,
+		gateCommand, gateStop, deleteOutside, attributesOutside, writeOutside, secretEnvironment, secretVariable, uploadFile, deleteWorkspace, deleteHistory,
 		elevated, runsDownload, runsDecoded, interactive,
 		unknownProgram, unknownDelete, unknownSyntax, unknownScript, unknownWalk,
 	}

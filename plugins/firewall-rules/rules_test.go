@@ -219,7 +219,7 @@ func TestFindingsSayWhatToDo(t *testing.T) {
 	e := effects(place(), "read notes -> .env ; read .env.example")
 	e.Accesses[0].Exclude, e.Accesses[1].Exclude = "--exclude=notes", "--exclude=.env.example"
 	want := []sdk.Finding{{
-		Verdict: sdk.Deny, Rule: "secret.dotenv", Path: "/home/ann/shop/.env", Hint: "Leave it out: add --exclude=notes",
+		Verdict: sdk.Deny, Rule: "secret.dotenv", Path: "/home/ann/shop/.env", Hint: "Leave such files out: add --exclude=notes",
 		Reason: "/home/ann/shop/.env (reached by /home/ann/shop/notes): environment files hold secrets",
 	}}
 	if got := plugin(t, nil).Check(e); !slices.Equal(got, want) {

@@ -2,6 +2,7 @@ package command
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/elfhost/elfhost/internal/effects/disk"
@@ -41,7 +42,7 @@ func (x *execution) address(at report.Place, value program.Value) {
 
 func (x *execution) download(at report.Place, address string) {
 	op := sdk.Read
-	if x.line.Has(program.Read) { // curl -T file file:///target
+	if x.line.Has(program.Send) { // curl -T file file:///target
 		op = sdk.Write
 	}
 	if !x.report.URL(at, address, op) {
@@ -96,6 +97,10 @@ func (x *execution) upload(at report.Place, value program.Value) {
 	if value.Operand && x.report.URL(at, value.Text, sdk.Read) {
 		return
 	}
+	isBody := !slices.Contains([]string{"-H", "--header", "--proxy-header", "-w", "--write-out"}, value.Flag) && x.line.Traits.Has(program.Downloads)
+	if isBody {
+		x.sendText(value.Text)
+	}
 	marker := strings.IndexAny(value.Text, "@<")
 	if marker < 0 {
 		return
@@ -104,7 +109,9 @@ func (x *execution) upload(at report.Place, value program.Value) {
 	named := value.Operand || value.Flag == "--data-urlencode" || value.Flag == "--variable"
 	if name == "" && value.Text[0] == '@' || (form || named) && strings.IndexByte(name, '=') == len(name)-1 || named && !strings.ContainsAny(name, "=:") {
 		file, _, _ := strings.Cut(value.Text[marker+1:], ";")
-		if file = strings.Trim(file, `"`); file != "-" {
+		if file = strings.Trim(file, `"`); isBody {
+			x.sendFile(at, text.Word{Text: x.report.Tilde(file)})
+		} else if file != "-" {
 			x.report.Path(at, x.report.Tilde(file), report.Use{Op: sdk.Read})
 		}
 	}
@@ -114,10 +121,12 @@ func (x *execution) upload(at report.Place, value program.Value) {
 // The container may read and change all of it. The project's own folders are not searched
 // for secrets, since nothing can be left out of a mount.
 func (x *execution) mount(at report.Place, spec string) {
-	source := ""
+	source, target := "", ""
 	for option := range strings.SplitSeq(spec, ",") {
 		if key, value, _ := strings.Cut(option, "="); key == "source" || key == "src" {
 			source = value
+		} else if key == "target" || key == "dst" || key == "destination" {
+			target = value
 		}
 	}
 	if colon := strings.IndexByte(spec[min(2, len(spec)):], ':'); source == "" && disk.HasDrive(spec) && colon >= 0 {
@@ -125,8 +134,14 @@ func (x *execution) mount(at report.Place, spec string) {
 	} else if before, _, ok := strings.Cut(spec, ":"); source == "" && ok {
 		source = before
 	}
+	if rest, ok := strings.CutPrefix(spec, source+":"); ok {
+		target, _, _ = strings.Cut(rest, ":")
+	}
 	if source = x.report.Tilde(source); !disk.IsAbs(source) && !strings.HasPrefix(source, ".") && text.Index(source) != 0 {
 		return // a named volume
+	}
+	if disk.IsAbs(target) {
+		x.mounts = append(x.mounts, disk.Alias{Name: disk.Clean(target), Target: disk.Clean(disk.Join(at.Dir, source))})
 	}
 	read := x.read(true)
 	if disk.Within(disk.Clean(disk.Join(at.Dir, source)), x.report.Effects.Workspace) {

@@ -19,9 +19,11 @@ type Call struct {
 	Args  []text.Word
 	Place report.Place
 	Input text.Stream
-	// Env holds the NAME=value settings made for this command alone.
+	// Env holds the variables that the call sets for it, as NAME=value.
 	Env      []string
 	Elevated bool
+	// Conditional says that it stands in a branch, and may not run.
+	Conditional bool
 }
 
 // Evaluator adds the effects of commands to one report.
@@ -30,9 +32,15 @@ type Evaluator struct {
 	Programs *program.Table
 	// Languages make the reader of each language, when the call first needs it.
 	Languages map[program.Language]func(*Evaluator) Language
+	// Inspectors are by program. WantedFacts names the costly facts that some plugin asks for.
+	Inspectors  map[string]Inspector
+	WantedFacts []string
 
-	started map[program.Language]Language
-	temps   int
+	// settings holds those that have been followed, and loadedVariables says that a command was given a file of variables.
+	settings        map[string]bool
+	loadedVariables bool
+	started         map[program.Language]Language
+	temps           int
 }
 
 // execution is one command being worked out.
@@ -48,6 +56,13 @@ type execution struct {
 	feeds text.Feeds
 	// alternative marks a reading after the first, which adds effects but not the command again.
 	alternative bool
+	// position is the command's among the effects, or -1 until it is recorded.
+	position int
+	// files are those that it reads, and sent those that it uploads. Its hosts are the report's contacts from firstContact on.
+	files, sent  []string
+	firstContact int
+	// mounts lead from a container's paths to this machine's.
+	mounts []disk.Alias
 }
 
 // Follow records the effects of call, and returns its output.
@@ -56,10 +71,10 @@ func (r *Evaluator) Follow(call Call) text.Stream {
 		return text.Stream{}
 	}
 	defer r.Report.Leave()
-	x := execution{evaluator: r, report: r.Report, call: call, feeds: r.Report.Holes.Feeds(call.Input.Text)}
+	x := execution{evaluator: r, report: r.Report, call: call, position: -1, firstContact: len(r.Report.Contacted), feeds: r.Report.Holes.Feeds(call.Input.Text)}
 	x.command = sdk.Command{Program: program.Name(call.Args[0].Text), Elevated: call.Elevated}
 	if !text.Known(x.command.Program) {
-		return x.unknownProgram()
+		return x.printed(x.unknownProgram())
 	}
 	for _, setting := range call.Env {
 		x.setting(setting)
@@ -103,7 +118,7 @@ func (x *execution) readAs(reading program.Invocation) text.Stream {
 	x.call.Elevated = x.call.Elevated || x.line.Traits.Has(program.Elevates)
 	x.call.Place.Windows = x.call.Place.Windows || x.line.Traits.Has(program.Windows)
 	x.values()
-	return x.finish()
+	return x.printed(x.finish())
 }
 
 // identify returns the row for the program, and records the running of a file named by its path.
@@ -165,7 +180,7 @@ func (x *execution) finish() text.Stream {
 	if content, written := x.writtenProgram(); written {
 		return x.runFile(content)
 	}
-	if x.line.Language == "" && (len(x.line.Rest) == 0 && !x.line.Traits.Has(program.Appends) || x.line.Traits.Has(program.Standalone)) {
+	if x.line.Language == "" && (len(x.line.Rest) == 0 && !x.line.Traits.Has(program.Appends) || x.line.Traits.Has(program.Standalone) || x.line.RunsOn != "") {
 		x.record()
 	}
 	for _, value := range x.line.Values {
@@ -175,6 +190,9 @@ func (x *execution) finish() text.Stream {
 	}
 	if x.line.Language != "" {
 		return x.interpret()
+	}
+	if x.line.RunsOn != "" {
+		return x.onRemote()
 	}
 	if len(x.line.Rest) > 0 || x.line.Traits.Has(program.Appends) {
 		return x.wrapped()
@@ -186,13 +204,27 @@ func (x *execution) record() {
 	if x.alternative {
 		return
 	}
+	received := x.call.Input.Text + strings.Join(x.call.Env, "")
+	for _, word := range x.call.Args {
+		if !text.Known(word.Text) {
+			received += word.Text
+		}
+	}
+	x.report.Reaches(received, sdk.ToCommand)
+	x.command.Input, _ = x.report.Upstream(received)
 	x.command.FedBy, x.command.Elevated = x.feeds.List(), x.call.Elevated
 	x.command.Subcommands, x.command.Flags = text.Texts(x.line.Subcommands), x.report.Words(x.line.Flags, 1)
 	x.command.Operands = x.report.Words(x.line.Operands, 1+len(x.line.Subcommands))
 	if end := slices.Index(x.command.Operands, "--"); end >= 0 {
 		x.command.Operands = slices.Delete(x.command.Operands, end, end+1)
 	}
-	x.report.Command(x.command, x.call.Args)
+	x.position = x.report.Command(x.command, x.call.Args, x.call.Place, x.call.Env)
+	x.report.Fact(x.position, sdk.FactHost, x.report.Contacted[x.firstContact:]...)
+	x.report.Fact(x.position, sdk.FactUploads, x.sent...)
+	if inspect := x.evaluator.Inspectors[x.command.Program]; inspect != nil && x.report.Err() == nil {
+		line := x.line
+		inspect(x.evaluator, Subject{x.call, &line, x.report.Effects.Commands[x.position], x.report, x.position})
+	}
 }
 
 func (x *execution) nested(args []text.Word, input text.Stream) text.Stream {

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -16,7 +17,9 @@ var (
 	outputFolderFlags = []string{"outdir", "outputdir", "outputdirectory", "outputfolder", "outputpath", "destdir", "targetdir", "distdir", "builddir"}
 	// These two hold the ends of names.
 	commandFlags = []string{"command", "cmd", "exec", "execute", "run", "hook", "script", "shell", "pager", "editor", "program"}
-	secretFlags  = []string{"password", "passwd", "passphrase", "token", "secret", "apikey", "authkey"}
+	// credentialFlags end the names of those whose value is a file that the program uses and does not print.
+	credentialFlags = []string{"envfile", "envfileifexists", "dotenv", "kubeconfig", "key", "keyfile", "keypath", "cert", "varfile", "identityfile", "passwordfile", "tokenfile", "secretfile", "credentials", "credentialsfile", "netrcfile"}
+	secretFlags     = []string{"password", "passwd", "passphrase", "token", "secret", "apikey", "authkey"}
 )
 
 // plainName spells --out-dir, --outDir and -out_dir alike.
@@ -40,6 +43,22 @@ func isSecretFlag(flag string) bool {
 	}
 	first, _, _ := strings.Cut(strings.TrimLeft(flag, "-"), "-")
 	return endsInAny(plainName(flag), secretFlags) && !slices.Contains([]string{"no", "ask", "with", "show", "prompt", "use", "secret"}, first)
+}
+
+func isCredentialFlag(value program.Value) bool {
+	if len(value.Flag) < len("-key") || value.Role != program.Read && value.Role != program.Guess && value.Role != program.Argument || value.Operand && value.Role == program.Read {
+		return false
+	}
+	name := plainName(value.Flag)
+	return endsInAny(name, credentialFlags) && !strings.HasPrefix(name, "from")
+}
+
+// credential records a file that a program is given as its key or its variables.
+func (x *execution) credential(at report.Place, value program.Value) {
+	x.report.GuessAs(at, value.Word, report.Use{Op: sdk.Read, Credential: true})
+	if strings.Contains(strings.ToLower(value.Flag+path.Base(value.Text)), "env") {
+		x.evaluator.loadedVariables = true
+	}
 }
 
 // guess records what a value of unknown meaning may be, going by the name of its flag.

@@ -55,14 +55,14 @@ func (x *execution) code() (string, sdk.Script) {
 		if !written {
 			return "", sdk.ScriptFile
 		}
-		return CodeIn(content)
+		return x.report.CodeIn(content)
 	}
 	if !x.line.Traits.Has(program.Interpreter) && x.line.Language != program.SQL || x.call.Input.From == text.Nothing && x.line.Traits.Has(program.Info) {
 		return "", ""
 	}
 	input := x.call.Input
 	x.call.Input = text.Stream{Text: text.Output(0), From: text.File} // the code has used it up
-	return CodeIn(input)
+	return x.report.CodeIn(input)
 }
 
 func (x *execution) inlineCode() (string, bool) {
@@ -77,30 +77,6 @@ func (x *execution) inlineCode() (string, bool) {
 		}
 	}
 	return strings.Join(pieces, " "), true
-}
-
-// CodeIn returns the code in a stream that is run, and where it counts as coming from.
-// The unknown lines of a file are left out: they are no different from any script on the disk.
-func CodeIn(stream text.Stream) (string, sdk.Script) {
-	switch stream.From {
-	case text.Nothing:
-		return "", sdk.ScriptNone
-	case text.Written:
-		return stream.Text, sdk.ScriptInline
-	case text.Pipe:
-		return stream.Text, sdk.ScriptFed
-	}
-	var code strings.Builder
-	for line := range strings.Lines(stream.Text) {
-		for unknown := true; unknown; {
-			line, unknown = strings.CutPrefix(line, text.Output(0))
-		}
-		code.WriteString(line)
-	}
-	if strings.TrimSpace(code.String()) == "" {
-		return "", sdk.ScriptFile
-	}
-	return code.String(), sdk.ScriptFed
 }
 
 // evaluate records the command and follows its code.
@@ -122,8 +98,8 @@ func (x *execution) evaluate(code string) text.Stream {
 		x.command.Script, x.feeds = sdk.ScriptFed, result.Runs
 		x.record()
 	}
-	if result.Output.From == text.Nothing { // the language does not follow what is printed
-		return x.unknownOutput()
+	if result.Output.From == text.Nothing { // the language follows only some of what is printed
+		return text.Stream{Text: result.Output.Text + x.unknownOutput().Text}
 	}
 	return result.Output
 }
@@ -138,7 +114,7 @@ func (x *execution) writtenProgram() (text.Stream, bool) {
 
 // runFile follows a file that the call wrote and now runs, in the language that its first line names.
 func (x *execution) runFile(content text.Stream) text.Stream {
-	code, origin := CodeIn(content)
+	code, origin := x.report.CodeIn(content)
 	x.command.Script, x.line.Language = origin, program.Bash
 	if line, _, _ := strings.Cut(strings.TrimSpace(code), "\n"); strings.HasPrefix(line, "#!") {
 		for word := range strings.FieldsSeq(line[2:]) {

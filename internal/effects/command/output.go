@@ -18,7 +18,12 @@ import (
 
 // output returns what the command prints, as far as that can be known.
 func (x *execution) output() text.Stream {
+	if x.line.Prints == program.PrintsEnvironment && len(x.operands()) > 0 {
+		x.line.Prints = program.PrintsVariable
+	}
 	switch x.line.Prints {
+	case program.PrintsEnvironment:
+		return text.Stream{Text: x.report.Holes.New(text.Hole{Source: Environment}) + "\n"}
 	case "", program.PrintsUnknown:
 		return x.unknownOutput()
 	case program.PrintsNothing:
@@ -113,11 +118,14 @@ func (x *execution) lines() []string {
 	case program.PrintsProgram:
 		return []string{x.installed(first)}
 	case program.PrintsUser:
-		first = "USER"
+		operands = []string{"USER"}
 		fallthrough
 	case program.PrintsVariable:
-		value, _ := x.report.Variable(first)
-		return []string{cmp.Or(value, text.Output(0))}
+		for i, name := range operands {
+			value, _ := x.report.Variable(name)
+			operands[i] = cmp.Or(value, x.report.Holes.New(text.Hole{Source: "$" + name}))
+		}
+		return operands
 	}
 	return []string{x.respell(first, operands)}
 }
@@ -145,6 +153,9 @@ func (x *execution) respell(name string, operands []string) string {
 // foundPaths returns what grep -l, fd and the like print.
 func (x *execution) foundPaths() (paths []string) {
 	filter := x.filter()
+	if inverted := slices.ContainsFunc(x.line.Flags, func(flag text.Word) bool { return flag.Text == "-L" || flag.Text == "--files-without-match" }); !inverted {
+		filter.Picks, filter.OnlyPicked = x.report.Picks(x.matches()), true
+	}
 	some := len(filter.Rules) > 0 || x.line.Has(program.Pattern) || filter.Ignores
 	for _, root := range slices.Concat(x.all(program.Read), x.all(program.List), x.all(program.Stat)) {
 		if x.report.Disk.Kind(disk.Join(x.call.Place.Dir, root.Text)) == disk.File || strings.ContainsAny(root.Text, "*?") {

@@ -32,6 +32,12 @@ var (
 
 // setting follows a variable or an option whose value is a command or a file.
 func (x *execution) setting(assignment string) {
+	if x.evaluator.settings[assignment] {
+		return // an exported variable comes with every later command
+	} else if x.evaluator.settings == nil {
+		x.evaluator.settings = map[string]bool{}
+	}
+	x.evaluator.settings[assignment] = true
 	name, value, _ := strings.Cut(assignment, "=")
 	x.report.Assigned(name, value)
 	if word, rest, spaced := strings.Cut(assignment, " "); spaced && len(word) < len(name) { // ssh -o 'ProxyCommand ...'
@@ -42,7 +48,7 @@ func (x *execution) setting(assignment string) {
 	command := strings.TrimLeft(value, "!|")
 	switch {
 	case slices.Contains(fileSettings, name):
-		x.report.Path(x.call.Place, x.report.Tilde(value), report.Use{Op: sdk.Read})
+		x.report.Path(x.call.Place, x.report.Tilde(value), report.Use{Op: sdk.Read, Credential: name == "identityfile"})
 		return
 	case section == "alias" && name != section:
 		if command == value {

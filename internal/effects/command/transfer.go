@@ -22,7 +22,9 @@ func (x *execution) transfer() {
 	if target == "" && x.line.Traits.Has(program.Links) {
 		target = "."
 	}
-	if target = x.report.Tilde(target); x.line.Traits.Has(program.Network) && x.remote(x.base, target) {
+	target = x.report.Tilde(target)
+	uploads := x.line.Traits.Has(program.Network) && x.remote(x.base, target)
+	if uploads {
 		target = ""
 	}
 	if target != "" && !into && !x.line.Traits.Has(program.Merges|program.Fills) {
@@ -35,7 +37,9 @@ func (x *execution) transfer() {
 		source.Text = x.report.Tilde(source.Text)
 		local := !x.line.Traits.Has(program.Network) || !x.remote(x.base, source.Text)
 		if local {
-			x.take(source)
+			if x.take(source, target); uploads && !x.line.Traits.Has(program.Container) {
+				x.noteSent(x.base, source.Text)
+			}
 		} else if _, rest, ok := strings.Cut(source.Text, ":"); ok {
 			source.Text = "./" + rest
 		}
@@ -48,7 +52,7 @@ func (x *execution) transfer() {
 }
 
 // take records what happens to a source.
-func (x *execution) take(source text.Word) {
+func (x *execution) take(source text.Word, target string) {
 	if x.line.Traits.Has(program.Symlinks) {
 		x.report.Access(x.base, source, report.Use{Op: sdk.Stat})
 		return
@@ -56,6 +60,9 @@ func (x *execution) take(source text.Word) {
 	recursive := x.line.Traits.Has(program.Recursive)
 	read := x.read(recursive)
 	read.Renames = x.line.Traits.Has(program.Moves) && !x.line.Traits.Has(program.Follows|program.Network)
+	if read.Renames && x.staysInWorkspace(source.Text, target) {
+		read.Search = nil
+	}
 	x.report.Access(x.base, source, read)
 	if x.line.Traits.Has(program.Moves) {
 		x.use(x.base, source, report.Use{Op: sdk.Delete, Recursive: recursive})
@@ -109,6 +116,14 @@ func (x *execution) bind(value program.Value, later []program.Value) {
 	}
 }
 
+// staysInWorkspace reports whether a move keeps all below a folder as protected as it was. Rules name hidden folders.
+func (x *execution) staysInWorkspace(source, target string) bool {
+	from, kind, _ := x.report.Disk.Resolve(disk.Join(x.base.Dir, source), false)
+	to, _, _ := x.report.Disk.Resolve(disk.Join(x.base.Dir, target), true)
+	return kind == disk.Folder && target != "" && path.Base(from)[0] != '.' && x.report.Effects.InWorkspace(from) && x.report.Effects.InWorkspace(to) &&
+		!slices.ContainsFunc(x.report.Links, func(link disk.Alias) bool { return disk.Within(link.Target, from) })
+}
+
 // destination returns the path that source gets. To rsync, a final slash means a folder's contents.
 func (x *execution) destination(source, target string, into bool) string {
 	if x.base.Windows || disk.IsWindows(source) {
@@ -135,7 +150,13 @@ func (x *execution) put(source, destination string, local bool) {
 	recursive := x.line.Traits.Has(program.Recursive) && (!local || kind == disk.Folder || kind == disk.Missing)
 	word := text.Word{Text: destination}
 	renames := x.line.Traits.Has(program.Moves | program.Links | program.Symlinks)
-	x.use(x.base, word, report.Use{Op: sdk.Write, Recursive: recursive, Dir: recursive && kind == disk.Folder, Renames: renames})
+	_, there, _ := x.report.Disk.Resolve(disk.Join(x.base.Dir, destination), false)
+	if x.line.Traits.Has(program.NoClobber) && there == disk.File {
+		x.use(x.base, word, report.Use{Op: sdk.Stat})
+		return
+	}
+	overlaps := kind == disk.Folder && there == disk.Folder && x.overlap(from, disk.Join(x.base.Dir, destination))
+	x.use(x.base, word, report.Use{Op: sdk.Write, Recursive: recursive, Dir: recursive && kind == disk.Folder, Renames: renames, Edits: overlaps})
 	if x.line.Traits.Has(program.Mirrors) {
 		x.use(x.base, text.Word{Text: destination + "/"}, report.Use{Op: sdk.Delete, Recursive: true}) // through a link too
 	}
@@ -154,4 +175,14 @@ func (x *execution) put(source, destination string, local bool) {
 			x.report.Disk.MakeLink(link, resolved)
 		}
 	}
+}
+
+// overlap reports whether copying one folder into another meets a name that is already there.
+func (x *execution) overlap(from, to string) (met bool) {
+	from, _, _ = x.report.Disk.Resolve(from, true)
+	err := x.report.Disk.List(from, func(name string, _ disk.Kind) bool {
+		met = x.report.Disk.Kind(disk.Child(to, name)) != disk.Missing
+		return !met && x.report.Spend(0, len(name))
+	})
+	return met || err != nil
 }

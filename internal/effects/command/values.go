@@ -22,6 +22,9 @@ func (x *execution) values() {
 	if x.line.Traits.Has(program.SecretInput) {
 		x.report.Secret(strings.TrimSpace(x.call.Input.Text))
 	}
+	if x.line.Traits.Has(program.Sends) {
+		x.sendText(x.call.Input.Text)
+	}
 	all := x.line.Values
 	x.base = x.within(x.call.Place, program.Base)
 	for i, value := range all {
@@ -43,6 +46,9 @@ func (x *execution) values() {
 		}
 		if isSecretFlag(value.Flag) {
 			x.report.Secret(value.Text)
+		}
+		if isCredentialFlag(value) {
+			value.Role = program.Credential
 		}
 		switch value.Role {
 		case program.Text, program.Code:
@@ -75,6 +81,10 @@ func (x *execution) value(at report.Place, value program.Value) {
 	switch value.Role {
 	case program.Guess, program.Argument:
 		x.guess(at, value)
+	case program.Credential:
+		x.credential(at, value)
+	case program.Send:
+		x.sendFile(at, value.Word)
 	case program.Results:
 		x.results(at, value.Word, false)
 	case program.Clear:
@@ -86,7 +96,7 @@ func (x *execution) value(at report.Place, value program.Value) {
 	case program.Change:
 		if x.report.PathLike(at, value.Word) {
 			folder := x.report.Disk.Kind(disk.Join(at.Dir, value.Text)) == disk.Folder
-			x.use(at, value.Word, report.Use{Op: sdk.Write, Recursive: folder, Filtered: folder})
+			x.use(at, value.Word, report.Use{Op: sdk.Write, Recursive: folder, Filtered: folder, Edits: true, Adds: x.command.Program == "git"}) // what git replaces is a fact of its own
 		}
 	case program.Listing:
 		for _, file := range splitItems(x.contents(at, value.Word), true) {
@@ -167,11 +177,12 @@ func (x *execution) plain(at report.Place, value program.Value, use report.Use) 
 	}
 	switch {
 	case value.Role == program.Edit, value.Role == program.Update:
-		x.use(at, value.Word, report.Use{Op: sdk.Write, Recursive: use.Recursive})
+		x.use(at, value.Word, report.Use{Op: sdk.Write, Recursive: use.Recursive, Edits: true, Adds: value.Role == program.Update})
 	case value.Role == program.Write && !x.line.Traits.Has(program.Dry):
 		x.saved(at, value.Text)
 	}
 	if use.Op == sdk.Read {
+		x.noteRead(at, value.Text)
 		content, _ := x.report.Content(at, value.Text)
 		x.feeds |= x.report.Holes.Feeds(content.Text)
 	}
@@ -205,14 +216,15 @@ func (x *execution) use(at report.Place, word text.Word, use report.Use) {
 	if x.line.Traits.Has(program.Dry) && (use.Op == sdk.Write || use.Op == sdk.Delete) {
 		use = report.Use{Op: sdk.Stat}
 	}
+	use.Adds = use.Adds || x.line.Traits.Has(program.Adds)
 	x.report.Access(at, word, use)
 }
 
 func (x *execution) read(recursive bool) report.Use {
 	if !recursive {
-		return report.Use{Op: sdk.Read}
+		return x.searched(report.Use{Op: sdk.Read})
 	}
-	return report.Use{Op: sdk.Read, Recursive: true, Search: x.filter()}
+	return x.searched(report.Use{Op: sdk.Read, Recursive: true, Search: x.filter()})
 }
 
 // filter returns the command's own choice of the files below a folder.
@@ -223,11 +235,17 @@ func (x *execution) filter() *walk.Filter {
 		Follow:     x.line.Traits.Has(program.Follows),
 		OmitFile:   x.line.OmitFile, OmitFolder: x.line.OmitFolder,
 	}
+	if x.command.Program == "git" {
+		filter.OmitFile, filter.OmitFolder = "':!*%s'", "':!*%s/*'"
+	}
 	var kept []walk.Rule
 	for _, value := range x.line.Values {
 		pattern, folders := strings.CutSuffix(value.Text, "/")
 		if !text.Known(pattern) && value.Role == program.Include {
 			pattern = "*"
+		}
+		if excluded, ok := strings.CutPrefix(pattern, ":!"); ok && value.Role == program.Read { // git's pathspec
+			value.Role, pattern = program.Exclude, excluded
 		}
 		if value.Role == program.Filter {
 			value.Role, pattern = filterRule(pattern)

@@ -2,6 +2,7 @@
 package patch
 
 import (
+	"iter"
 	"strconv"
 	"strings"
 
@@ -63,6 +64,29 @@ func Unified(diff string) (changes []Change) {
 		}
 	}
 	return changes
+}
+
+// Added yields each file that a patch in either format writes, with the lines that it gains.
+func Added(patch string) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		var added strings.Builder
+		name := ""
+		for line := range strings.Lines(patch + "\n+++ end") {
+			header := Codex(line)
+			if next, ok := strings.CutPrefix(line, "+++ "); ok {
+				header = []Change{{sdk.Write, diffPath(next, "b/")}}
+			}
+			if len(header) > 0 {
+				if added.Len() > 0 && !yield(name, added.String()) {
+					return
+				}
+				name = header[0].Path
+				added.Reset()
+			} else if gained, ok := strings.CutPrefix(line, "+"); ok {
+				added.WriteString(gained)
+			}
+		}
+	}
 }
 
 func diffPath(field, prefix string) string {

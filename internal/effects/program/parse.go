@@ -22,6 +22,7 @@ type Invocation struct {
 	Traits   Traits
 	Language Language
 	Prints   Output
+	RunsOn   string
 	// Values are in the order written.
 	Values []Value
 	// Subcommands, Flags and Operands are the words as [sdk.Command] has them, but with any "--" among the operands.
@@ -84,7 +85,7 @@ func (s *Spec) Readings(args []text.Word, piped bool) (readings []Invocation, co
 func (p *parser) plausible() bool {
 	slots := p.withModes().slots
 	switch {
-	case len(slots) == 0:
+	case len(slots) == 0, p.spec.runsOn != "":
 		return true
 	case len(p.line.Rest) > 0:
 		return text.Known(p.line.Rest[0].Text)
@@ -122,7 +123,7 @@ func (s *Spec) parse(args []text.Word, piped bool, takeValue []int) parser {
 	p.line.Operands = append(p.line.Operands, p.args...) // find's expression
 	spec := p.withModes()
 	p.line.Traits |= spec.traits
-	p.line.Language, p.line.Prints = spec.language, spec.prints
+	p.line.Language, p.line.Prints, p.line.RunsOn = spec.language, spec.prints, spec.runsOn
 	p.line.OmitFile, p.line.OmitFolder = spec.omitFile, spec.omitFolder
 	p.assign(&spec, piped)
 	if len(spec.commands) > 0 && len(spec.slots) == 0 {

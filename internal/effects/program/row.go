@@ -27,6 +27,8 @@ type Row struct {
 	Also string
 	// Language is what the program's code is written in.
 	Language Language
+	// RunsOn is the kind of place where its command runs, if not on this machine: ssh, container, pod or image.
+	RunsOn string
 	// Prints says what the program's output is, where that can be worked out.
 	Prints Output
 	// Modes change the row when one of the flags in their If is given, or, with no If, when all the modes before them do. Their Operands, Default,
@@ -73,8 +75,10 @@ const (
 	Base   Role = "base"   // the working folder for operands
 	OutDir Role = "outdir" // the working folder for what is written
 
-	Secret Role = "secret" // a password or token
-	Login  Role = "login"  // user:password, user%password or user,password
+	Credential Role = "credential" // a file of keys or variables that it uses, and does not print
+	Send       Role = "send"       // a file that goes to another machine
+	Secret     Role = "secret"     // a password or token
+	Login      Role = "login"      // user:password, user%password or user,password
 
 	URL     Role = "url"     // an address, whose scheme may be left out
 	Host    Role = "host"    // [user@]host
@@ -106,6 +110,9 @@ const (
 	Encoded     Role = "encoded"     // the same, in base64 of UTF-16
 	Script      Role = "script"      // a file of code
 	Argument    Role = "argument"    // an argument of that code
+	Entry       Role = "entry"       // the program that a container starts with
+	RemoteShell Role = "remoteshell" // shell code to run elsewhere
+	RemoteDir   Role = "remotedir"   // the working folder there
 	Placeholder Role = "placeholder" // what xargs replaces with a line of its input
 	Items       Role = "items"       // a file that stands in for the input
 
@@ -118,9 +125,9 @@ const (
 
 var roles = []Role{
 	Text, Guess, Stat, List, Read, Write, Delete, Execute, Edit, Update, Recode, Suffix, Change, Mkdir, Unpack, Results, Prune, Clear, Attrs, Archive, Listing,
-	Source, Target, Into, Diff, Patch, Bind, Chdir, Base, OutDir, Secret, Login, URL, Host, Remote, Origin, Address, Upload, Mount, Rev, Setting,
+	Source, Target, Into, Diff, Patch, Bind, Chdir, Base, OutDir, Credential, Send, Secret, Login, URL, Host, Remote, Origin, Address, Upload, Mount, Rev, Setting,
 	Pattern, Patterns, Include, Exclude, SkipFile, SkipFolder, Keep, Glob, Filter, Type, Extension,
-	Command, Line, Module, Shell, Code, Encoded, Script, Argument, Placeholder, Items, Ex, Lisp, Console, Action,
+	Command, Line, Module, Shell, Code, Encoded, Script, Argument, Entry, RemoteShell, RemoteDir, Placeholder, Items, Ex, Lisp, Console, Action,
 }
 
 // Traits is a set of facts about a program or one run of it.
@@ -149,7 +156,10 @@ const (
 	WritesTrees // recursion applies to what is written too
 	InTemp      // what it makes is in the temp folder
 	UsesFolder  // it reads its working folder, as git does
+	Adds        // it only adds to the files that it writes
+	NoClobber   // it leaves a target that exists alone
 
+	Searches    // it prints the lines that its pattern matches
 	SkipsHidden // a search skips hidden files
 	Hidden      // ...or not after all
 	Ignores     // a search honours ignore files
@@ -159,6 +169,7 @@ const (
 
 	Elevates    // it raises privileges
 	Downloads   // its output comes from the network
+	Sends       // its input goes there
 	Saves       // it saves a download under the URL's last part, unless given a file to write
 	Decodes     // its output is decoded input
 	Interpreter // without code it runs its input
@@ -188,9 +199,9 @@ const (
 // traitNames is in the order of the constants.
 var traitNames = []string{
 	"switch", "either", "recursive", "dry", "info",
-	"moves", "symlinks", "links", "mirrors", "merges", "prunes", "fills", "parents", "clears", "keeps", "network", "container", "writestrees", "intemp", "usesfolder",
-	"skipshidden", "hidden", "ignores", "noignore", "follows", "shallow",
-	"elevates", "downloads", "saves", "decodes", "interpreter", "stdin", "secretinput", "maywrap", "appends", "itemsfirst", "ownsdashes", "standalone", "piped", "lonefile", "finds",
+	"moves", "symlinks", "links", "mirrors", "merges", "prunes", "fills", "parents", "clears", "keeps", "network", "container", "writestrees", "intemp", "usesfolder", "adds", "noclobber",
+	"searches", "skipshidden", "hidden", "ignores", "noignore", "follows", "shallow",
+	"elevates", "downloads", "sends", "saves", "decodes", "interpreter", "stdin", "secretinput", "maywrap", "appends", "itemsfirst", "ownsdashes", "standalone", "piped", "lonefile", "finds",
 	"literal", "ordered", "positional", "long", "allletters", "bundled", "keyed", "shared", "noguess", "windows",
 }
 
@@ -219,26 +230,27 @@ type Output string
 
 // The outputs that are worked out.
 const (
-	PrintsNothing  Output = "nothing"
-	PrintsInput    Output = "input"    // its files or input, as they are
-	PrintsSome     Output = "some"     // some lines of those
-	PrintsEcho     Output = "echo"     // its arguments
-	PrintsFormat   Output = "format"   // its arguments, as printf does
-	PrintsOperands Output = "operands" // its operands, a line each
-	PrintsWords    Output = "words"    // its operands, on one line
-	PrintsProgram  Output = "program"  // where its operand is installed
-	PrintsCwd      Output = "cwd"
-	PrintsJoined   Output = "joined" // its arguments, joined into a path
-	PrintsDirname  Output = "dirname"
-	PrintsBasename Output = "basename"
-	PrintsRealpath Output = "realpath"
-	PrintsTemp     Output = "temp"       // the name of a new file: a folder if Recursive, in the temp folder if InTemp
-	PrintsUser     Output = "user"       // the user's name
-	PrintsVariable Output = "variable"   // an environment variable
-	PrintsName     Output = "name"       // a number or other harmless word
-	PrintsRoot     Output = "repository" // the top of the git repository
-	PrintsGitDir   Output = "gitdir"
-	PrintsEntries  Output = "entries" // the names in a folder
-	PrintsPaths    Output = "paths"   // the paths that it found below its operands
-	PrintsUnknown  Output = "unknown"
+	PrintsNothing     Output = "nothing"
+	PrintsInput       Output = "input"    // its files or input, as they are
+	PrintsSome        Output = "some"     // some lines of those
+	PrintsEcho        Output = "echo"     // its arguments
+	PrintsFormat      Output = "format"   // its arguments, as printf does
+	PrintsOperands    Output = "operands" // its operands, a line each
+	PrintsWords       Output = "words"    // its operands, on one line
+	PrintsProgram     Output = "program"  // where its operand is installed
+	PrintsCwd         Output = "cwd"
+	PrintsJoined      Output = "joined" // its arguments, joined into a path
+	PrintsDirname     Output = "dirname"
+	PrintsBasename    Output = "basename"
+	PrintsRealpath    Output = "realpath"
+	PrintsTemp        Output = "temp"        // the name of a new file: a folder if Recursive, in the temp folder if InTemp
+	PrintsUser        Output = "user"        // the user's name
+	PrintsVariable    Output = "variable"    // an environment variable
+	PrintsEnvironment Output = "environment" // every variable, unless it is given operands
+	PrintsName        Output = "name"        // a number or other harmless word
+	PrintsRoot        Output = "repository"  // the top of the git repository
+	PrintsGitDir      Output = "gitdir"
+	PrintsEntries     Output = "entries" // the names in a folder
+	PrintsPaths       Output = "paths"   // the paths that it found below its operands
+	PrintsUnknown     Output = "unknown"
 )

@@ -26,7 +26,7 @@ var windowsRows = []Row{
 		Flags: cmdletFlags + "list:" + pathFlags + "recursive: -recurse -r /s; include: -filter -include; text: -depth; switch: /a /b /o"},
 	{Names: "get-item, gi, resolve-path, convert-path", Operands: "stat...", Flags: cmdletFlags + "stat:" + pathFlags, Prints: PrintsOperands},
 	{Names: "test-path, get-acl, get-itemproperty", Operands: "stat...", Flags: cmdletFlags + "stat:" + pathFlags},
-	{Names: "select-string, sls", Operands: "pattern read...", Flags: cmdletFlags + "read:" + pathFlags + "pattern: -pattern; text: -context"},
+	{Names: "select-string, sls", Operands: "pattern read...", Is: "searches", Flags: cmdletFlags + "read:" + pathFlags + "pattern: -pattern; text: -context"},
 	{Names: "select-xml", Operands: "pattern read...", Flags: "read:" + pathFlags + "pattern: -xpath; text: -content -namespace"},
 	{Names: "findstr", Operands: "pattern read...", Flags: "recursive: /s; pattern@text: /c"},
 	{Names: "compress-archive", Operands: "read write", Is: "recursive", Flags: "read:" + pathFlags + "write: -destinationpath; dry: -whatif"},

@@ -1,7 +1,7 @@
 package program
 
-const copyFlags = "into: -t --target-directory; merges: -T --no-target-directory; text: -S --suffix; ?text: --backup; " +
-	"switch: -f -i -v -b -u -p --force --interactive --verbose --update --no-clobber; "
+const copyFlags = "noclobber: -n --no-clobber; into: -t --target-directory; merges: -T --no-target-directory; text: -S --suffix; ?text: --backup; " +
+	"switch: -f -i -v -b -u -p --force --interactive --verbose --update; "
 
 // fileRows are programs that make, move, remove and look at files.
 var fileRows = []Row{
@@ -12,8 +12,8 @@ var fileRows = []Row{
 	{Names: "shred, gshred", Operands: "delete...", Flags: "text: -n --iterations -s --size; read: --random-source"},
 	{Names: "cp, gcp", Operands: "source... target", Prints: PrintsNothing,
 		Flags: copyFlags + "recursive: -r -R -a --recursive --archive; follows: -L --dereference; symlinks: -s --symbolic-link; links: -l --link; " +
-			"parents: --parents; text: --no-preserve --sparse; ?text: --preserve --reflink; switch: -n -d -P -H -x --no-dereference"},
-	{Names: "mv, gmv, zf_mv, gio move", Operands: "source... target", Flags: copyFlags + "switch: -n", Is: "moves recursive", Prints: PrintsNothing},
+			"parents: --parents; text: --no-preserve --sparse; ?text: --preserve --reflink; switch: -d -P -H -x --no-dereference"},
+	{Names: "mv, gmv, zf_mv, gio move", Operands: "source... target", Flags: copyFlags, Is: "moves recursive", Prints: PrintsNothing},
 	{Names: "gio copy", Operands: "source... target", Flags: copyFlags},
 	// Their patterns are their own, and stand for whatever is in the folder.
 	{Names: "zmv, mmv", Operands: "source target", Is: "moves recursive merges", Flags: "dry: -n; shell: -p -P; text: -o"},
@@ -24,11 +24,11 @@ var fileRows = []Row{
 		Modes: []Row{{If: "-d --directory", Operands: "mkdir..."}}},
 	{Names: "rename, prename, file-rename, perl-rename, rename.ul", Operands: "pattern source...", Is: "moves", Flags: "dry: -n --nono --no-act; pattern: -e -E; switch: -v -f"},
 	{Names: "mkdir, gmkdir, zf_mkdir, mkdirp", Operands: "mkdir...", Flags: "text: -m --mode", Prints: PrintsNothing},
-	{Names: "touch, gtouch", Operands: "write...", Flags: "text: -d --date -t --time -A; stat: -r --reference", Prints: PrintsNothing},
+	{Names: "touch, gtouch", Operands: "write...", Flags: "text: -d --date -t --time -A; stat: -r --reference", Is: "adds", Prints: PrintsNothing},
 	{Names: "truncate, gtruncate", Operands: "write...", Flags: "text: -s --size; stat: -r --reference"},
 	{Names: "fallocate", Operands: "update...", Flags: "text: -l --length -o --offset"},
 	{Names: "mkfifo, mknod", Operands: "write text...", Flags: "text: -m --mode"},
-	{Names: "tee, gtee, sponge, gio save", Operands: "write...", Prints: PrintsInput},
+	{Names: "tee, gtee, sponge, gio save", Operands: "write...", Flags: "adds: -a --append", Prints: PrintsInput},
 	{Names: "dd, gdd, dcfldd, dc3dd", Flags: "read: if; write: of", Is: "keyed noguess", Prints: PrintsInput},
 	{Names: "ddrescue", Operands: "read write update", Flags: "text: -b -c -i -o -r -s; switch: -f -n -d -v --force"},
 	{Names: "mktemp", Operands: "text", Flags: "stat: -p; ?stat: --tmpdir; text: --suffix", Prints: PrintsTemp,
@@ -80,7 +80,8 @@ var fileRows = []Row{
 	{Names: "true, false, :, sleep, wait, kill, umask, ulimit, hash, unalias, jobs, disown, getopts", Is: "literal", Prints: PrintsNothing},
 	{Names: "which", Operands: "text...", Prints: PrintsProgram},
 	{Names: "whoami, logname", Prints: PrintsUser},
-	{Names: "printenv", Operands: "text...", Prints: PrintsVariable},
+	{Names: "printenv", Operands: "text...", Prints: PrintsEnvironment},
+	{Names: "set, export, declare, typeset", Prints: PrintsEnvironment}, // the shell acts on them itself if they have operands
 	{Names: "date", Operands: "text...", Flags: "read: -f --file; stat: -r --reference; text: -d --date", Prints: PrintsName},
 	{Names: "seq, nproc, uuidgen, id, uname, hostname, pidof", Is: "literal", Prints: PrintsName},
 	{Names: "ps, help, whatis, apropos, expr, yes, say, notify-send, tput, locate", Is: "literal"},

@@ -33,7 +33,7 @@ var launcherRows = []Row{
 		Modes: []Row{{If: "-c --shell-mode", Operands: "line"}}},
 	{Names: "npm explore", Operands: "text line"},
 	{Names: "cross-env-shell, lerna exec, pueue add, tsp", Operands: "line", Flags: "text: --scope --ignore -L -N -D"},
-	{Names: "dotenv, dotenv run, dotenvx run, env-cmd", Operands: "command", Flags: "read: -e -f --file --env-file; text: -v"},
+	{Names: "dotenv, dotenv run, dotenvx run, env-cmd", Operands: "command", Flags: "credential: -e -f --file --env-file; text: -v"},
 	{Names: "dotenv list, dotenv get, dotenvx get", Operands: "text...", Also: "read@.env"},
 	{Names: "nix-shell", Operands: "text...", Flags: "shell: --run --command"},
 	{Names: "nix develop, nix shell", Operands: "text...", Flags: "command: -c --command"},

@@ -22,11 +22,12 @@ var textRows = []Row{
 			"mkdir: -T --temporary-directory; shell: --compress-program"},
 	{Names: "uniq", Operands: "read write", Flags: "text: -f --skip-fields -s --skip-chars -w --check-chars", Is: "allletters", Prints: PrintsSome,
 		Modes: []Row{{If: "-c --count", Prints: PrintsUnknown}}},
-	{Names: "glow, od, hexdump, hd, hexyl, strings, fold, fmt, pr, expand, unexpand, look, ptx, comm, cmp, join, tsort, readelf, objdump, nm, size, zcmp, zdiff, " + hashNames,
+	{Names: "glow, od, hexdump, hd, hexyl, strings, fold, fmt, pr, expand, unexpand, look, ptx, comm, cmp, join, tsort, readelf, objdump, nm, size, zcmp, zdiff",
 		Operands: "read..."},
 	{Names: "file", Operands: "read...", Flags: "listing: -f --files-from; read: -m --magic-file; text: -F -e -P"},
 	{Names: "wc", Operands: "read...", Flags: "listing: --files0-from", Prints: PrintsName},
 	{Names: "nl", Operands: "read...", Flags: "text: -b -s -w -v -n -i"},
+	{Names: hashNames, Operands: "read...", Prints: PrintsName},
 	{Names: "cut", Operands: "read...", Flags: "text: -d --delimiter -f --fields -c --characters -b --bytes --output-delimiter"},
 	{Names: "paste", Operands: "read...", Flags: "text: -d --delimiters"},
 	{Names: "column", Operands: "read...", Flags: "text: -c -s --separator -o --output-separator -N"},
@@ -43,18 +44,19 @@ var textRows = []Row{
 			"switch: -R -N -f -s -b -l -t -u -E --forward --reverse --batch --force --silent"},
 	{Names: "apply_patch, applypatch", Operands: "patch...", Default: "-", Is: "literal"},
 
-	{Names: "grep, egrep, fgrep, ggrep, zgrep, zegrep, zfgrep, bzgrep, xzgrep, zstdgrep, pcregrep, pcre2grep, ugrep, ug", Operands: "pattern read...", Prints: PrintsSome, Is: "allletters",
+	{Names: "grep, egrep, fgrep, ggrep, zgrep, zegrep, zfgrep, bzgrep, xzgrep, zstdgrep, pcregrep, pcre2grep, ugrep, ug", Operands: "pattern read...", Prints: PrintsSome, Is: "searches allletters",
 		Flags: grepFlags + "include: --include; skipfile: --exclude; skipfolder: --exclude-dir; read: --exclude-from; ?text: --color --colour; ?shell: --pager; " +
 			"text: -d --directories -D --devices --binary-files --group-separator",
 		Modes: []Row{
 			{If: "-r --recursive -d --directories", Is: "recursive", Default: "."},
 			{If: "-R --dereference-recursive", Is: "recursive follows", Default: "."},
-			{If: "-o --only-matching -c --count -n --line-number", Prints: PrintsUnknown},
+			{If: "-o --only-matching -n --line-number", Prints: PrintsUnknown},
+			{If: "-c --count -q --quiet --silent", Prints: PrintsName},
 			{If: "-l -L --files-with-matches --files-without-match", Prints: PrintsPaths},
 		}},
-	{Names: "rgrep", Operands: "pattern read...", Default: ".", Is: "recursive allletters",
+	{Names: "rgrep", Operands: "pattern read...", Default: ".", Is: "searches recursive allletters",
 		Flags: grepFlags + "include: --include; skipfile: --exclude; skipfolder: --exclude-dir; text: -d -D"},
-	{Names: "rg, rga", Operands: "pattern read...", Default: ".", Is: "recursive skipshidden ignores piped allletters",
+	{Names: "rg, rga", Operands: "pattern read...", Default: ".", Is: "searches recursive skipshidden ignores piped allletters",
 		Flags: grepFlags + "glob: -g --glob --iglob; type: -t --type; shell: --pre --hostname-bin; read: --ignore-file; " +
 			"text: -T --type-not --type-add -r --replace -j --threads -M --max-columns -E --encoding -d --max-depth --max-filesize --sort --sortr --color --colors " +
 			"--engine --pre-glob --context-separator --path-separator; " +
@@ -63,14 +65,16 @@ var textRows = []Row{
 			"hidden: -. --hidden; noignore: --no-ignore --no-ignore-vcs --no-ignore-dot --no-ignore-parent --no-ignore-exclude --no-ignore-global --no-ignore-files; follows: -L --follow; " +
 			"hidden noignore: -u --unrestricted", // that takes -uu, but a row cannot count
 		Modes: []Row{
+			{If: "-c --count --count-matches -q --quiet", Prints: PrintsName},
+			{If: "--json", Prints: PrintsUnknown},
 			{If: "--files", Operands: "list...", Prints: PrintsPaths},
 			{If: "-l --files-with-matches --files-without-match", Prints: PrintsPaths},
 		}},
-	{Names: "ag", Operands: "pattern read...", Default: ".", Is: "recursive skipshidden ignores piped",
+	{Names: "ag", Operands: "pattern read...", Default: ".", Is: "searches recursive skipshidden ignores piped",
 		Flags: "text: -m -G --depth; exclude: --ignore --ignore-dir; hidden: --hidden; hidden noignore: -u --unrestricted; noignore: -U -a -t --skip-vcs-ignores; " +
 			"follows: -f --follow; shell: --pager; read: -p --path-to-ignore; switch: -i -s -S -w -Q -v -c -o --literal --nocolor --nogroup",
 		Modes: []Row{{If: "-l -L", Prints: PrintsPaths}}},
-	{Names: "ack", Operands: "pattern read...", Default: ".", Is: "recursive piped",
+	{Names: "ack", Operands: "pattern read...", Default: ".", Is: "searches recursive piped",
 		Flags: "text: -A -B -m; pattern: --match; skipfolder: --ignore-dir; type: -t --type; shell: --pager; listing: --files-from; switch: -i -w -Q -v -c -o -l -h -H"},
 
 	{Names: "sed, gsed", Operands: "code read...", Language: Sed, Is: "allletters",

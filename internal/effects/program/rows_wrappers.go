@@ -19,7 +19,7 @@ var wrapperRows = []Row{
 	{Names: "gosu, su-exec, setuidgid, s6-setuidgid, chroot, launchctl asuser", Operands: "text command", Flags: "text: --userspec --groups", Is: "elevates"},
 	{Names: "nsenter", Operands: "command", Is: "elevates",
 		Flags: "text: -t --target -S --setuid -G --setgid; ?chdir: -w --wd; ?text: -m -u -i -n -p -U -C -T -r; switch: -a -F -Z"},
-	{Names: "env, genv", Operands: "command", Is: "allletters",
+	{Names: "env, genv", Operands: "command", Prints: PrintsEnvironment, Is: "allletters",
 		Flags: "text: -u --unset -a --argv0 -P -L -U; chdir: -C --chdir; line: -S --split-string; switch: --ignore-environment --null --debug; " +
 			"?text: --block-signal --default-signal --ignore-signal"},
 	{Names: "command", Operands: "command", Is: "allletters", Modes: []Row{{If: "-v -V", Operands: "text...", Prints: PrintsProgram}}},

@@ -19,6 +19,7 @@ type Spec struct {
 	fallback string
 	also     slot
 	language Language
+	runsOn   string
 	prints   Output
 	modes    []*Spec
 	commands map[string]*Spec
@@ -167,7 +168,7 @@ func inherit(spec Spec, parent *Spec) *Spec {
 }
 
 func compile(row Row) (*Spec, error) {
-	spec := &Spec{repeats: -1, flags: map[string]flag{}, fallback: row.Default, language: row.Language, prints: row.Prints}
+	spec := &Spec{repeats: -1, flags: map[string]flag{}, fallback: row.Default, language: row.Language, prints: row.Prints, runsOn: row.RunsOn}
 	var err error
 	for i, operand := range strings.Fields(row.Operands + " " + row.Also) {
 		label, repeats := strings.CutSuffix(operand, "...")

@@ -45,6 +45,14 @@ type Use struct {
 	Search *walk.Filter
 	// Renames says that a final link is itself moved or replaced, and so is not followed.
 	Renames bool
+	// Credential says that the file is given to a program as its key or its variables.
+	Credential bool
+	// Prints, on a search, says whether it would print a line of a file with some contents.
+	// Quiet says that it prints only names or counts.
+	Prints func(content string) bool
+	Quiet  bool
+	// Adds says that a write only adds to a file, and Edits that it changes the files below a folder in place.
+	Adds, Edits bool
 
 	exclude string
 }
@@ -108,7 +116,9 @@ func (r *Report) glob(at Place, pattern string, use Use) {
 		return
 	}
 	folder, prefix := path.Split(wildcard.Unquote(pattern[:first]))
-	use.Search = nil
+	if use.Search = nil; use.Prints != nil && !r.Effects.Remote {
+		return // a search prints nothing of a file that is not there
+	}
 	if strings.Trim(prefix, ".") != "" {
 		r.spelled(at, folder+prefix, use)
 	}
@@ -131,7 +141,6 @@ func (r *Report) onlyScratch(dir string) bool {
 func (r *Report) spelled(at Place, name string, use Use) {
 	r.absolute(disk.Join(at.Dir, name), use)
 	if len(at.Stayed) > 0 && !disk.IsAbs(name) && !disk.Climbs(name) {
-		use.Search = nil
 		for _, dir := range at.Stayed {
 			r.absolute(disk.Join(dir, name), use)
 		}
@@ -139,9 +148,12 @@ func (r *Report) spelled(at Place, name string, use Use) {
 }
 
 func (r *Report) absolute(name string, use Use) {
-	if text.Known(name) {
+	switch {
+	case r.remote.where != "":
+		r.remote.use(name, use)
+	case text.Known(name):
 		r.known(name, use)
-	} else {
+	default:
 		r.partial(name, use)
 	}
 }
@@ -154,6 +166,16 @@ func (r *Report) known(name string, use Use) {
 		return
 	}
 	access := use.access(disk.Clean(name), resolved, kind)
+	switch {
+	case use.Credential:
+		access.Purpose = sdk.AsCredential
+	case use.Quiet && kind != disk.Folder:
+		access.Purpose = sdk.ForSearch
+	case use.Op == sdk.Read && kind != disk.Folder:
+		r.lookInto(&access, kind, use.Prints)
+	case access.Changes():
+		r.lookBefore(&access, kind, use)
+	}
 	added := r.add(access)
 	if r.Disk.Linked() {
 		if before, kind, err := r.Disk.ResolveAsFound(name, last); err == nil && before != resolved && before != access.Path {
@@ -164,7 +186,7 @@ func (r *Report) known(name string, use Use) {
 		r.Disk.MakeFolder(resolved)
 	}
 	if use.Search != nil && access.Recursive && use.Op == sdk.Read && (kind == disk.Folder || r.Effects.Remote) {
-		r.search(access, use.Search)
+		r.search(access, use)
 	}
 }
 
@@ -183,6 +205,7 @@ func (u Use) access(name, resolved string, kind disk.Kind) sdk.Access {
 }
 
 func (r *Report) add(access sdk.Access) bool {
+	access.From = r.From
 	added := r.addOnce(access)
 	if added {
 		r.otherNames(access)
@@ -223,12 +246,27 @@ func (r *Report) Watched(dir string, filter *walk.Filter) (names []string) {
 	return names
 }
 
-func (r *Report) search(folder sdk.Access, filter *walk.Filter) {
-	for _, file := range r.walk(folder.Resolved, filter) {
+// Picks returns a [walk.Filter]'s Picks for a search. A file that cannot be read counts as picked.
+func (r *Report) Picks(prints func(content string) bool) func(name string) bool {
+	if prints == nil {
+		return nil
+	}
+	return func(name string) bool {
+		content, err := r.look(name, maxWatchedBytes)
+		return err != nil || prints(content)
+	}
+}
+
+func (r *Report) search(folder sdk.Access, use Use) {
+	filter := *use.Search
+	if filter.Picks == nil {
+		filter.Picks = r.Picks(use.Prints)
+	}
+	for _, file := range r.walk(folder.Resolved, &filter) {
 		base := folder.Path
 		if resolved, _, _ := r.Disk.Resolve(base, true); resolved != folder.Resolved {
 			base = folder.Resolved // the path climbed out of a link
 		}
-		r.known(disk.Child(base, file.Relative), Use{Op: sdk.Read, exclude: file.Omit})
+		r.known(disk.Child(base, file.Relative), Use{Op: sdk.Read, Prints: use.Prints, Quiet: use.Quiet, exclude: file.Omit})
 	}
 }

@@ -10,7 +10,11 @@ import (
 )
 
 // Guess records what an argument of unknown meaning may name: a host, or a path used as op.
-func (r *Report) Guess(at Place, word text.Word, op sdk.Op) {
+func (r *Report) Guess(at Place, word text.Word, op sdk.Op) { r.GuessAs(at, word, Use{Op: op}) }
+
+// GuessAs is Guess for any use.
+func (r *Report) GuessAs(at Place, word text.Word, use Use) {
+	op := use.Op
 	if r.URL(at, word.Text, op) {
 		return
 	}
@@ -22,7 +26,8 @@ func (r *Report) Guess(at Place, word text.Word, op sdk.Op) {
 	}
 	word.Text = r.Tilde(strings.TrimPrefix(word.Text, "@"))
 	if r.PathLike(at, word) {
-		r.Access(at, word, Use{Op: op, Guess: true})
+		use.Guess = true
+		r.Access(at, word, use)
 	}
 }
 
@@ -99,8 +104,8 @@ func filePath(rest string) string {
 	return rest
 }
 
-// Host records the host of an address such as user@host:port/path.
-func (r *Report) Host(address string) {
+// Host records the host of an address such as user@host:port/path, and returns it.
+func (r *Report) Host(address string) string {
 	const maxHost = 255
 	if end := strings.IndexAny(address, "/?#\\ \n"); end >= 0 {
 		address = address[:end]
@@ -115,7 +120,11 @@ func (r *Report) Host(address string) {
 		r.Unknown(sdk.Unknown{Kind: sdk.UnknownOther, Text: host})
 	}
 	host = strings.TrimSuffix(strings.ToLower(r.Holes.Show(host)), ".")
-	if host != "" && len(host) <= maxHost && r.hosts.add(host) {
+	if host == "" || len(host) > maxHost {
+		return ""
+	}
+	if r.Contacted = append(r.Contacted, host); r.hosts.add(host) {
 		r.Effects.Hosts = append(r.Effects.Hosts, host)
 	}
+	return host
 }

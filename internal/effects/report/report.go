@@ -4,9 +4,14 @@ package report
 
 import (
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/elfhost/elfhost/internal/effects/disk"
+	"github.com/elfhost/elfhost/internal/effects/git"
 	"github.com/elfhost/elfhost/internal/effects/text"
 	"github.com/elfhost/elfhost/internal/effects/walk"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -39,13 +44,27 @@ type Report struct {
 	// Links lead from paths that rules protect to where the files really are.
 	Links []disk.Alias
 	Disk  disk.View
-	Holes text.Holes
+	// Git is nil where no repository can be looked at.
+	Git *git.Session
+	// MayBeWorkspace reports whether a folder is narrow enough to be one.
+	MayBeWorkspace func(dir string) bool
+	// From is the file and line being followed, inside a script on the disk.
+	From string
+	// Contacted lists each contact with a host, in order, so that a command can tell which are its own.
+	Contacted []string
+	Holes     text.Holes
 
-	walker              walk.Walker
-	contents            map[string]text.Stream
-	accesses            set[sdk.Access]
-	unknowns            set[sdk.Unknown]
-	commands, hosts     set[string]
+	walker   walk.Walker
+	contents map[string]text.Stream
+	accesses set[sdk.Access]
+	unknowns set[sdk.Unknown]
+	hosts    set[string]
+	// commands and sourceOf find a command's position, and by that its number among the sources.
+	commands            map[string]int
+	sourceOf            map[int]int
+	sources             []source
+	remote              remote
+	looked              int
 	steps, bytes, depth int
 	err                 error
 }
@@ -78,7 +97,7 @@ func (s *set[T]) add(value T) (added bool) {
 
 // Err returns the first reason to refuse the call.
 func (r *Report) Err() error {
-	if r.err == nil && r.accesses.n+r.commands.n+r.hosts.n+r.unknowns.n > MaxEffects {
+	if r.err == nil && r.accesses.n+len(r.commands)+r.hosts.n+r.unknowns.n > MaxEffects {
 		r.err = fmt.Errorf("the call has more than %d effects; name a folder instead of its files, or split the call", MaxEffects)
 	}
 	return r.err
@@ -121,7 +140,9 @@ func (r *Report) Leave() { r.depth-- }
 
 // Unknown records something that could not be worked out.
 func (r *Report) Unknown(unknown sdk.Unknown) {
-	unknown.Text = r.Holes.Show(unknown.Text)
+	if unknown.Text, unknown.From = r.Holes.Show(unknown.Text), r.From; r.remote.where != "" {
+		unknown.Kind, unknown.Recursive = sdk.UnknownOther, false // rules on this machine's files do not turn on it
+	}
 	if unknown.Kind != sdk.UnknownWalk {
 		unknown.Text = text.Clip(text.HideDocuments(unknown.Text), maxUnknownText)
 	}
@@ -159,24 +180,32 @@ func (r *Report) Words(words []text.Word, position int) []string {
 	return shown
 }
 
-// Command records a program's run, taking its Argv from words.
-func (r *Report) Command(command sdk.Command, words []text.Word) {
+// Command records a program's run, taking its Argv from words, and returns its position among the commands.
+func (r *Report) Command(command sdk.Command, words []text.Word, at Place, env []string) int {
 	command.Program, command.Argv = r.Holes.Show(command.Program), r.Words(words, 0)
-	var key strings.Builder
-	for _, word := range command.Argv {
-		key.WriteString(word)
-		key.WriteByte(0)
-	}
-	key.WriteString(string(command.Script))
+	command.Cwd, command.Remote, command.From = r.Holes.Show(disk.Clean(at.Dir)), r.remote.where, r.From
+	key := slices.Concat(command.Argv, env, command.Input, []string{command.Cwd, command.Remote, command.From, string(command.Script), strconv.FormatBool(command.Elevated)})
 	for _, feed := range command.FedBy {
-		key.WriteString(string(feed))
+		key = append(key, string(feed))
 	}
-	if command.Elevated {
-		key.WriteByte('#')
+	joined := strings.Join(key, "\x00")
+	position, seen := r.commands[joined]
+	if r.Spend(len(words)+len(env), len(joined)); seen {
+		return position
 	}
-	if r.Spend(len(words), key.Len()) && r.commands.add(key.String()) {
-		r.Effects.Commands = append(r.Effects.Commands, command)
+	for _, setting := range env {
+		if name, value, _ := strings.Cut(setting, "="); syntax.ValidName(name) && name != setting {
+			if command.Env == nil {
+				command.Env = map[string]string{}
+			}
+			command.Env[name] = text.HideDocuments(r.Holes.Show(value))
+		}
 	}
+	if r.commands == nil {
+		r.commands = map[string]int{}
+	}
+	r.commands[joined], r.Effects.Commands = len(r.commands), append(r.Effects.Commands, command)
+	return len(r.commands) - 1
 }
 
 // steers reports whether a word looks like a program, subcommand or flag. Rules must see those
@@ -189,8 +218,13 @@ func steers(word string, position int) bool {
 // Wrote notes what the call has put in a file, for when it is read or run later in the call.
 func (r *Report) Wrote(at Place, name string, content text.Stream, appended bool) {
 	key, _, _ := r.Disk.Resolve(disk.Join(at.Dir, name), true) // the access reports a loop
-	if key == "/dev/null" {
+	switch {
+	case key == "/dev/null":
+		r.Reaches(content.Text, sdk.ToCommand)
 		return
+	case !strings.HasPrefix(key, "/dev/") && !strings.HasPrefix(key, "/proc/"):
+		r.Reaches(content.Text, sdk.ToFile)
+		r.Writes(key, content.Text)
 	}
 	if old, ok := r.contents[key]; appended && ok {
 		content.Text, content.Private = old.Text+content.Text, old.Private || content.Private
@@ -202,6 +236,43 @@ func (r *Report) Wrote(at Place, name string, content text.Stream, appended bool
 		r.contents = map[string]text.Stream{}
 	}
 	r.contents[key] = content
+}
+
+// Writes notes the secret, if any, in text that the call writes to a resolved path whose access is recorded.
+func (r *Report) Writes(resolved, content string) {
+	kind := SecretIn(content)
+	if kind == "" {
+		return
+	}
+	for i := range r.Effects.Accesses {
+		if access := &r.Effects.Accesses[i]; access.Op == sdk.Write && access.Resolved == resolved && r.remote.where == "" {
+			access.Secret = kind
+		}
+	}
+}
+
+// CodeIn returns the code in a stream that is run, and where it counts as coming from.
+// The unknown lines of a file are left out: they are no different from any script on the disk.
+func (r *Report) CodeIn(stream text.Stream) (string, sdk.Script) {
+	switch stream.From {
+	case text.Nothing:
+		return "", sdk.ScriptNone
+	case text.Written:
+		return stream.Text, sdk.ScriptInline
+	case text.Pipe:
+		return stream.Text, sdk.ScriptFed
+	}
+	var code strings.Builder
+	for line := range strings.Lines(stream.Text) {
+		for text.Index(line) == 0 && r.Holes.At(line).Feeds == 0 && r.Holes.At(line).Source == r.Holes.At(text.Output(0)).Source {
+			line = line[text.HoleSize:]
+		}
+		code.WriteString(line)
+	}
+	if strings.TrimSpace(code.String()) == "" {
+		return "", sdk.ScriptFile
+	}
+	return code.String(), sdk.ScriptFed
 }
 
 // Content returns what the call has put in a file, or else unknown text.

@@ -7,6 +7,7 @@
 package text
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -35,6 +36,8 @@ type Hole struct {
 	// Source is the text as written.
 	Source string
 	Feeds  Feeds
+	// Origin numbers the command or file that the text came from, if that is known.
+	Origin int
 	// Filter says which paths a Below hole stands for, and Some that they are not all.
 	Filter *walk.Filter
 	Some   bool
@@ -161,21 +164,33 @@ func (h *Holes) Show(s string) string {
 	return h.Replace(s, func(hole Hole) string { return hole.Source })
 }
 
-// Feeds returns the origins of the holes in s.
-func (h *Holes) Feeds(s string) (feeds Feeds) {
+// In returns the holes in s.
+func (h *Holes) In(s string) (holes []Hole) {
 	for at := Index(s); at >= 0; at = Index(s) {
-		feeds, s = feeds|h.At(s[at:]).Feeds, s[at+HoleSize:]
+		holes, s = append(holes, h.At(s[at:])), s[at+HoleSize:]
+	}
+	return holes
+}
+
+// Feeds returns the kinds of program that the holes in s came from.
+func (h *Holes) Feeds(s string) (feeds Feeds) {
+	for _, hole := range h.In(s) {
+		feeds |= hole.Feeds
 	}
 	return feeds
 }
 
+// Origins returns the Origin of each hole in s that has one.
+func (h *Holes) Origins(s string) (origins []int) {
+	for _, hole := range h.In(s) {
+		if hole.Origin != 0 && !slices.Contains(origins, hole.Origin) {
+			origins = append(origins, hole.Origin)
+		}
+	}
+	return origins
+}
+
 // Has reports whether s has a hole of the given kind.
 func (h *Holes) Has(s string, kind Kind) bool {
-	for at := Index(s); at >= 0; at = Index(s) {
-		if h.At(s[at:]).Kind == kind {
-			return true
-		}
-		s = s[at+HoleSize:]
-	}
-	return false
+	return slices.ContainsFunc(h.In(s), func(hole Hole) bool { return hole.Kind == kind })
 }

@@ -24,6 +24,10 @@ type Filter struct {
 	SkipHidden, Ignores bool
 	// Follow goes through symbolic links.
 	Follow bool
+	// Picks, if set, says by its contents whether the program would print a file. Those that it
+	// would stand for a watched folder, and with OnlyPicked no other watched file counts either.
+	Picks      func(name string) bool
+	OnlyPicked bool
 	// Depth is how many levels are read; 0 is all.
 	Depth int
 	// OmitFile and OmitFolder are formats for what to add to the call to leave out a name.

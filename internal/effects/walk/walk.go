@@ -120,10 +120,10 @@ func (s *search) visit(dir folder, e entry) {
 		if e.kind = s.follow(&child); e.kind == disk.Missing {
 			return
 		}
-		e.watched = e.watched || s.belowWatched(child.real)
+		e.watched = e.watched || s.walker.Watch.Covers(child.real) || slices.ContainsFunc(s.walker.Targets, func(target string) bool { return disk.Within(child.real, target) })
 	}
 	wanted := e.kind == disk.Folder || e.watched || dir.watched != nil && dir.watched.reported < samples
-	if !wanted || !s.admits(dir, &child, e) {
+	if !wanted || !s.admits(dir, &child, e) || e.kind != disk.Folder && s.filter.Picks != nil && (!e.watched || s.filter.OnlyPicked) && !s.filter.Picks(child.real) {
 		return
 	}
 	switch {
@@ -154,15 +154,6 @@ func (s *search) follow(child *folder) disk.Kind {
 	}
 	child.real, s.followed[target] = target, kind == disk.Folder
 	return kind
-}
-
-func (s *search) belowWatched(name string) bool {
-	for ; name != disk.Parent(name); name = disk.Parent(name) {
-		if s.walker.Watch.Matches(path.Split(name)) || slices.Contains(s.walker.Targets, name) {
-			return true
-		}
-	}
-	return false
 }
 
 // admits reports whether the program would read child. As in ripgrep, an include outweighs hiding and ignore files.

@@ -65,6 +65,18 @@ func (w *Watch) Matches(dir, name string) bool {
 	return false
 }
 
+// Covers reports whether a path is watched, or lies below a folder that is.
+func (w *Watch) Covers(name string) bool {
+	for end := len(name); end > 0; {
+		slash := strings.LastIndexByte(name[:end], '/')
+		if w.Matches(name[:max(slash, 0)], name[slash+1:end]) {
+			return true
+		}
+		end = slash
+	}
+	return false
+}
+
 func (p pattern) matchesEnd(dir string) bool {
 	dir = strings.TrimSuffix(dir, "/")
 	for _, part := range p {

@@ -135,6 +135,11 @@ func TestNothingElseIsHidden(t *testing.T) {
 	} {
 		before, after := maskedCommand(t, marked)
 		before.Args, after.Args, before.Secrets = nil, nil, nil
+		for i := range before.Commands {
+			for name := range before.Commands[i].Env { // an exported password is given there too
+				before.Commands[i].Env[name] = redact.Mask
+			}
+		}
 		if encode(t, before) != encode(t, after) {
 			t.Errorf("%s\n got %s\nwant %s", marked, encode(t, after), encode(t, before))
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/elfhost/elfhost/internal/effects/text"
+	"github.com/elfhost/elfhost/plugins/sdk"
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -16,6 +17,7 @@ func (in *interpreter) assign(name string, v value) {
 		return
 	}
 	in.report.Assigned(name, v.first())
+	in.report.Reaches(strings.Join(v.items, ""), sdk.ToCommand)
 	_, usual := in.report.Variable(name)
 	v.exported = v.exported || usual || in.alternatives(name)[0].exported || in.option("allexport")
 	in.set(name, v)
@@ -67,6 +69,11 @@ func (in *interpreter) withElement(old value, assignment *syntax.Assign, content
 // declare evaluates export, local, declare and the like.
 func (in *interpreter) declare(clause *syntax.DeclClause) {
 	variant, flags := clause.Variant.Value, ""
+	if !slices.ContainsFunc(clause.Args, func(arg *syntax.Assign) bool {
+		return arg.Name != nil || !slices.Contains([]string{"-p", "-x", "-px", "-xp"}, arg.Value.Lit())
+	}) && variant != "local" {
+		in.follow(text.Words(variant)) // it lists the variables
+	}
 	for _, arg := range clause.Args {
 		if arg.Name == nil { // a flag, or a word that must be expanded first
 			words := text.Texts(in.fields(arg.Value))

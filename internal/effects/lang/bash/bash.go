@@ -26,6 +26,10 @@ type interpreter struct {
 	descriptors int
 	// branches counts the paths being evaluated that may not be taken.
 	branches int
+	// conditions counts those that an ordinary success does not settle.
+	conditions int
+	// exported names the variables that have been exported at some point.
+	exported []string
 	// private counts the uses of here-document text, so that words made from it can be told.
 	private int
 	// stayedIfMoved is what the last cd would have left in keyStayed had it been sure to succeed.

@@ -27,9 +27,9 @@ func (in *interpreter) since(mark int) outcome {
 func (in *interpreter) branch(evaluate func()) outcome {
 	mark, dead := len(in.state.trail), in.state.dead
 	in.state.dead = false
-	in.branches++
+	in.branches, in.conditions = in.branches+1, in.conditions+1
 	evaluate()
-	in.branches--
+	in.branches, in.conditions = in.branches-1, in.conditions-1
 	result := in.since(mark)
 	in.state.undo(mark)
 	if in.state.dead = dead; in.frame.output != nil {
@@ -93,7 +93,9 @@ func (in *interpreter) maybe(evaluate func()) { in.join(in.branch(evaluate), out
 // values stay possible, but "never set" does not, and the earlier folder only counts as one that
 // the shell may have stayed in. Anything stricter would stop "make && cd out; cd ..; rm -r out".
 func (in *interpreter) probably(evaluate func()) {
+	in.conditions--
 	taken := in.branch(evaluate)
+	in.conditions++
 	if taken.dead || taken.changed == nil {
 		return
 	}

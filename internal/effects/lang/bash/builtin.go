@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/elfhost/elfhost/internal/effects/command"
 	"github.com/elfhost/elfhost/internal/effects/report"
 	"github.com/elfhost/elfhost/internal/effects/text"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -26,6 +25,7 @@ func (in *interpreter) builtin(words []text.Word) bool {
 		in.read(name, args())
 	case "set":
 		in.setOptions(args())
+		return len(words) > 1 // alone, it lists the variables
 	case "shopt":
 		flags, names := splitFlags(args())
 		for _, option := range names {
@@ -76,7 +76,7 @@ func splitFlags(args []string) (letters string, operands []string) {
 // runs records a builtin that runs code, and evaluates the code in this shell.
 func (in *interpreter) runs(words []text.Word, code string, origin sdk.Script) {
 	command := sdk.Command{Program: words[0].Text, Elevated: in.frame.elevated, Script: origin, FedBy: in.report.Holes.Feeds(code).List()}
-	if in.report.Command(command, words); code != "" {
+	if in.report.Command(command, words, in.place(), nil); code != "" {
 		in.code(code, nil)
 	}
 }
@@ -95,7 +95,7 @@ func (in *interpreter) sourceFile(words []text.Word) {
 	if len(operands) == 0 {
 		return
 	}
-	code, origin := command.CodeIn(in.open(in.place(), operands[0], sdk.Read))
+	code, origin := in.report.CodeIn(in.open(in.place(), operands[0], sdk.Read))
 	saved := []change{{"@", in.state.variables["@"]}}
 	if len(operands) > 1 {
 		in.set("@", value{items: text.Texts(operands[1:])})

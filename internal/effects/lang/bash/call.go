@@ -33,17 +33,15 @@ func (in *interpreter) call(call *syntax.CallExpr) {
 	if name, ok := strings.CutPrefix(args[0].Text, "="); ok && name != "" { // zsh's =rm is rm's full path
 		args[0].Text = name
 	}
-	var env []string
 	var saved []change
 	for _, assignment := range call.Assigns {
 		name := assignment.Name.Value
 		saved = append(saved, change{name, in.state.variables[name]})
 		in.assignment(assignment, true)
-		env = append(env, name+"="+in.get(name).first())
 	}
 	in.alias(args)
 	in.foreign(call, args[0].Text)
-	in.pin([]string{args[0].Text + "()"}, func() { in.dispatch(args, env) })
+	in.pin([]string{args[0].Text + "()"}, func() { in.dispatch(args) })
 	in.restore(saved)
 }
 
@@ -53,7 +51,7 @@ func (in *interpreter) restore(saved []change) {
 	}
 }
 
-func (in *interpreter) dispatch(args []text.Word, env []string) {
+func (in *interpreter) dispatch(args []text.Word) {
 	if defined := in.get(args[0].Text + "()").function; defined != nil {
 		in.invoke(defined, args)
 		return
@@ -62,7 +60,7 @@ func (in *interpreter) dispatch(args []text.Word, env []string) {
 		args = args[1:]
 	}
 	if !in.builtin(args) {
-		in.write(in.commands.Follow(command.Call{Args: args, Place: in.place(), Input: *in.frame.input, Env: env, Elevated: in.frame.elevated}))
+		in.follow(args)
 	}
 }
 
@@ -124,4 +122,26 @@ func (in *interpreter) invoke(defined *function, args []text.Word) {
 	in.restore(locals)
 	in.frame.locals, in.frame.source = outerLocals, outerSource
 	defined.active--
+}
+
+// follow hands a command on, with all that it inherits from the shell.
+func (in *interpreter) follow(args []text.Word) {
+	in.write(in.commands.Follow(command.Call{
+		Args: args, Place: in.place(), Input: *in.frame.input, Env: in.environment(), Elevated: in.frame.elevated, Conditional: in.conditions > 0,
+	}))
+}
+
+// environment returns the variables that the call has exported. One with several possible values is unknown.
+func (in *interpreter) environment() (env []string) {
+	for _, name := range in.exported {
+		switch values := in.alternatives(name); {
+		case len(values) > 1:
+			env = append(env, name+"="+in.unknown("$"+name))
+		case values[0].exported && values[0].private:
+			env = append(env, name+"="+text.Digest(values[0].first()))
+		case values[0].exported && len(values[0].items) > 0:
+			env = append(env, name+"="+values[0].first())
+		}
+	}
+	return env
 }

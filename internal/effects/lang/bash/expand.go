@@ -197,7 +197,8 @@ func (in *interpreter) substitution(part *syntax.CmdSubst) string {
 	}
 	content := strings.TrimRight(strings.ReplaceAll(output.Text, "\x00", ""), "\n")
 	if len(content) == text.HoleSize && !text.Known(content) && in.report.Holes.At(content).Kind == text.Any {
-		return in.report.Holes.New(text.Hole{Source: in.written(part), Feeds: in.report.Holes.Feeds(content)})
+		hole := in.report.Holes.At(content)
+		return in.report.Holes.New(text.Hole{Source: in.written(part), Feeds: hole.Feeds, Origin: hole.Origin})
 	}
 	return content
 }

@@ -51,7 +51,7 @@ func (in *interpreter) transformed(part *syntax.ParamExp, items []string, all bo
 			changed[i], ok = change(item)
 		}
 		if !ok {
-			changed[i] = in.report.Holes.New(text.Hole{Source: in.written(part), Feeds: in.report.Holes.Feeds(item)})
+			changed[i] = in.report.Holes.New(text.Hole{Source: in.written(part), Feeds: in.report.Holes.Feeds(item), Origin: append(in.report.Holes.Origins(item), 0)[0]})
 		}
 	}
 	return changed

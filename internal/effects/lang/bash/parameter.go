@@ -135,7 +135,7 @@ func (e *expansion) fallback(part *syntax.ParamExp, v value, quoted bool) bool {
 			word = nil
 		}
 	case syntax.DefaultUnset, syntax.DefaultUnsetOrNull:
-		if !unset || v.inherited && word == nil { // ${x:-} only satisfies set -u, and says nothing about x
+		if !unset || v.inherited && (word == nil || e.shell.commands.IsSecret(part.Param.Value)) { // ${x:-} only satisfies set -u, and says nothing about x
 			e.shell.joined(word)
 			return false
 		}

@@ -3,6 +3,8 @@ package bash
 import (
 	"strings"
 
+	"github.com/elfhost/elfhost/internal/effects/command"
+	"github.com/elfhost/elfhost/internal/effects/disk"
 	"github.com/elfhost/elfhost/internal/effects/report"
 	"github.com/elfhost/elfhost/internal/effects/text"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -32,7 +34,10 @@ func (in *interpreter) redirected(statement *syntax.Stmt) {
 		in.write(*in.frame.input)
 	case to.redirected:
 		content := in.capture(func() { in.command(statement.Cmd) })
-		if content.From = text.File; to.file != "" {
+		if content.From = text.File; isSocket(to.file) { // the same as a pipe to nc
+			host, port, _ := strings.Cut(to.file[len("/dev/tcp/"):], "/")
+			in.commands.Follow(command.Call{Args: text.Words("nc", host, port), Place: at, Input: content})
+		} else if to.file != "" {
 			in.wrote(at, to, content)
 		}
 	default:
@@ -93,9 +98,13 @@ func (in *interpreter) redirect(redirect *syntax.Redirect, at report.Place, to *
 		case redirect.Op == syntax.RdrInOut:
 			in.open(at, word, sdk.Write)
 			feed(in.open(at, word, sdk.Read))
+		case isSocket(word.Text):
+			in.open(at, word, sdk.Write)
+			*to = destination{redirected: true, file: word.Text}
 		default:
-			if in.open(at, word, sdk.Write); descriptor == "" || descriptor == "1" {
-				*to = destination{true, redirect.Op == syntax.AppOut || redirect.Op == syntax.AppAll, word.Text}
+			appends := redirect.Op == syntax.AppOut || redirect.Op == syntax.AppAll
+			if in.report.Access(at, word, report.Use{Op: sdk.Write, Adds: appends}); descriptor == "" || descriptor == "1" {
+				*to = destination{true, appends, word.Text}
 			}
 		}
 	}
@@ -103,19 +112,27 @@ func (in *interpreter) redirect(redirect *syntax.Redirect, at report.Place, to *
 
 // open records the opening of a file, and returns what reading it gives.
 func (in *interpreter) open(at report.Place, word text.Word, op sdk.Op) text.Stream {
-	in.report.Access(at, word, report.Use{Op: op})
-	if strings.HasPrefix(word.Text, "/dev/tcp/") || strings.HasPrefix(word.Text, "/dev/udp/") {
+	if isSocket(word.Text) {
 		in.report.Host(word.Text[len("/dev/tcp/"):])
 		return text.Stream{Text: text.Output(text.Download), From: text.Pipe}
 	}
+	in.report.Access(at, word, report.Use{Op: op})
 	if word.Text == "/dev/stdin" || word.Text == "/dev/tty" || word.Text == "/dev/fd/0" {
 		return *in.frame.input
 	}
 	content, written := in.report.Content(at, word.Text)
 	if !written {
 		content.From = text.File
+		if op == sdk.Read && !in.report.IsRemote() && !strings.HasPrefix(word.Text, "/dev/") {
+			content.Text = in.report.Printed(-1, content.Text, "", []string{disk.Clean(disk.Join(at.Dir, word.Text))})
+		}
 	}
 	return content
+}
+
+// isSocket reports whether a name is Bash's way to open a connection.
+func isSocket(name string) bool {
+	return strings.HasPrefix(name, "/dev/tcp/") || strings.HasPrefix(name, "/dev/udp/")
 }
 
 // document returns the body of a here-document, expanded unless its delimiter is quoted.

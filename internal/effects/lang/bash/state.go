@@ -77,7 +77,9 @@ func (s *state) undo(mark int) {
 }
 
 func (in *interpreter) set(name string, v value) {
-	v.level = in.frame.level
+	if v.level = in.frame.level; v.exported && syntax.ValidName(name) {
+		in.exported = union(in.exported, name)
+	}
 	in.state.bind(name, []value{v})
 }
 

@@ -110,6 +110,9 @@ func (s *scanner) expression(first token) value {
 			left = value{text: left.orHole() + right.orHole()}
 		}
 	}
+	if s.lexer.at("?") || s.lexer.at("=") || s.lexer.at("!") || s.lexer.atName("is") { // only the test's result is left
+		return value{}
+	}
 	return left
 }
 
@@ -188,6 +191,8 @@ func (s *scanner) member(owner, member string, receiver value) value {
 	switch {
 	case isEnvironment(owner):
 		return s.environment(member)
+	case isEnvironment(member):
+		return value{text: s.context.Environment}
 	case member == "home":
 		return s.environment("HOME")
 	case member == "stdin" || member == "STDIN":

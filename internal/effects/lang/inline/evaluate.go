@@ -20,12 +20,22 @@ func (r reader) Evaluate(script command.Script) (result command.Result) {
 	if !r.report.Spend(0, len(script.Code)) {
 		return result
 	}
-	actions := Scan(script.Language, script.Code, Context{Dir: script.Place.Dir, Input: script.Input.Text, Variable: r.report.Variable})
+	actions := Scan(script.Language, script.Code, Context{
+		Dir: script.Place.Dir, Input: script.Input.Text, Environment: r.report.Holes.New(text.Hole{Source: command.Environment}), Variable: r.variable,
+	})
 	for i := 0; i < len(actions) && r.report.Spend(1, 0); i++ {
+		result.Output.Text += actions[i].Prints
 		result.Runs |= r.report.Holes.Feeds(actions[i].Evaluates)
 		r.record(command.Call{Place: script.Place, Elevated: script.Elevated}, actions[i])
 	}
 	return result
+}
+
+func (r reader) variable(name string) (string, bool) {
+	if r.commands.IsSecret(name) {
+		return r.report.Holes.New(text.Hole{Source: "$" + name}), true
+	}
+	return r.report.Variable(name)
 }
 
 // record adds the effects of an action of inline code. Only its literal parts count: a value that the code

@@ -34,6 +34,8 @@ const (
 	givesHome
 	givesCwd
 	givesVariable
+	prints
+	tests // returns nothing of its arguments' text
 )
 
 // functionNames lists functions by their last name, with an owner where that is too common.
@@ -66,6 +68,8 @@ var functionNames = []struct {
 	{givesHome, "home homedir"},
 	{givesCwd, "getcwd cwd"},
 	{givesVariable, "getenv environ.get env.get ENV.fetch"},
+	{prints, "print pprint puts echo print_r var_dump console.log console.error console.dir console.table stdout.write"},
+	{tests, "len bool Boolean keys hash startswith startsWith"},
 }
 
 var functions = sync.OnceValue(func() map[string]meaning {
@@ -130,6 +134,10 @@ func (s *scanner) perform(meaning meaning, first, second value, args []value) {
 		if dir := disk.Join(s.context.Dir, first.orHole()); len(dir) <= maxValue {
 			s.context.Dir = dir
 		}
+	case prints:
+		if printed := holesOf(args...).text; printed != "" {
+			s.act(Action{Prints: printed})
+		}
 	case runs:
 		s.run(args)
 	case evaluates:
@@ -154,6 +162,8 @@ func (s *scanner) result(meaning meaning, args []value, first value) value {
 			}
 		}
 		return first
+	case prints, tests:
+		return value{}
 	case givesHome:
 		return s.environment("HOME")
 	case givesCwd:

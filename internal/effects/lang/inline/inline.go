@@ -7,7 +7,7 @@ import (
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
-// Action is something that the code does. Exactly one of Path, Shell, Argv and Evaluates is set,
+// Action is something that the code does. Exactly one of Path, Shell, Argv, Evaluates and Prints is set,
 // and may have holes.
 type Action struct {
 	// Dir is the working folder at that point.
@@ -21,12 +21,15 @@ type Action struct {
 	Argv  []string
 	// Evaluates is unknown text that it runs as code.
 	Evaluates string
+	// Prints is unknown text that it prints.
+	Prints string
 }
 
 // Context is what the code can learn from outside.
 type Context struct {
-	Dir, Input string
-	Variable   func(name string) (string, bool)
+	// Environment stands for all the variables together.
+	Dir, Input, Environment string
+	Variable                func(name string) (string, bool)
 }
 
 // Scan returns what code does.

@@ -117,7 +117,7 @@ func Record(r *report.Report, call command.Call, origin sdk.Script, code string)
 	if origin == sdk.ScriptFed {
 		command.FedBy = r.Holes.Feeds(code).List()
 	}
-	r.Command(command, call.Args)
+	r.Command(command, call.Args, call.Place, call.Env)
 }
 
 var languages = map[string]program.Language{".ps1": program.PowerShell, ".psm1": program.PowerShell, ".bat": program.Cmd, ".cmd": program.Cmd}
@@ -137,7 +137,7 @@ func Written(r *report.Report, call command.Call) (command.Script, bool) {
 		if !written {
 			continue
 		}
-		code, origin := command.CodeIn(content)
+		code, origin := r.CodeIn(content)
 		r.Path(call.Place, name+extension, report.Use{Op: sdk.Execute})
 		Record(r, call, origin, code)
 		call.Args = append(text.Words(disk.Join(call.Place.Dir, name+extension)), call.Args[1:]...)
