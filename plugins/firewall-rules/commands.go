@@ -8,7 +8,7 @@ import (
 )
 
 // commandRules holds the table of each subject. A rule may have several rows.
-var commandRules = slices.Concat(gitRules, agentRules,
+var commandRules = slices.Concat(gitRules, remoteRules, agentRules,
 	cloudRules, kubeRules, infraRules, volumeRules, diskRules, publishRules, systemRules, plantedRules)
 
 // facts is short for a row's conditions.

@@ -16,6 +16,7 @@ type Fixture struct {
 }
 
 // NewFixture lays out absolute paths and their parents. A final slash makes a file a folder.
+// What the files hold is not known, unless they are written.
 func NewFixture(files []string, links map[string]string) *Fixture {
 	f := &Fixture{entries: map[string]Entry{}, children: map[string][]string{}, contents: map[string]string{}}
 	for _, name := range slices.Sorted(maps.Keys(links)) {
@@ -61,11 +62,14 @@ func (f *Fixture) List(dir string, visit func(string, Kind) bool) error {
 
 // ReadFile implements [Disk].
 func (f *Fixture) ReadFile(name string, limit int) (string, error) {
-	switch content, kind := f.contents[name], f.entries[name].Kind; {
+	content, known := f.contents[name]
+	switch kind := f.entries[name].Kind; {
 	case kind == Missing:
 		return "", fs.ErrNotExist
 	case kind != File:
 		return "", ErrNotRegular
+	case !known:
+		return "", ErrHidden
 	case len(content) > limit:
 		return content[:limit], ErrTooLarge
 	default:

@@ -48,8 +48,8 @@ type folder struct {
 }
 
 type watchedFolder struct {
-	name     string
-	reported int
+	name             string
+	reported, picked int
 }
 
 // untestedFolder puts off asking costly ignore files about a folder until something is found in it.
@@ -122,8 +122,12 @@ func (s *search) visit(dir folder, e entry) {
 		}
 		e.watched = e.watched || s.walker.Watch.Covers(child.real) || slices.ContainsFunc(s.walker.Targets, func(target string) bool { return disk.Within(child.real, target) })
 	}
-	wanted := e.kind == disk.Folder || e.watched || dir.watched != nil && dir.watched.reported < samples
-	if !wanted || !s.admits(dir, &child, e) || e.kind != disk.Folder && s.filter.Picks != nil && (!e.watched || s.filter.OnlyPicked) && !s.filter.Picks(child.real) {
+	wanted := e.kind == disk.Folder || e.watched || dir.watched != nil && dir.watched.picked < samples
+	if !wanted || !s.admits(dir, &child, e) {
+		return
+	}
+	picked := e.kind == disk.Folder || s.filter.Picks == nil || e.watched && !s.filter.OnlyPicked || s.filter.Picks(child.real)
+	if !picked && (s.filter.OnlyPicked || dir.watched == nil || dir.watched.reported > 0) {
 		return
 	}
 	switch {
@@ -136,7 +140,9 @@ func (s *search) visit(dir folder, e entry) {
 		}
 	case s.inIgnored(dir.untested):
 	case dir.watched != nil:
-		dir.watched.reported++
+		if dir.watched.reported++; picked {
+			dir.watched.picked++
+		}
 		s.found = append(s.found, Found{child.relative, omit(s.filter.OmitFolder, dir.watched.name)})
 	default:
 		s.found = append(s.found, Found{child.relative, omit(s.filter.OmitFile, e.name)})
