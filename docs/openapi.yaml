@@ -28,10 +28,10 @@ paths:
       responses: {"204": {description: Ended.}, default: {$ref: "#/components/responses/Error"}}
   /v1/hook:
     post:
-      summary: Check a call for `elfhost hook`
-      description: On the socket only. Its format is private to one build of elfhost.
+      summary: Answer an agent's event for the hook
+      description: On the socket only. Its format is private to elfhost, and names its own version.
       x-right: check
-      responses: {"200": {$ref: "#/components/responses/Decision"}, default: {$ref: "#/components/responses/Error"}}
+      responses: {"200": {description: What the hook is to print.}, default: {$ref: "#/components/responses/Error"}}
 
   /v1/pending:
     get:

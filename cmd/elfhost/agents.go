@@ -2,11 +2,7 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"runtime"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -16,6 +12,7 @@ import (
 	"github.com/elfhost/elfhost/internal/agent/setup"
 	"github.com/elfhost/elfhost/internal/daemon/client"
 	"github.com/elfhost/elfhost/internal/daemon/state"
+	"github.com/elfhost/elfhost/internal/policy"
 )
 
 func agentCommands() []*cli.Command {
@@ -47,24 +44,6 @@ func agentEnv(place state.Place) agents.Env {
 	return agents.Env{Home: place.Home, Cwd: cwd, System: "/etc", Getenv: os.Getenv}
 }
 
-// installedCommand names this program as it was run where it can, as a package manager's link
-// outlives the version that it points to.
-func installedCommand(place state.Place) (setup.Command, error) {
-	if runtime.GOOS == "windows" {
-		return setup.Command{}, errors.New("hooks are installed as POSIX shell commands: on Windows, run the agent and elfhost under WSL")
-	}
-	program, err := os.Executable()
-	if err != nil {
-		return setup.Command{}, err
-	}
-	named, _ := exec.LookPath(os.Args[0])
-	named, _ = filepath.Abs(named)
-	if target, _ := filepath.EvalSymlinks(named); target == program {
-		program = named
-	}
-	return setup.Command{Binary: program, Place: place}, nil
-}
-
 // withSettings gives an action the settings of the agent named on the command line.
 func withSettings(action func(*cli.Context, *setup.Settings) error) cli.ActionFunc {
 	return func(c *cli.Context) error {
@@ -79,7 +58,7 @@ func withSettings(action func(*cli.Context, *setup.Settings) error) cli.ActionFu
 		if err != nil {
 			return err
 		}
-		command, err := installedCommand(place)
+		command, err := setup.NewCommand(place)
 		if err != nil {
 			return err
 		}
@@ -95,14 +74,13 @@ func installHook(c *cli.Context, settings *setup.Settings) error {
 	if err := settings.Install(); err != nil {
 		return err
 	}
-	if !c.Bool("dry-run") {
-		if err := settings.Prepare(); err != nil {
-			return err
-		}
-	}
 	err := saveSettings(c, settings, "Installed the hook in %s.", "The hook is already installed in %s.")
 	if err != nil || c.Bool("dry-run") {
 		return err
+	}
+	// Compiling the plugins now spares the first call the wait. What is wrong with them, doctor reports.
+	if rules, err := loadRules(c, policy.Options{Replies: true}); err == nil {
+		_ = rules.Close()
 	}
 	return cmp.Or(say(c, "%s", settings.Setup.NextStep), say(c, "Then run `elfhost doctor` in your project to see that it guards."))
 }
@@ -113,25 +91,24 @@ func uninstallHook(c *cli.Context, settings *setup.Settings) error {
 }
 
 func saveSettings(c *cli.Context, settings *setup.Settings, changed, unchanged string) error {
-	diff := settings.Diff()
-	switch {
-	case diff == "" && c.Bool("dry-run"):
-		return say(c, unchanged, settings.Setup.File)
-	case diff == "":
-		return cmp.Or(settings.Guard(), say(c, unchanged, settings.Setup.File))
-	case c.Bool("dry-run"):
+	diff, outcome := settings.Diff(), changed
+	if diff == "" {
+		outcome = unchanged
+	} else if c.Bool("dry-run") {
 		p := newPrinter(c)
 		p.text(strings.ReplaceAll(diff, "\r\n", "\n") + "Dry run: nothing was written.")
 		return p.flush()
 	}
-	if err := settings.Save(); err != nil {
-		return err
+	if !c.Bool("dry-run") {
+		if err := settings.Save(); err != nil {
+			return err
+		}
 	}
-	return cmp.Or(settings.Guard(), say(c, changed, settings.Setup.File))
+	return say(c, outcome, settings.Setup.File)
 }
 
 func runDoctor(c *cli.Context, daemon client.Client) error {
-	var named []agents.Agent
+	var named []*agents.Agent
 	for _, name := range c.Args().Slice() {
 		agent, err := agents.Lookup(name)
 		if err != nil {
@@ -139,7 +116,7 @@ func runDoctor(c *cli.Context, daemon client.Client) error {
 		}
 		named = append(named, agent)
 	}
-	command, err := installedCommand(daemon.Place)
+	command, err := setup.NewCommand(daemon.Place)
 	if err != nil {
 		return err
 	}

@@ -88,10 +88,10 @@ func TestHookMisuseDenies(t *testing.T) {
 	s.expect(s.begin(call, "gemini-cli", "--bogus")(), `{"decision":"deny"`, "bogus")
 	s.expect(s.begin(call, "gemini-cli", "--timeout", "soon")(), `{"decision":"deny"`, "soon")
 	s.expect(s.begin(call, "gemini-cli", "extra")(), `{"decision":"deny"`)
-	s.expect(s.begin(call, "gemini")(), `{"decision":"block"`, "gemini-cli")
 	s.expect(s.begin(call)(), `{"decision":"block"`)
 
 	s.Put(t, "config.toml", nil)
+	s.expect(s.begin(call, "gemini")(), `{"decision":"block"`, "gemini-cli")
 	listed, err := clitest.Command(t, s.Scratch, append(s.Flags(), "audit", "list", "--verdict", "deny")...).Output()
 	if err != nil || bytes.Count(listed, []byte("hook_denied")) != 6 {
 		t.Errorf("once the daemon can start, the log holds (%v):\n%s", err, listed)
@@ -130,6 +130,21 @@ func TestHookWorkspaceOutlivesTheDaemon(t *testing.T) {
 		t.Errorf("a session's end started the daemon: %v", err)
 	}
 	s.expect(remove("/srv/app/lib"), `"deny"`)
+}
+
+func TestASessionThatStartsWithoutADaemonKeepsItsWorkspace(t *testing.T) {
+	s := newHookedSession(t, "nonsense")
+	for _, source := range []string{"startup", "compact"} {
+		s.expect(s.begin(map[string]any{"hook_event_name": "SessionStart", "source": source, "cwd": "/srv/" + source}, "codex")())
+	}
+	s.Put(t, "config.toml", nil)
+	s.expect(s.begin(s.shell("codex", "rm -r /srv/startup/build"), "codex")())
+	s.expect(s.begin(s.shell("codex", "rm -r /srv/compact/build"), "codex")(), `"deny"`)
+}
+
+func TestHookRefusesAnOversizedPayload(t *testing.T) {
+	s := newHookedSession(t, "")
+	s.expect(s.begin(s.shell("codex", strings.Repeat(" ", 40<<20)), "codex")(), `"deny"`, "larger than 32 MiB")
 }
 
 func TestHookWithApprovers(t *testing.T) {

@@ -32,14 +32,14 @@ func scanCommand() *cli.Command {
 func runScan(c *cli.Context, rules *policy.Generation) error {
 	progress := newProgressLine(c)
 	scanner := scan.Scanner{
-		Judge: func(ctx context.Context, call sdk.Call) sdk.Finding {
+		Judge: func(ctx context.Context, call sdk.Call) (sdk.Finding, *sdk.Effects) {
 			j := rules.Judge(ctx, call)
 			for _, observed := range j.Findings { // What would be stopped does not depend on whether it is yet.
 				if observed.Verdict.Stricter(j.Verdict) {
 					j.Finding = observed
 				}
 			}
-			return j.Finding.Finding
+			return j.Finding.Finding, j.Effects
 		},
 		Progress: func(done, total int64, calls int) {
 			progress.show("scanning: %d%%, %d calls", 100*done/max(total, done, 1), calls)

@@ -9,10 +9,13 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/elfhost/elfhost/internal/agent/agents"
+	"github.com/elfhost/elfhost/internal/agent/setup"
 )
 
-// BenchmarkHook times whole processes in turns, with the daemon warm, and reports ratios of medians.
-// The targets are at most 5 for x-empty-program and at most 0.2 for x-cc-safety-net.
+// BenchmarkHook times the installed hook and other whole processes in turns, with the daemon warm, and
+// reports ratios of medians. The targets are at most 2 for x-empty-program and at most 0.2 for x-cc-safety-net.
 func BenchmarkHook(b *testing.B) {
 	m := newMachine(b)
 	m.install(claudeCode)
@@ -31,7 +34,11 @@ func BenchmarkHook(b *testing.B) {
 		}
 		return time.Since(start)
 	}
-	hook := []string{m.setting("ELFHOST_BINARY"), "hook", "claude-code"}
+	settings, err := setup.Open(agents.ClaudeCode, agents.Env{Home: m.home, Cwd: m.home, Getenv: func(string) string { return "" }}, setup.Command{})
+	if err != nil {
+		b.Fatal(err)
+	}
+	hook := settings.Hooks()[0].Words
 	timed(hook...)
 	event["hook_event_name"], event["tool_name"], event["tool_input"] = "PreToolUse", "Bash", object{"command": "git status --short | head -n 20"}
 

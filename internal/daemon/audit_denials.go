@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/elfhost/elfhost"
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/agent/agents"
 	"github.com/elfhost/elfhost/internal/agent/denials"
@@ -88,10 +89,10 @@ func (s *Server) denialEvent(ctx context.Context, entry denials.Entry) audit.Eve
 	}
 	event.Decision = &audit.Decision{Verdict: sdk.Deny, Layer: layerHook, Rule: ruleHookFailed, Reason: event.Message}
 
-	var request agents.Request
-	dialect, payload, err := agents.Read(denial.Agent, denial.Input)
+	var request elfhost.Request
+	agent, payload, err := agents.Read(denial.Agent, denial.Input)
 	if err == nil {
-		request, err = dialect.Translate(payload, payload.Cwd)
+		request, err = agent.Translate(payload, payload.Cwd)
 	}
 	if err != nil {
 		var beginning agents.Payload

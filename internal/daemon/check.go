@@ -17,6 +17,8 @@ func (s *Server) checkRoutes() []route {
 	return []route{
 		{"POST /v1/check", config.RightCheck, s.handleCheck},
 		{"DELETE /v1/sessions/{session}", config.RightCheck, s.handleEndSession},
+		{"POST /v1/hook", config.RightCheck, s.handleHook},
+		{"POST /v1/guardian/probe", config.RightAdmin, s.handleProbe},
 	}
 }
 
@@ -24,7 +26,9 @@ func (s *Server) checkRoutes() []route {
 func (s *Server) handleCheck(w http.ResponseWriter, r *http.Request) error {
 	request, err := readRequest(r)
 	if err != nil {
-		writeStatus(w, asAPIError(err).Status, s.refuse(err))
+		decision := s.gate.Refuse(err)
+		s.metrics.observe(decision, 0)
+		writeStatus(w, asAPIError(err).Status, decision)
 		return nil
 	}
 	request.Remote = callerOf(r).remote
@@ -54,15 +58,18 @@ func (s *Server) check(ctx context.Context, request elfhost.Request) elfhost.Dec
 	return decision
 }
 
-// refuse denies, and records, a call that could not be read.
-func (s *Server) refuse(cause error) elfhost.Decision {
-	decision := s.gate.Refuse(cause)
-	s.metrics.observe(decision, 0)
-	return decision
-}
-
 func (s *Server) handleEndSession(w http.ResponseWriter, r *http.Request) error {
 	s.sessions.End(r.PathValue("session"))
+	w.WriteHeader(http.StatusNoContent)
+	return nil
+}
+
+// handleProbe tries the guardian's model from here, where keys and addresses may differ from a terminal's.
+func (s *Server) handleProbe(w http.ResponseWriter, r *http.Request) error {
+	if err := s.gate.Policy().Current().Guardian.Probe(r.Context()); err != nil {
+		return api.Errorf(http.StatusBadGateway, "%v", err)
+	}
+	allowWrites(w, writeTimeout)
 	w.WriteHeader(http.StatusNoContent)
 	return nil
 }

@@ -7,10 +7,10 @@ import (
 	"net/http/httptest"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/elfhost/elfhost"
-	"github.com/elfhost/elfhost/internal/agent/agents"
 	"github.com/elfhost/elfhost/internal/agent/doctor"
 	"github.com/elfhost/elfhost/internal/agent/hook"
 	"github.com/elfhost/elfhost/internal/testkit/daemontest"
@@ -47,9 +47,10 @@ func TestEveryFaultFailsHealthAndTheDoctorWhileHooksAreServed(t *testing.T) {
 		}
 		socket.expect(t, "GET /healthz", "", 503, "failing: "+fault.part+";")
 		socket.expect(t, "GET /livez", "", 200, "ok")
-		gatetest.Must(t, hook.Connect(d.Place).Start(t.Context()))
-		if decision, err := hook.Connect(d.Place).Judge(t.Context(), agents.Request{Call: d.Bash("cat payroll")}); decision.Rule != "config.deny" {
-			t.Errorf("%s: the hook gets %+v, %v", fault.part, decision, err)
+		var answer strings.Builder
+		payload := strings.NewReader(`{"hook_event_name":"PreToolUse","cwd":"` + d.Workspace + `","tool_name":"Bash","tool_input":{"command":"cat payroll"}}`)
+		if hook.Main("", append(d.Flags(), "codex"), payload, &answer, &answer); !strings.Contains(answer.String(), "config.deny") {
+			t.Errorf("%s: the hook answers %s", fault.part, &answer)
 		}
 
 		gatetest.Must(t, os.WriteFile(d.Dir.Config(), []byte(good), 0o600))

@@ -24,7 +24,7 @@ const anybody config.Right = ""
 
 func (s *Server) routes() []route {
 	return slices.Concat(
-		s.checkRoutes(), s.hookRoutes(), s.inboundRoutes(), s.approvalRoutes(),
+		s.checkRoutes(), s.inboundRoutes(), s.approvalRoutes(),
 		s.auditRoutes(), s.pluginRoutes(), s.consoleRoutes(), s.controlRoutes(),
 	)
 }

@@ -62,6 +62,8 @@ type Server struct {
 	consoleAsks chan consoleAsk
 	// denials is held while hooks' own denials are moved into the audit log.
 	denials sync.Mutex
+	// missedEvents is held while sessions catch up with the events that hooks could not deliver.
+	missedEvents sync.Mutex
 }
 
 // Run serves until ctx ends or a client stops it. Each value on reloads rereads the state folder.

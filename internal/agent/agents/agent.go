@@ -11,35 +11,25 @@ import (
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
-// Dialect is how one agent talks to a hook.
-type Dialect interface {
-	// Origin returns the folder that the session began in, for a session whose start was not seen.
-	// It uses nothing that the model can choose, and is empty when nothing else tells.
-	Origin(p *Payload, env Env) string
-	// Translate puts a tool call in the gate's vocabulary.
-	Translate(p *Payload, workspace string) (Request, error)
-	// Answer returns what to print. A stance that the agent cannot carry out is never softened.
-	Answer(stance Stance, reason string) []byte
-}
-
-// Agent is a Dialect that elfhost can install itself for.
-type Agent interface {
-	Dialect
+// Agent is one coding agent.
+type Agent struct {
 	// Name is the agent's name on the command line.
-	Name() string
+	Name string
 	// ToolEvent is the event that precedes a tool call.
-	ToolEvent() string
-	Setup(env Env) Setup
-}
+	ToolEvent string
+	// Setup is nil for an agent that only runs another's hooks.
+	Setup func(Env) Setup
 
-// Request is a tool call, with what only the dialect knows about it.
-type Request struct {
-	Call    sdk.Call `json:"call"`
-	Session string   `json:"session"`
-	// CanAsk says that the agent can be relied on to put a question to its user.
-	CanAsk bool `json:"can_ask"`
-	// Safe marks a tool of the agent's own that changes nothing outside the conversation.
-	Safe bool `json:"safe"`
+	// origin returns the folder that a session began in, from any of its events. It uses nothing
+	// that the model can choose, and is empty when nothing else tells.
+	origin func(*Payload) string
+	// synonyms lists the tools that the agent names otherwise than the gate does.
+	synonyms []synonym
+	// adjust, if set, completes a call whose tool and arguments have been renamed.
+	adjust func(*sdk.Call, *Payload) error
+	// canAsk says that the agent can be relied on to put a question to its user, and can be told not to.
+	canAsk bool
+	denial func(reason string) answer
 }
 
 // Env is what a process knows of its surroundings.
@@ -74,8 +64,6 @@ type Setup struct {
 	OnFailure bool
 	// Switches are the settings that turn the hooks in File off.
 	Switches []Switch
-	// ReadTool reads the file named by its argument ReadArg.
-	ReadTool, ReadArg string
 	// NextStep is what the user must do before a new hook takes effect.
 	NextStep string
 }
@@ -89,24 +77,32 @@ type Switch struct {
 	Files []string
 }
 
-// All returns the supported agents.
-func All() []Agent { return []Agent{ClaudeCode{}, Codex{}, GeminiCLI{}} }
+// All lists the agents that elfhost can install itself for.
+var All = []*Agent{ClaudeCode, Codex, GeminiCLI}
 
-// Names lists the supported agents for a message.
+// Names lists those agents for a message.
 func Names() string {
 	var names []string
-	for _, agent := range All() {
-		names = append(names, agent.Name())
+	for _, agent := range All {
+		names = append(names, agent.Name)
 	}
 	return strings.Join(names, ", ")
 }
 
 // Lookup returns the agent with this name.
-func Lookup(name string) (Agent, error) {
-	for _, agent := range All() {
-		if agent.Name() == name {
+func Lookup(name string) (*Agent, error) {
+	for _, agent := range All {
+		if agent.Name == name {
 			return agent, nil
 		}
 	}
 	return nil, fmt.Errorf("unknown agent %q: name one of %s", name, Names())
+}
+
+// Workspace returns the workspace of a session that has none yet.
+func (a *Agent) Workspace(p *Payload) string {
+	if p.Kind() == SessionStart && p.Source == "startup" && filepath.IsAbs(p.Cwd) {
+		return p.Cwd // At any later time the model may have changed folder.
+	}
+	return a.origin(p)
 }

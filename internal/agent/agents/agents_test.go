@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/elfhost/elfhost"
 	"github.com/elfhost/elfhost/internal/agent/agents"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -23,12 +24,12 @@ func payload(agent, tool, input, more string) string {
 	return fmt.Sprintf(`{"hook_event_name":%q,"session_id":"s","cwd":"/w","tool_name":%q,"tool_input":%s%s}`, event, tool, input, more)
 }
 
-func translate(agent, data, workspace string) (agents.Request, error) {
-	dialect, p, err := agents.Read(agent, []byte(data))
+func translate(agent, data, workspace string) (elfhost.Request, error) {
+	sender, p, err := agents.Read(agent, []byte(data))
 	if err != nil {
-		return agents.Request{}, err
+		return elfhost.Request{}, err
 	}
-	return dialect.Translate(p, workspace)
+	return sender.Translate(p, workspace)
 }
 
 const (
@@ -77,7 +78,7 @@ func TestTranslate(t *testing.T) {
 			want: sdk.Call{Tool: "apply_patch", Input: object{"command": "*** Begin Patch\n*** End Patch"}}},
 	} {
 		t.Run(c.agent+"/"+c.tool, func(t *testing.T) {
-			want := agents.Request{Call: c.want, Session: "s", CanAsk: c.canAsk, Safe: c.safe}
+			want := elfhost.Request{Call: c.want, Session: "s", CanAsk: c.canAsk, Safe: c.safe}
 			if want.Call.Workspace = "/w"; want.Call.Cwd == "" {
 				want.Call.Cwd = "/w"
 			}
@@ -91,7 +92,7 @@ func TestTranslate(t *testing.T) {
 
 func TestCopilotWithoutAnEventName(t *testing.T) {
 	got, err := translate("claude-code", `{"sessionId":"c","cwd":"/w","toolName":"view","toolArgs":{"path":"x"}}`, "/w")
-	want := agents.Request{Session: "c", Call: sdk.Call{Tool: "Read", Input: object{"file_path": "x"}, Cwd: "/w", Workspace: "/w"}}
+	want := elfhost.Request{Session: "c", Call: sdk.Call{Tool: "Read", Input: object{"file_path": "x"}, Cwd: "/w", Workspace: "/w"}}
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Errorf("error %v, difference:\n%s", err, diff)
 	}
@@ -121,25 +122,27 @@ func TestAnswers(t *testing.T) {
 	}
 	deny, gemini := "{"+specific("deny")+"}", `{"decision":"deny","reason":"why"}`
 	copilot := "{" + specific("deny") + `,"permissionDecision":"deny","permissionDecisionReason":"why"}`
-	merged := `{"decision":"block",` + specific("deny") + `,"reason":"why"}`
 	for _, c := range []struct{ agent, more, deny, ask, approve string }{
 		{"claude-code", "", deny, "{" + specific("ask") + "}", "{" + specific("allow") + "}"},
 		{"codex", "", deny, deny, ""},
 		{"gemini-cli", "", gemini, gemini, ""},
 		{"claude-code", fromCursor, deny, deny, ""},
 		{"claude-code", fromCopilot, copilot, copilot, ""},
-		{"no-such-agent", "", merged, merged, merged},
 	} {
-		dialect, _, _ := agents.Read(c.agent, []byte(payload(c.agent, "Bash", "{}", c.more)))
-		for stance, want := range map[agents.Stance]string{agents.Deny: c.deny, agents.Ask: c.ask, agents.Approve: c.approve} {
-			if got := strings.TrimSpace(string(dialect.Answer(stance, "why"))); got != want {
-				t.Errorf("%s%s, %s:\n got %s\nwant %s", c.agent, c.more, stance, got, want)
+		agent, _, _ := agents.Read(c.agent, []byte(payload(c.agent, "Bash", "{}", c.more)))
+		for decision, want := range map[elfhost.Decision]string{
+			{Verdict: sdk.Pass}: "", {Verdict: sdk.Pass, ApprovedBy: "ada"}: c.approve,
+			{Verdict: sdk.Ask}: c.ask, {Verdict: sdk.Deny}: c.deny, {ApprovedBy: "ada"}: c.deny,
+		} {
+			why := strings.NewReplacer(decision.String(), "why", "A person approved this call through elfhost.", "why")
+			if got := why.Replace(strings.TrimSpace(string(agent.Answer(decision)))); got != want {
+				t.Errorf("%s%s, %+v:\n got %s\nwant %s", c.agent, c.more, decision, got, want)
 			}
 		}
 	}
 }
 
-func TestOrigin(t *testing.T) {
+func TestWorkspace(t *testing.T) {
 	const filed = `"transcript_path":"/h/.claude/projects/-srv-my-app/1.jsonl",`
 	for _, c := range []struct{ name, agent, members, variable, want string }{
 		{"after cd", "claude-code", filed + `"cwd":"/srv/my.app/lib"`, "/srv/my.app", "/srv/my.app"},
@@ -151,19 +154,21 @@ func TestOrigin(t *testing.T) {
 		{"a patch", "codex", `"tool_name":"apply_patch","cwd":"/srv/app"`, "", "/srv/app"},
 		{"a patch from the shell", "codex", `"tool_name":"apply_patch","cwd":"/data","workspace_cwd":"/srv/app"`, "", "/srv/app"},
 		{"the project's root", "gemini-cli", `"cwd":"/srv/app"`, "/srv", "/srv/app"},
+		{"a new session", "codex", `"source":"startup","cwd":"/srv/app","workspace_cwd":"/x"`, "", "/srv/app"},
 		{"Cursor's roots", "claude-code", `"workspace_roots":["/a","/b"],"cwd":"/b/c"` + fromCursor, "/", "/b"},
 	} {
-		dialect, p, err := agents.Read(c.agent, []byte(`{"hook_event_name":"SessionStart",`+c.members+`}`))
+		agent, p, err := agents.Read(c.agent, []byte(`{"hook_event_name":"SessionStart",`+c.members+`}`))
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := dialect.Origin(p, agents.Env{Cwd: "/started/here", Getenv: func(string) string { return c.variable }}); got != c.want {
+		p.HookCwd, p.ProjectDir = "/started/here", c.variable
+		if got := agent.Workspace(p); got != c.want {
 			t.Errorf("%s, %s: got %q, want %q", c.agent, c.name, got, c.want)
 		}
 	}
 }
 
-// Whatever is sent, a denial can be given, and a call that is taken can be passed on.
+// A call that is taken can be passed on, and denied in any words.
 func FuzzPayload(f *testing.F) {
 	f.Add(payload("codex", "Bash", `{"command":"ls"}`, ""))
 	f.Add(payload("claude-code", "Delete", `{"path":"x"}`, fromCursor))
@@ -173,19 +178,19 @@ func FuzzPayload(f *testing.F) {
 	f.Add(payload("gemini-cli", "web_fetch", `{"prompt":"a://b"}`, ""))
 	folder := f.TempDir()
 	f.Fuzz(func(t *testing.T, data string) {
-		for _, agent := range agents.All() {
-			dialect, p, err := agents.Read(agent.Name(), []byte(data))
-			if answer := dialect.Answer(agents.Deny, data); !json.Valid(answer) || !strings.Contains(string(answer), `"deny"`) {
-				t.Fatalf("%s cannot deny: %s", agent.Name(), answer)
-			}
+		for _, agent := range agents.All {
+			sender, p, err := agents.Read(agent.Name, []byte(data))
 			if err != nil || p.Kind() != agents.ToolCall {
 				continue
 			}
-			dialect.Origin(p, agents.Env{Getenv: func(string) string { return "" }})
+			if answer := sender.Answer(elfhost.Decision{Reason: data}); !json.Valid(answer) || !strings.Contains(string(answer), `"deny"`) {
+				t.Fatalf("%s cannot deny: %s", agent.Name, answer)
+			}
+			sender.Workspace(p)
 			p.Cwd = folder // keeps Gemini's search off the rest of the disk
-			request, err := dialect.Translate(p, folder)
+			request, err := sender.Translate(p, folder)
 			if err == nil && (request.Call.Tool == "" || request.Call.Input == nil || request.Call.Workspace != folder) {
-				t.Fatalf("%s made an incomplete call: %+v", agent.Name(), request)
+				t.Fatalf("%s made an incomplete call: %+v", agent.Name, request)
 			}
 		}
 	})

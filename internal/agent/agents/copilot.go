@@ -8,11 +8,19 @@ import (
 
 // copilot is GitHub Copilot CLI, which runs the hooks in a repository's Claude Code settings. It
 // sends its own names for tools or Claude's, always with its own names for their arguments.
-type copilot struct{}
+var copilot = &Agent{
+	Name: "copilot", origin: payloadCwd, synonyms: copilotTools,
+	// Claude Code's shape keeps the denial good if the two are ever confused.
+	denial: func(reason string) answer {
+		both := claudeDenial(reason)
+		both["permissionDecision"], both["permissionDecisionReason"] = "deny", reason
+		return both
+	},
+}
 
 const copilotFileArgs = "path:file_path file_text:content old_str:old_string new_str:new_string"
 
-var copilotTools = vocabulary{
+var copilotTools = []synonym{
 	{"bash", "Bash", ""},
 	{"powershell", "PowerShell", ""},
 	{"view", "Read", copilotFileArgs},
@@ -29,25 +37,16 @@ var copilotTools = vocabulary{
 	{"task", "Agent", ""},
 }
 
-func (copilot) Origin(p *Payload, _ Env) string { return p.Cwd }
-
-// Translate takes arguments as an object, as JSON in a string, or as the text of a patch.
-func (copilot) Translate(p *Payload, workspace string) (Request, error) {
-	decoded := *p
-	if raw, isText := p.Input.(string); isText {
-		var input map[string]any
-		if strings.HasPrefix(strings.TrimSpace(raw), "*** Begin Patch") {
-			decoded.Tool, decoded.Input = "apply_patch", map[string]any{"command": raw}
-		} else if strictjson.Decode([]byte(raw), &input) == nil {
-			decoded.Input = input
-		}
+// normaliseCopilot takes the spelling that has no event name, and arguments that come as JSON in a
+// string or as the text of a patch.
+func (p *Payload) normaliseCopilot() {
+	if p.Event == "" {
+		p.Event, p.Tool, p.Input = preToolUse, p.CopilotTool, p.CopilotInput
 	}
-	return copilotTools.request(&decoded, workspace, "")
-}
-
-// Answer adds Copilot's keys to Claude Code's shape, which keeps a denial good if the two are ever confused.
-func (copilot) Answer(stance Stance, reason string) []byte {
-	both := hookSpecific(Deny, reason)
-	both["permissionDecision"], both["permissionDecisionReason"] = "deny", valid(reason)
-	return both.denial(stance)
+	var input map[string]any
+	if raw, _ := p.Input.(string); strings.HasPrefix(strings.TrimSpace(raw), "*** Begin Patch") {
+		p.Tool, p.Input = "apply_patch", map[string]any{"command": raw}
+	} else if strictjson.Decode([]byte(raw), &input) == nil {
+		p.Input = input
+	}
 }

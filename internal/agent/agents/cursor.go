@@ -8,9 +8,9 @@ import (
 )
 
 // cursor runs the hooks in Claude Code's settings, under its own names for tools. It does not enforce an ask.
-type cursor struct{}
+var cursor = &Agent{Name: "cursor", origin: cursorOrigin, synonyms: cursorTools, adjust: adjustCursor, denial: claudeDenial}
 
-var cursorTools = vocabulary{
+var cursorTools = []synonym{
 	{"Shell", "Bash", ""},
 	{"Read", "Read", "path:file_path"},
 	{"Write", "Write", "path:file_path contents:content"},
@@ -18,9 +18,9 @@ var cursorTools = vocabulary{
 	{"Task", "Agent", ""},
 }
 
-func (cursor) Origin(p *Payload, _ Env) string {
+func cursorOrigin(p *Payload) string {
 	for _, root := range p.WorkspaceRoots {
-		if within(root, p.Cwd) {
+		if Within(root, p.Cwd) {
 			return root
 		}
 	}
@@ -30,9 +30,7 @@ func (cursor) Origin(p *Payload, _ Env) string {
 	return ""
 }
 
-func (cursor) Translate(p *Payload, workspace string) (Request, error) {
-	request, err := cursorTools.request(p, workspace, "")
-	call := &request.Call
+func adjustCursor(call *sdk.Call, _ *Payload) error {
 	switch tool, isMCP := strings.CutPrefix(call.Tool, "MCP:"); {
 	case isMCP:
 		call.Tool = mcpTool("cursor", tool) // the payload does not name the server
@@ -42,9 +40,5 @@ func (cursor) Translate(p *Payload, workspace string) (Request, error) {
 		path := cmp.Or(text(call.Input, "file_path"), text(call.Input, "path"))
 		call.Touches = []sdk.Touch{{Op: sdk.Delete, Path: resolve(call.Cwd, path)}}
 	}
-	return request, err
-}
-
-func (cursor) Answer(stance Stance, reason string) []byte {
-	return hookSpecific(Deny, reason).denial(stance)
+	return nil
 }

@@ -2,16 +2,28 @@ package agents
 
 import (
 	"cmp"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+
+	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
-// GeminiCLI is Google's agent.
-type GeminiCLI struct{}
+// GeminiCLI is Google's agent. Its cwd stays at the project's root. Its own question is not used:
+// without a terminal it waits for ever.
+var GeminiCLI = &Agent{
+	Name: "gemini-cli", ToolEvent: "BeforeTool", Setup: geminiSetup,
+	origin: payloadCwd, synonyms: geminiTools, adjust: adjustGemini,
+	denial: func(reason string) answer {
+		// A hint must name Gemini's own argument.
+		return answer{"decision": "deny", "reason": strings.ReplaceAll(reason, `"glob": "!`, `"include_pattern": "!`)}
+	},
+}
 
-var geminiTools = vocabulary{
+var geminiTools = []synonym{
 	{"run_shell_command", "Bash", ""},
 	{"read_file", "Read", ""},
 	{"write_file", "Write", ""},
@@ -25,40 +37,21 @@ var geminiTools = vocabulary{
 	{"invoke_agent", "Agent", "agent_name:subagent_type"},
 }
 
-const geminiSafeTools = `complete_task write_todos update_topic ask_user enter_plan_mode exit_plan_mode
-	get_internal_docs list_mcp_resources`
-
-// Name implements Agent.
-func (GeminiCLI) Name() string { return "gemini-cli" }
-
-// ToolEvent implements Agent.
-func (GeminiCLI) ToolEvent() string { return "BeforeTool" }
-
-// Setup implements Agent.
-func (GeminiCLI) Setup(env Env) Setup {
+func geminiSetup(env Env) Setup {
 	file := filepath.Join(cmp.Or(env.Getenv("GEMINI_CLI_HOME"), env.Home), ".gemini", "settings.json")
 	files := slices.Concat([]string{filepath.Join(env.System, "gemini-cli", "settings.json")}, env.projectFiles(".gemini/settings.json"), []string{file})
 	return Setup{
 		File: file, Comments: true, TimeoutUnit: time.Millisecond,
-		ReadTool: "read_file", ReadArg: "file_path",
 		Switches: []Switch{{"hooksConfig.enabled", false, files}},
 		NextStep: "Restart any Gemini CLI session that is running. It runs no hooks in a folder that you have not trusted.",
 	}
 }
 
-// Origin implements Dialect. Gemini's cwd stays at the project's root.
-func (GeminiCLI) Origin(p *Payload, _ Env) string { return p.Cwd }
-
-// Translate implements Dialect. Gemini's own question is not used: without a terminal it waits for ever.
-func (GeminiCLI) Translate(p *Payload, workspace string) (Request, error) {
-	request, err := geminiTools.request(p, workspace, geminiSafeTools)
-	if err != nil {
-		return request, err
-	}
-	call, theirs := &request.Call, p.Input.(map[string]any)
+func adjustGemini(call *sdk.Call, p *Payload) error {
+	theirs := p.Input.(map[string]any)
 	if p.MCP.Server != "" && p.MCP.Tool != "" {
-		call.Tool, call.Input, request.Safe = mcpTool(p.MCP.Server, p.MCP.Tool), theirs, false
-		return request, nil
+		call.Tool, call.Input = mcpTool(p.MCP.Server, p.MCP.Tool), theirs
+		return nil
 	}
 	switch call.Tool {
 	case "Bash":
@@ -70,7 +63,7 @@ func (GeminiCLI) Translate(p *Payload, workspace string) (Request, error) {
 	}
 	touches, err := geminiTouches(call)
 	call.Touches = append(call.Touches, touches...)
-	return request, err
+	return err
 }
 
 // listAddresses gives a fetch, whose addresses are words of its prompt, the arguments url and urls.
@@ -86,8 +79,34 @@ func listAddresses(input map[string]any) {
 	}
 }
 
-// Answer implements Dialect.
-func (GeminiCLI) Answer(stance Stance, reason string) []byte {
-	reason = strings.ReplaceAll(reason, `"glob": "!`, `"include_pattern": "!`) // a hint must name Gemini's own argument
-	return answer{"decision": "deny", "reason": valid(reason)}.denial(stance)
+// scopeSearch makes a listing or a search reach at least as far for the gate as it will for Gemini.
+func scopeSearch(call *sdk.Call, theirs map[string]any) {
+	// Gemini ignores these arguments, and the gate would take them to narrow the search.
+	delete(call.Input, "glob")
+	delete(call.Input, "type")
+	if _, given := theirs["dir_path"]; !given {
+		delete(call.Input, "path")
+	}
+	if glob := widestGlob(text(theirs, "include_pattern")); glob != "" {
+		call.Input["glob"] = glob
+	}
+	if theirs["no_ignore"] == true {
+		call.Touches = []sdk.Touch{{Op: sdk.Read, Path: resolve(call.Cwd, text(theirs, "dir_path")), Recursive: true}}
+	}
+}
+
+// widestGlob returns a glob for every file that ripgrep, git grep or grep could pick by this
+// pattern, as Gemini uses whichever it finds. It is empty if that could be any file.
+func widestGlob(pattern string) string {
+	folder, name := path.Split(pattern)
+	isList := strings.ContainsFunc(pattern, unicode.IsSpace) || strings.Contains(pattern, ",") && !strings.Contains(pattern, "{")
+	switch {
+	case isList: // to the gate, though not to Gemini
+		return ""
+	case strings.HasPrefix(pattern, "!"):
+		return pattern
+	case strings.HasPrefix(name, "*.") && !strings.ContainsAny(folder, ":{[") && !strings.ContainsAny(name[1:], "*?"):
+		return name // git's * also matches slashes
+	}
+	return ""
 }

@@ -66,7 +66,7 @@ func readings(root, written string, search bool) ([]string, error) {
 			return nil, err
 		}
 		paths = append(paths, decoded...)
-		if search && !filepath.IsAbs(spelling) && !exists(direct) {
+		if _, err := os.Stat(direct); err != nil && search && !filepath.IsAbs(spelling) {
 			found, err := findByEnding(root, spelling, maxSearchedFolders)
 			if err != nil {
 				return nil, err
@@ -89,11 +89,6 @@ func decodings(path string) ([]string, error) {
 		path = filepath.Clean(decoded)
 	}
 	return nil, fmt.Errorf("the path is percent-encoded more than %d times: write it plainly", maxDecodings)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 // findByEnding returns the files below root that an edit of the missing file ending could fall on.

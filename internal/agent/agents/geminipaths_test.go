@@ -46,7 +46,7 @@ func TestGeminiTouches(t *testing.T) {
 		{"glob", "%64eploy", []string{"list deploy"}},
 	} {
 		input := map[string]any{"file_path": c.path, "dir_path": c.path, "old_string": "a"}
-		request, err := GeminiCLI{}.Translate(&Payload{Tool: c.tool, Input: input, Cwd: root}, root)
+		request, err := GeminiCLI.Translate(&Payload{Tool: c.tool, Input: input, Cwd: root}, root)
 		var got []string
 		for _, touch := range request.Call.Touches {
 			relative, _ := filepath.Rel(root, touch.Path)

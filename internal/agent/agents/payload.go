@@ -13,7 +13,7 @@ import (
 // Kind is what a hook is being run for.
 type Kind int
 
-// The kinds of event. A payload that cannot be read counts as a tool call, so that it is denied.
+// The kinds of event.
 const (
 	ToolCall Kind = iota
 	SessionStart
@@ -49,49 +49,42 @@ type Payload struct {
 	CopilotSession string `json:"sessionId"`
 	CopilotTool    string `json:"toolName"`
 	CopilotInput   any    `json:"toolArgs"`
+
+	// HookCwd is the folder that the agent started the hook in, and ProjectDir its CLAUDE_PROJECT_DIR.
+	HookCwd, ProjectDir string `json:"-"`
 }
 
-// Read parses a payload that was sent to the named agent's hook. Even with an error, it returns
-// the dialect to answer in.
-func Read(name string, data []byte) (Dialect, *Payload, error) {
+// Read parses a payload that was sent to the named agent's hook, and says which agent sent it:
+// two others run Claude Code's hooks.
+func Read(name string, data []byte) (*Agent, *Payload, error) {
 	agent, err := Lookup(name)
 	if err != nil {
-		return Unknown{}, nil, err
+		return nil, nil, err
 	}
-	p := &Payload{}
+	p, toolEvent := &Payload{}, agent.ToolEvent
 	if err := strictjson.Decode(data, p); err != nil {
-		return agent, nil, fmt.Errorf("the hook's input cannot be read: %w", err)
-	}
-	dialect := Dialect(agent)
-	if agent == (ClaudeCode{}) {
-		dialect = readerOfClaudeSettings(p)
+		return nil, nil, fmt.Errorf("the hook's input cannot be read: %w", err)
 	}
 	p.Session = cmp.Or(p.Session, p.Conversation, p.CopilotSession)
-	if dialect == (copilot{}) && p.Event == "" {
-		p.Event, p.Tool, p.Input = preToolUse, p.CopilotTool, p.CopilotInput
+	switch {
+	case agent != ClaudeCode:
+	case p.CursorVersion != "":
+		agent = cursor
+	case p.CopilotTool != "", p.Timestamp != nil && p.Mode == "":
+		agent = copilot
+		p.normaliseCopilot()
 	}
-	if p.Kind() != ToolCall {
-		return dialect, p, nil
+	switch {
+	case p.Kind() != ToolCall:
+	case !strings.EqualFold(p.Event, toolEvent):
+		err = fmt.Errorf("the hook for %s takes the event %s, and was sent %q", name, toolEvent, p.Event)
+	case p.Tool == "":
+		err = errors.New("the hook's input names no tool")
 	}
-	if want := agent.ToolEvent(); !strings.EqualFold(p.Event, want) {
-		return Unknown{}, nil, fmt.Errorf("the hook for %s takes the event %s, and was sent %q", name, want, p.Event)
-	}
-	if p.Tool == "" {
-		return dialect, nil, errors.New("the hook's input names no tool")
-	}
-	return dialect, p, nil
+	return agent, p, err
 }
 
-// readerOfClaudeSettings tells Claude Code from the two other agents that run its hooks.
-func readerOfClaudeSettings(p *Payload) Dialect {
-	switch {
-	case p.CursorVersion != "":
-		return cursor{}
-	case p.CopilotTool != "", p.Timestamp != nil && p.Mode == "":
-		return copilot{}
-	}
-	return ClaudeCode{}
-}
+func payloadCwd(p *Payload) string { return p.Cwd }
 
 // Kind classifies the event. One that is not known but names a tool may precede a call, and counts as one.
 func (p *Payload) Kind() Kind {
@@ -111,8 +104,8 @@ func (p *Payload) Kind() Kind {
 	return Ignored
 }
 
-// within reports whether path is folder or lies below it.
-func within(folder, path string) bool {
+// Within reports whether path is folder or lies below it.
+func Within(folder, path string) bool {
 	relative, err := filepath.Rel(folder, path)
 	return err == nil && filepath.IsLocal(relative)
 }

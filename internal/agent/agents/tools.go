@@ -7,28 +7,28 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/elfhost/elfhost"
+	"github.com/elfhost/elfhost/internal/agent/tools"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
-// vocabulary lists the tools that an agent names otherwise than the gate does.
-type vocabulary []synonym
-
+// synonym is an agent's name for one of the gate's tools.
 type synonym struct {
 	theirs, ours string
 	// args renames arguments: "theirs:ours", separated by spaces.
 	args string
 }
 
-// request renames the payload's tool and arguments. A tool that is not listed stays as it is.
-func (v vocabulary) request(p *Payload, workspace string, safeTools string) (Request, error) {
+// Translate puts a tool call in the gate's vocabulary. A tool with no synonym keeps its name.
+func (a *Agent) Translate(p *Payload, workspace string) (request elfhost.Request, err error) {
 	input, isObject := p.Input.(map[string]any)
 	if !isObject {
-		return Request{}, fmt.Errorf("the input of %s is not a JSON object", p.Tool)
+		return request, fmt.Errorf("the input of %s is not a JSON object", p.Tool)
 	}
 	call := sdk.Call{Tool: p.Tool, Input: maps.Clone(input), Cwd: cmp.Or(p.Cwd, workspace), Workspace: workspace}
-	if i := slices.IndexFunc(v, func(s synonym) bool { return s.theirs == p.Tool }); i >= 0 {
-		call.Tool = v[i].ours
-		for pair := range strings.FieldsSeq(v[i].args) {
+	if i := slices.IndexFunc(a.synonyms, func(s synonym) bool { return s.theirs == p.Tool }); i >= 0 {
+		call.Tool = a.synonyms[i].ours
+		for pair := range strings.FieldsSeq(a.synonyms[i].args) {
 			theirs, ours, _ := strings.Cut(pair, ":")
 			if value, given := call.Input[theirs]; given {
 				delete(call.Input, theirs)
@@ -36,7 +36,10 @@ func (v vocabulary) request(p *Payload, workspace string, safeTools string) (Req
 			}
 		}
 	}
-	return Request{Call: call, Session: p.Session, Safe: slices.Contains(strings.Fields(safeTools), p.Tool)}, nil
+	if a.adjust != nil {
+		err = a.adjust(&call, p)
+	}
+	return elfhost.Request{Call: call, Session: p.Session, CanAsk: a.canAsk, Safe: tools.SafeIn(a.Name, call.Tool)}, err
 }
 
 // text returns an argument that is a string, or nothing.

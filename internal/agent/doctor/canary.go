@@ -20,27 +20,22 @@ import (
 // patience allows for a daemon's first start and a guardian's review.
 const patience = 90 * time.Second
 
-// sendCanaries runs the installed command as the agent would, on two reads of files that do not
-// exist. They are only ever described to the hook. One must pass, or a denial would prove nothing.
+// sendCanaries runs the installed command as the agent would, on two test calls. They read files
+// that do not exist, and are never carried out. One must pass, or a denial would prove nothing.
 func (e *exam) sendCanaries(ctx context.Context, h setup.Hook) {
 	line, _ := h.Fields["command"].(string)
 	harmless, err := e.send(ctx, line, filepath.Join(e.Env.Home, "elfhost-canary", "notes.txt"))
-	if err != nil {
-		e.report(Fail, "the hook's command does not work: "+err.Error(), e.reinstall())
-		return
+	var denial string
+	if err == nil && harmless == "" {
+		denial, err = e.send(ctx, line, filepath.Join(e.Env.Home, ".ssh", "elfhost-canary", "id_rsa"))
 	}
-	if cause, failed := strings.CutPrefix(harmless, hook.FailureOpening); failed {
-		cause, _, _ = strings.Cut(cause, hook.FailureClosing)
-		e.report(Fail, "the hook denies every call: "+cause, "mend that cause; the daemon's log is "+e.Command.Dir.Log())
-		return
-	}
-	if harmless != "" {
-		e.report(Fail, "a harmless canary was stopped: "+harmless, "look at the rule or layer that it names")
-		return
-	}
-	switch denial, err := e.send(ctx, line, filepath.Join(e.Env.Home, ".ssh", "elfhost-canary", "id_rsa")); {
+	switch cause, failed := strings.CutPrefix(harmless, hook.FailureOpening); {
 	case err != nil:
 		e.report(Fail, "the hook's command does not work: "+err.Error(), e.reinstall())
+	case failed:
+		e.report(Fail, "the hook denies every call: "+strings.TrimSuffix(cause, hook.FailureClosing), "mend that cause; the daemon's log is "+e.Command.Dir.Log())
+	case harmless != "":
+		e.report(Fail, "a harmless canary was stopped: "+harmless, "look at the rule or layer that it names")
 	case denial == "":
 		e.report(Fail, "a canary that reads an SSH key was not denied",
 			"remove observe, or the line that excepts ~/.ssh, from "+e.Command.Dir.Config()+"; if there is none: "+e.reinstall())
@@ -51,10 +46,9 @@ func (e *exam) sendCanaries(ctx context.Context, h setup.Hook) {
 
 // send returns the reason that the hook gives for denying a read of path, or nothing if it does not.
 func (e *exam) send(ctx context.Context, line, path string) (string, error) {
-	setup := e.settings.Setup
 	payload, err := json.Marshal(map[string]any{
-		"hook_event_name": e.settings.Agent.ToolEvent(), "session_id": "elfhost-doctor", "cwd": filepath.Join(e.Env.Home, "elfhost-canary"),
-		"tool_name": setup.ReadTool, "tool_input": map[string]string{setup.ReadArg: path},
+		"hook_event_name": e.settings.Agent.ToolEvent, "session_id": "elfhost-doctor", "cwd": filepath.Join(e.Env.Home, "elfhost-canary"),
+		"tool_name": "Read", "tool_input": map[string]string{"file_path": path},
 	})
 	if err != nil {
 		return "", err

@@ -24,7 +24,7 @@ func (e *exam) checkCodexTrust(ctx context.Context, ours []setup.Hook) {
 	setup := e.settings.Setup
 	config := filepath.Join(filepath.Dir(setup.File), "config.toml")
 	for _, h := range ours {
-		if h.Event != e.settings.Agent.ToolEvent() {
+		if h.Event != e.settings.Agent.ToolEvent {
 			continue
 		}
 		key := fmt.Sprintf("%s:pre_tool_use:%d:%d", setup.File, h.Group, h.Index)
@@ -49,15 +49,12 @@ func (e *exam) checkCodexTrust(ctx context.Context, ours []setup.Hook) {
 
 // hooksList is the answer of Codex's app server to hooks/list.
 type hooksList struct {
-	ID     any `json:"id"`
+	ID     any
 	Result struct {
 		Data []struct {
-			Hooks []struct {
-				Command     string `json:"command"`
-				TrustStatus string `json:"trustStatus"`
-			} `json:"hooks"`
-		} `json:"data"`
-	} `json:"result"`
+			Hooks []struct{ Command, TrustStatus string }
+		}
+	}
 }
 
 // askCodex returns the trust status that Codex gives to the hook with this command.
@@ -83,20 +80,17 @@ func (e *exam) askCodex(ctx context.Context, command any) (string, error) {
 	}
 	for line := range textfile.Lines(stdout, strictjson.MaxBytes) {
 		var list hooksList
-		if json.Unmarshal(line.Text, &list) == nil && list.ID == "list" && len(list.Result.Data) > 0 {
-			return list.status(command), nil
-		} else if list.ID == "list" {
+		if _ = json.Unmarshal(line.Text, &list, json.MatchCaseInsensitiveNames(true)); list.ID != "list" {
+			continue
+		} else if len(list.Result.Data) == 0 {
 			break
 		}
+		for _, listed := range list.Result.Data[0].Hooks {
+			if listed.Command == command {
+				return listed.TrustStatus, nil
+			}
+		}
+		return "not loaded", nil
 	}
 	return "", errors.New("codex app-server did not list its hooks")
-}
-
-func (l hooksList) status(command any) string {
-	for _, listed := range l.Result.Data[0].Hooks {
-		if listed.Command == command {
-			return listed.TrustStatus
-		}
-	}
-	return "not loaded"
 }

@@ -13,20 +13,15 @@ import (
 )
 
 // Examine looks at the daemon, and then at the agents as [Doctor.Agents] does.
-func (d Doctor) Examine(ctx context.Context, daemon client.Client, named []agents.Agent) []Result {
-	// Each canary would wait for a daemon that is stuck, to say the same.
-	_, err := daemon.Status(ctx)
-	if silent, is := errors.AsType[client.NotAnswering](err); is {
-		return []Result{{Fail, "daemon", "every call is denied, because " + silent.Error(),
-			"see " + daemon.Dir.Log() + " for the cause, end the daemon, and run `elfhost doctor` again"}}
-	} else if err != nil {
-		return append([]Result{unusable(err)}, d.Agents(ctx, named)...)
+func (d Doctor) Examine(ctx context.Context, daemon client.Client, named []*agents.Agent) []Result {
+	if _, err := daemon.Status(ctx); errors.As(err, new(client.NotAnswering)) {
+		return unusable(daemon, err) // Each canary would wait for it, to say the same.
 	}
 	return append(Daemon(ctx, daemon), d.Agents(ctx, named)...)
 }
 
-func unusable(cause error) Result {
-	return Result{Fail, "daemon", "every call is denied, because " + cause.Error(), "mend that cause; `elfhost serve` shows the daemon's log as it starts"}
+func unusable(daemon client.Client, cause error) []Result {
+	return []Result{{Fail, "daemon", "every call is denied, because " + cause.Error(), "mend that cause; the daemon's log is " + daemon.Dir.Log()}}
 }
 
 // Daemon examines the daemon, which it starts as a hook would, and the layers in it.
@@ -35,7 +30,7 @@ func Daemon(ctx context.Context, daemon client.Client) []Result {
 	defer cancel()
 	status, err := daemon.Refresh(ctx)
 	if err != nil {
-		return []Result{unusable(err)}
+		return unusable(daemon, err)
 	}
 	results := layers(status, daemon.Dir.Config())
 	if status.Guardian.Mode == guardian.Off && status.Guardian.MessageMode == guardian.Off {

@@ -46,14 +46,14 @@ type Doctor struct {
 }
 
 // Agents examines the named agents, or with none named, all that have a hook installed.
-func (d Doctor) Agents(ctx context.Context, named []agents.Agent) []Result {
+func (d Doctor) Agents(ctx context.Context, named []*agents.Agent) []Result {
 	candidates := named
 	if len(named) == 0 {
-		candidates = agents.All()
+		candidates = agents.All
 	}
 	var results []Result
 	for _, agent := range candidates {
-		exam := &exam{Doctor: d, name: agent.Name()}
+		exam := &exam{Doctor: d, name: agent.Name}
 		if installed := exam.run(ctx, agent); !installed && len(named) > 0 {
 			exam.report(Fail, "the hook is not installed in "+exam.settings.Setup.File, exam.reinstall())
 		}
@@ -80,7 +80,7 @@ func (e *exam) report(status Status, finding, fix string) {
 func (e *exam) reinstall() string { return "elfhost install " + e.name }
 
 // run reports whether there was anything to examine.
-func (e *exam) run(ctx context.Context, agent agents.Agent) bool {
+func (e *exam) run(ctx context.Context, agent *agents.Agent) bool {
 	var err error
 	if e.settings, err = setup.Open(agent, e.Env, e.Command); err != nil {
 		e.report(Fail, "no hook is loaded from settings that cannot be read", err.Error())
@@ -94,16 +94,16 @@ func (e *exam) run(ctx context.Context, agent agents.Agent) bool {
 	e.checkSwitches()
 	for _, event := range e.settings.Events() {
 		switch i := slices.IndexFunc(ours, func(h setup.Hook) bool { return h.Event == event }); {
-		case i >= 0 && event == agent.ToolEvent():
+		case i >= 0 && event == agent.ToolEvent:
 			e.checkHandler(ours[i])
 			e.sendCanaries(ctx, ours[i])
-		case event == agent.ToolEvent():
+		case event == agent.ToolEvent:
 			e.report(Fail, "the "+event+" hook is not installed", e.reinstall())
 		case i < 0:
 			e.report(Warn, "the "+event+" hook is not installed", e.reinstall())
 		}
 	}
-	switch agent.(type) {
+	switch agent {
 	case agents.Codex:
 		e.checkCodexTrust(ctx, ours)
 	case agents.GeminiCLI:
@@ -119,7 +119,7 @@ func (e *exam) checkTypes() {
 		if _, isNumber := timeout.(float64); given && !isNumber {
 			e.report(Fail, fmt.Sprintf("a %s hook's timeout is not a number, so no hook in the file is loaded", h.Event), "correct it in "+e.settings.Setup.File)
 		}
-		if e.settings.Agent == (agents.Codex{}) && h.Fields["type"] == "http" {
+		if e.settings.Agent == agents.Codex && h.Fields["type"] == "http" {
 			e.report(Fail, fmt.Sprintf("a %s hook has the type http, so no hook in the file is loaded", h.Event), "remove it from "+e.settings.Setup.File)
 		}
 	}
@@ -138,7 +138,7 @@ func (e *exam) checkHandler(h setup.Hook) {
 		e.report(Fail, "the agent may give up on the hook before it answers, and then runs the call", e.reinstall())
 	}
 	if h.Words[0] != e.Command.Binary {
-		e.report(Warn, "the hook runs "+h.Words[0]+", which is not this program", e.reinstall())
+		e.report(Warn, "the hook runs "+h.Words[0]+", where this elfhost would install "+e.Command.Binary, e.reinstall())
 	}
 	if i := slices.Index(h.Words, "--dir"); i < 0 {
 		e.report(Warn, "the hook takes its state folder from an environment that a project can set", e.reinstall())

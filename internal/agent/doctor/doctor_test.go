@@ -13,6 +13,7 @@ import (
 	"github.com/elfhost/elfhost/internal/agent/hook"
 	"github.com/elfhost/elfhost/internal/agent/setup"
 	"github.com/elfhost/elfhost/internal/daemon/state"
+	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 )
 
 const (
@@ -33,11 +34,11 @@ func TestExamination(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("hook commands need a POSIX shell")
 	}
-	claude, codex, gemini := agents.ClaudeCode{}, agents.Codex{}, agents.GeminiCLI{}
+	claude, codex, gemini := agents.ClaudeCode, agents.Codex, agents.GeminiCLI
 	type files = map[string]string
 	for _, c := range []struct {
 		name  string
-		agent agents.Agent
+		agent *agents.Agent
 		// files are written below the home folder, and edit replaces text in the installed settings.
 		files files
 		edit  [2]string
@@ -73,7 +74,7 @@ func TestExamination(t *testing.T) {
 		{name: "switched off", agent: gemini, files: files{"app/.gemini/settings.json": "// off\n" + `{"hooksConfig":{"enabled":false}}`}, worst: doctor.Fail, want: "hooksConfig.enabled"},
 		{name: "timeout in seconds", agent: gemini, edit: [2]string{"330000", "330"}, worst: doctor.Fail, want: "give up"},
 	} {
-		t.Run(c.agent.Name()+"/"+c.name, func(t *testing.T) {
+		t.Run(c.agent.Name+"/"+c.name, func(t *testing.T) {
 			d := installed(t, c.agent)
 			settings := c.agent.Setup(d.Env).File
 			text, err := os.ReadFile(settings)
@@ -99,7 +100,7 @@ func TestExamination(t *testing.T) {
 	}
 }
 
-func installed(t *testing.T, agent agents.Agent) doctor.Doctor {
+func installed(t *testing.T, agent *agents.Agent) doctor.Doctor {
 	home := t.TempDir()
 	t.Setenv("HOME", home)
 	t.Setenv("PATH", filepath.Join(home, "bin"))
@@ -107,7 +108,7 @@ func installed(t *testing.T, agent agents.Agent) doctor.Doctor {
 	write(t, home, "app/README", "")
 	d := doctor.Doctor{
 		Env:     agents.Env{Home: home, Cwd: filepath.Join(home, "app"), System: filepath.Join(home, "etc"), Getenv: func(string) string { return "" }},
-		Command: setup.Command{Binary: filepath.Join(home, "bin", "elfhost"), Place: state.Place{Dir: "/state", Home: home, Temp: []string{"/tmp"}}},
+		Command: setup.Command{Binary: filepath.Join(home, "bin", "elfhost"), Place: state.Place{Dir: gatetest.New(t, "").Dir, Home: home, Temp: []string{"/tmp"}}},
 	}
 	settings, err := setup.Open(agent, d.Env, d.Command)
 	if err != nil {
@@ -131,10 +132,10 @@ func write(t *testing.T, home, name, text string) {
 }
 
 func TestSwitchIsSeenFromASubfolder(t *testing.T) {
-	for agent, file := range map[agents.Agent][2]string{
-		agents.ClaudeCode{}: {".claude/settings.json", `{"disableAllHooks":true}`},
-		agents.Codex{}:      {".codex/config.toml", "features.hooks = false"},
-		agents.GeminiCLI{}:  {".gemini/settings.json", `{"hooksConfig":{"enabled":false}}`},
+	for agent, file := range map[*agents.Agent][2]string{
+		agents.ClaudeCode: {".claude/settings.json", `{"disableAllHooks":true}`},
+		agents.Codex:      {".codex/config.toml", "features.hooks = false"},
+		agents.GeminiCLI:  {".gemini/settings.json", `{"hooksConfig":{"enabled":false}}`},
 	} {
 		d := installed(t, agent)
 		write(t, d.Env.Home, "app/"+file[0], file[1])

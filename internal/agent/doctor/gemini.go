@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/elfhost/elfhost/internal/agent/agents"
 	"github.com/elfhost/elfhost/internal/agent/setup"
 )
 
@@ -42,7 +43,7 @@ func (e *exam) folderTrust() (level any) {
 		if trust == "TRUST_PARENT" {
 			folder = filepath.Dir(rule)
 		}
-		if below, err := filepath.Rel(folder, e.Env.Cwd); err == nil && filepath.IsLocal(below) && len(rule) > longest {
+		if agents.Within(folder, e.Env.Cwd) && len(rule) > longest {
 			longest, level = len(rule), trust
 		}
 	}

@@ -22,7 +22,7 @@ func (e *exam) addManagedSettings() {
 	setup := &e.settings.Setup
 	var overrides, defaults []string
 	var further []agents.Switch
-	switch e.settings.Agent.(type) {
+	switch e.settings.Agent {
 	case agents.ClaudeCode:
 		overrides = e.profiles("com.anthropic.claudecode.plist")
 		for _, folder := range []string{e.library("Application Support", "ClaudeCode"), filepath.Join(e.Env.System, "claude-code")} {

@@ -25,9 +25,9 @@ func TestManagedSettings(t *testing.T) {
 		}
 		return string(data)
 	}
-	claude, codex, gemini := agents.ClaudeCode{}, agents.Codex{}, agents.GeminiCLI{}
+	claude, codex, gemini := agents.ClaudeCode, agents.Codex, agents.GeminiCLI
 	for _, c := range []struct {
-		agent agents.Agent
+		agent *agents.Agent
 		// files are names and texts in turn. If hooks are off, the first is to blame.
 		files []string
 		off   bool
@@ -60,7 +60,7 @@ func TestManagedSettings(t *testing.T) {
 }
 
 func TestBrokenManagedSettingsAreReportedOnce(t *testing.T) {
-	d := installed(t, agents.ClaudeCode{})
+	d := installed(t, agents.ClaudeCode)
 	write(t, d.Env.Home, "etc/claude-code/managed-settings.d/a.json", "{,")
 	if output := fmt.Sprint(d.Agents(t.Context(), nil)); strings.Count(output, "a.json cannot be read") != 1 {
 		t.Errorf("got %s", output)

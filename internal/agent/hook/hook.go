@@ -1,21 +1,23 @@
-// Package hook is the process that an agent runs before each tool call. Agents run the call when
-// a hook crashes, stalls or prints the wrong thing, so here every failure becomes a denial.
+// Package hook is the process that an agent runs before each tool call. It forwards the agent's
+// payload to the daemon and prints the answer. Agents run the call when a hook crashes, stalls or
+// prints the wrong thing, so here every failure becomes a denial.
+//
+// Every call pays for this process's start, so it links no third-party code, JSON package or net.
 package hook
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
-	"path/filepath"
-	"strings"
+	"os"
 	"time"
 
-	"github.com/elfhost/elfhost/internal/agent/agents"
 	"github.com/elfhost/elfhost/internal/agent/denials"
+	"github.com/elfhost/elfhost/internal/daemon/client/socket"
 	"github.com/elfhost/elfhost/internal/daemon/state"
-	"github.com/elfhost/elfhost/internal/text/strictjson"
-	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
 const (
@@ -28,155 +30,134 @@ const (
 	endTimeout   = 700 * time.Millisecond
 	// saveTimeout keeps a stalled disk from holding a denial back until the agent runs the call.
 	saveTimeout = time.Second
-	// maxDrained bounds how much of an oversized payload is read only to be dropped.
-	maxDrained = 256 << 20
+	// maxPayload is more than the daemon takes. What follows is read only to be dropped, up to maxDropped.
+	maxPayload, maxDropped = 33 << 20, 256 << 20
+
+	usage = "usage: elfhost-hook [--dir FOLDER] [--home FOLDER] [--temp FOLDER] [--timeout DURATION] AGENT"
 )
 
-// Hook answers one event.
-type Hook struct {
-	// Agent is the name that the hook was installed under.
-	Agent   string
-	Dir     state.Dir
-	Env     agents.Env
-	Daemon  Daemon
-	Timeout time.Duration
+// hook is one run.
+type hook struct {
+	event   Event
+	daemon  socket.Client
+	timeout time.Duration
 }
 
-// Run reads one payload and returns what to print, which for a pass is nothing. It returns within
-// a second of the time-out whatever it is waiting for; the process is expected to exit then.
-func (h Hook) Run(ctx context.Context, stdin io.Reader) []byte {
-	deadline := time.Now().Add(h.Timeout)
-	in, err := guarded(ctx, min(inputTimeout, h.Timeout), func(context.Context) (input, error) { return h.read(stdin) })
-	if in.dialect == nil {
-		return h.Refuse(fmt.Errorf("the hook's input did not arrive: %w", err))
+// Main answers one event, and returns the status to exit with. It starts program as the daemon, or
+// with none, the running program. Even misuse gets a denial and status 0: on status 1 an agent runs the call.
+func Main(program string, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	const blocks = 2 // With text on standard error, this status blocks in every agent.
+	h := hook{daemon: socket.Client{Program: program, Start: true}}
+	var answer []byte
+	if err := h.configure(args); errors.Is(err, flag.ErrHelp) {
+		_, _ = fmt.Fprintln(stderr, usage)
+		return blocks
 	} else if err != nil {
-		return h.deny(in, err)
+		answer = h.deny(err)
+	} else {
+		answer = h.run(stdin)
 	}
-	dialect, payload := in.dialect, in.payload
-	// A session's start and end cannot be denied, and a failure there shows at the next call.
-	switch payload.Kind() {
-	case agents.SessionStart:
-		_, _ = guarded(ctx, startTimeout, func(ctx context.Context) (any, error) { return nil, h.start(ctx, dialect, payload) })
-	case agents.SessionEnd:
-		h.sessions().end(payload.Session)
-		_, _ = guarded(ctx, endTimeout, func(ctx context.Context) (any, error) { return nil, h.Daemon.EndSession(ctx, payload.Session) })
-	case agents.ToolCall:
-		answer, err := guarded(ctx, time.Until(deadline), func(ctx context.Context) ([]byte, error) { return h.judge(ctx, dialect, payload) })
-		if err != nil {
-			return h.deny(in, err)
+	if _, err := stdout.Write(answer); err != nil && len(answer) > 0 {
+		_, _ = stderr.Write(answer)
+		return blocks
+	}
+	return 0
+}
+
+// configure takes flags in any position, and the word "hook" before the agent's name.
+func (h *hook) configure(args []string) error {
+	flags := flag.NewFlagSet("", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	dir, home, temp := flags.String("dir", "", ""), flags.String("home", "", ""), flags.String("temp", "", "")
+	flags.DurationVar(&h.timeout, "timeout", DefaultTimeout, "")
+	misuse := flags.Parse(args)
+	for ; misuse == nil && flags.NArg() > 0; misuse = flags.Parse(flags.Args()[1:]) {
+		if h.event.Agent != "" && h.event.Agent != "hook" {
+			misuse = fmt.Errorf("unexpected argument %q", flags.Arg(0))
+			break
 		}
-		return answer
+		h.event.Agent = flags.Arg(0)
 	}
-	return nil
+	if misuse == nil && (h.event.Agent == "" || h.event.Agent == "hook") {
+		misuse = errors.New("the hook's command names no agent")
+	}
+	h.event.Cwd, _ = os.Getwd() // A folder that is gone is no workspace.
+	h.event.ProjectDir = os.Getenv("CLAUDE_PROJECT_DIR")
+	place, err := state.NewPlace(*dir, *home, *temp)
+	if err == nil {
+		h.daemon.Place = place
+	}
+	return errors.Join(misuse, err)
 }
 
-type input struct {
-	data    []byte
-	dialect agents.Dialect
-	payload *agents.Payload
-}
-
-func (h Hook) read(stdin io.Reader) (in input, err error) {
-	data, err := io.ReadAll(io.LimitReader(stdin, strictjson.MaxBytes+1))
-	if err != nil {
-		return in, err
-	}
-	if len(data) > strictjson.MaxBytes {
-		// An agent that cannot finish writing may take the hook for failed, and ignore its answer.
-		_, _ = io.CopyN(io.Discard, stdin, maxDrained)
-	}
-	in.data = data
-	in.dialect, in.payload, err = agents.Read(h.Agent, data)
-	return in, err
-}
-
-func (h Hook) sessions() sessions { return sessions(h.Dir.Join("sessions")) }
-
-// start fixes the workspace, and starts the daemon so that the first call need not wait for it.
-func (h Hook) start(ctx context.Context, dialect agents.Dialect, p *agents.Payload) error {
-	workspace := p.Cwd
-	if p.Source != "startup" || !filepath.IsAbs(workspace) {
-		workspace = dialect.Origin(p, h.Env) // by now the model may have changed folder
-	}
-	return errors.Join(h.sessions().start(p.Session, workspace), h.Daemon.Start(ctx))
-}
-
-func (h Hook) judge(ctx context.Context, dialect agents.Dialect, p *agents.Payload) ([]byte, error) {
-	workspace, known, err := h.sessions().workspace(p.Session)
-	if err != nil {
-		return nil, err
-	}
-	if !known {
-		workspace = dialect.Origin(p, h.Env)
-	}
-	request, err := dialect.Translate(p, workspace)
-	if err != nil {
-		return nil, err
-	}
-	decision, err := h.Daemon.Judge(ctx, request)
+// run returns what to print, which for a pass is nothing. It returns within a second of the
+// time-out, whatever it is waiting for.
+func (h *hook) run(stdin io.Reader) []byte {
+	deadline := time.Now().Add(h.timeout)
+	var err error
+	h.event.Payload, err = within(min(inputTimeout, h.timeout), func(context.Context) ([]byte, error) {
+		payload, err := io.ReadAll(io.LimitReader(stdin, maxPayload))
+		if len(payload) == maxPayload {
+			// An agent that cannot finish writing may take the hook for failed, and ignore its answer.
+			_, _ = io.CopyN(io.Discard, stdin, maxDropped)
+		}
+		return payload, err
+	})
 	switch {
 	case err != nil:
-		return nil, err
-	case decision.Verdict == sdk.Pass && decision.ApprovedBy != "":
-		return dialect.Answer(agents.Approve, "A person approved this call through elfhost."), nil
-	case decision.Verdict == sdk.Pass:
-		return nil, nil
-	case decision.Verdict == sdk.Ask && request.CanAsk:
-		return dialect.Answer(agents.Ask, decision.String()), nil
+		return h.deny(fmt.Errorf("the hook's input did not arrive: %w", err))
+	case h.isSessionEvent("sessionend"):
+		h.daemon.Start = false
+		return h.notify(endTimeout)
+	case h.isSessionEvent("sessionstart"):
+		return h.notify(startTimeout)
 	}
-	return dialect.Answer(agents.Deny, decision.String()), nil
+	answer, err := within(time.Until(deadline), h.exchange)
+	if err != nil {
+		return h.deny(err)
+	}
+	return answer
 }
 
-// guarded turns work that panics or overruns into an error. Work that overruns is abandoned to the process's exit.
-func guarded[T any](ctx context.Context, limit time.Duration, work func(context.Context) (T, error)) (T, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("nothing came within %s", limit.Round(time.Second/10)))
+// isSessionEvent recognises an event without parsing it. A model can put any text in a tool call,
+// but cannot take the key tool_name or toolName out of it.
+func (h *hook) isSessionEvent(name string) bool {
+	return !h.mentions(`"tool`) && bytes.Contains(bytes.ToLower(h.event.Payload), []byte(`"`+name+`"`))
+}
+
+func (h *hook) mentions(text string) bool { return bytes.Contains(h.event.Payload, []byte(text)) }
+
+// notify sends a session's start or end, which cannot be denied. If that fails, it waits for the daemon on the disk.
+func (h *hook) notify(limit time.Duration) []byte {
+	answer, err := within(limit, h.exchange)
+	if err != nil {
+		h.save(Missed(h.daemon.Dir), denials.Denial{Input: h.event.encode()})
+	}
+	return answer
+}
+
+// save is best effort, and does nothing if the state folder is unknown or another user's.
+func (h *hook) save(folder denials.Folder, entry denials.Denial) {
+	if h.daemon.Dir != "" {
+		_, _ = within(saveTimeout, func(context.Context) ([]byte, error) { return nil, folder.Save(entry) })
+	}
+}
+
+// within abandons work that overruns to the process's exit.
+func within(limit time.Duration, work func(context.Context) ([]byte, error)) ([]byte, error) {
+	ctx, cancel := context.WithTimeoutCause(context.Background(), limit, fmt.Errorf("nothing came within %s", limit.Round(time.Second/10)))
 	defer cancel()
-	type outcome struct {
-		value T
-		err   error
-	}
-	done := make(chan outcome, 1)
+	var result []byte
+	done := make(chan error, 1)
 	go func() {
-		var result outcome
-		defer func() {
-			if cause := recover(); cause != nil {
-				result.err = fmt.Errorf("internal error: %v", cause)
-			}
-			done <- result
-		}()
-		result.value, result.err = work(ctx)
+		var err error
+		result, err = work(ctx)
+		done <- err
 	}()
-	var result outcome
 	select {
-	case result = <-done:
+	case err := <-done:
+		return result, err
 	case <-ctx.Done():
-		result.err = ctx.Err()
+		return nil, context.Cause(ctx)
 	}
-	if result.err != nil && ctx.Err() != nil {
-		result.err = context.Cause(ctx)
-	}
-	return result.value, result.err
-}
-
-// Refuse returns the denial for a hook that failed before it read its payload. It needs only
-// Agent, and Dir if that is known.
-func (h Hook) Refuse(cause error) []byte {
-	dialect, _, _ := agents.Read(h.Agent, nil)
-	return h.deny(input{dialect: dialect}, cause)
-}
-
-// The words around the cause, in a denial that is no verdict on the call.
-const (
-	FailureOpening = "elfhost could not check this call, so it is denied: "
-	FailureClosing = ". If this persists, ask the user to run `elfhost doctor` in a terminal of their own."
-)
-
-// deny leaves the denial for the daemon to record, and returns it whether or not that worked.
-func (h Hook) deny(in input, cause error) []byte {
-	if h.Dir != "" {
-		_, _ = guarded(context.Background(), saveTimeout, func(context.Context) (any, error) {
-			return nil, denials.In(string(h.Dir)).Save(denials.Denial{Agent: h.Agent, Cause: cause.Error(), Input: in.data})
-		})
-	}
-	return in.dialect.Answer(agents.Deny, FailureOpening+strings.TrimSuffix(cause.Error(), ".")+FailureClosing)
 }

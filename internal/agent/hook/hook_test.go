@@ -1,216 +1,206 @@
 package hook
 
 import (
-	"context"
+	"bytes"
 	"errors"
-	"fmt"
 	"io"
+	"net"
+	"net/http"
 	"os"
-	"strconv"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"github.com/elfhost/elfhost"
-	"github.com/elfhost/elfhost/internal/agent/agents"
+	"github.com/go-json-experiment/json"
+
 	"github.com/elfhost/elfhost/internal/agent/denials"
-	"github.com/elfhost/elfhost/internal/daemon/state"
-	"github.com/elfhost/elfhost/internal/text/strictjson"
-	"github.com/elfhost/elfhost/plugins/sdk"
+	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 )
 
-type fakeDaemon struct {
-	judge  func(context.Context) (elfhost.Decision, error)
-	last   agents.Request
-	starts int
-	ended  []string
+const call = `{"hook_event_name":"PreToolUse","session_id":"s","cwd":"/w","tool_name":"Bash","tool_input":{"command":"ls"}}`
+
+// rig is a state folder whose daemon cannot be started.
+type rig struct {
+	*testing.T
+	gatetest.Scratch
 }
 
-func (d *fakeDaemon) Start(context.Context) error {
-	d.starts++
-	return errors.New("a daemon that cannot start must not cost a session its workspace")
+func newRig(t *testing.T) rig { return rig{t, gatetest.New(t, "")} }
+
+// serve puts a handler in the daemon's place.
+func (r rig) serve(handler http.HandlerFunc) {
+	listener, err := net.Listen("unix", r.Dir.Socket())
+	gatetest.Must(r, err)
+	server := &http.Server{Handler: handler}
+	go func() { _ = server.Serve(listener) }()
+	r.Cleanup(func() { _ = server.Close() })
 }
 
-func (d *fakeDaemon) Judge(ctx context.Context, request agents.Request) (elfhost.Decision, error) {
-	d.last = request
-	return d.judge(ctx)
-}
-
-func (d *fakeDaemon) EndSession(ctx context.Context, id string) error {
-	d.ended = append(d.ended, id)
-	_, err := d.judge(ctx)
-	return err
-}
-
-func ruling(r elfhost.Decision) func(context.Context) (elfhost.Decision, error) {
-	return func(context.Context) (elfhost.Decision, error) { return r, nil }
-}
-
-func stalled(ctx context.Context) (elfhost.Decision, error) {
-	<-ctx.Done()
-	return elfhost.Decision{}, ctx.Err()
-}
-
-func newHook(t *testing.T, agent string, judge func(context.Context) (elfhost.Decision, error)) (Hook, *fakeDaemon) {
-	daemon := &fakeDaemon{judge: judge}
-	env := agents.Env{Cwd: "/launched", Getenv: func(string) string { return "" }}
-	return Hook{Agent: agent, Dir: state.Dir(t.TempDir()), Env: env, Daemon: daemon, Timeout: DefaultTimeout}, daemon
-}
-
-func (h Hook) send(payload string) string {
-	return string(h.Run(context.Background(), strings.NewReader(payload)))
-}
-
-func savedDenials(t *testing.T, h Hook) (saved []denials.Denial) {
-	entries, err := denials.In(string(h.Dir)).List()
-	if err != nil {
-		t.Fatal(err)
+func (r rig) run(stdin io.Reader, args ...string) string {
+	var stdout, stderr bytes.Buffer
+	if status := Main(r.Dir.Join("no-such-program"), append(r.Flags(), args...), stdin, &stdout, &stderr); status != 0 || stderr.Len() > 0 {
+		r.Errorf("status %d: %s", status, &stderr)
 	}
+	return stdout.String()
+}
+
+func (r rig) send(payload string, args ...string) string {
+	return r.run(strings.NewReader(payload), args...)
+}
+
+func (r rig) saved(folder denials.Folder) (saved []denials.Denial) {
+	entries, err := folder.List()
+	gatetest.Must(r, err)
 	for _, entry := range entries {
 		saved = append(saved, entry.Take())
 	}
 	return saved
 }
 
-const call = `{"hook_event_name":"PreToolUse","session_id":"s","cwd":"/chosen","tool_name":"Bash","tool_input":{"command":"ls"}}`
-
-func event(name, source, cwd string) string {
-	return fmt.Sprintf(`{"hook_event_name":%q,"session_id":"s","source":%q,"cwd":%q}`, name, source, cwd)
+func stall(_ http.ResponseWriter, r *http.Request) {
+	_, _ = io.Copy(io.Discard, r.Body)
+	<-r.Context().Done()
 }
 
-func TestRulings(t *testing.T) {
+func respond(status int, body string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(status)
+		_, _ = io.WriteString(w, body)
+	}
+}
+
+func TestEventAndAnswerAreForwarded(t *testing.T) {
+	t.Setenv("CLAUDE_PROJECT_DIR", "/my\nproject")
+	cwd, _ := os.Getwd()
+	r := newRig(t)
+	r.serve(func(w http.ResponseWriter, request *http.Request) {
+		body, _ := io.ReadAll(request.Body)
+		event, err := DecodeEvent(body)
+		if err != nil || event.Agent != "codex" || event.Cwd != cwd || event.ProjectDir != "/my\nproject" {
+			t.Errorf("got %q, %v", event, err)
+		}
+		_, _ = w.Write(EncodeAnswer(event.Payload))
+	})
+	for _, payload := range []string{"", call} {
+		if got := r.send(payload, "codex") + r.send(payload, "hook", "codex", "--timeout=1m"); got != payload+payload {
+			t.Errorf("got %q", got)
+		}
+	}
+	if saved := r.saved(denials.In(string(r.Dir))); len(saved) > 0 {
+		t.Errorf("the daemon records its own verdicts, yet the hook saved %q", saved)
+	}
+	if _, err := DecodeEvent([]byte(`{"call":{"tool":"Bash"}}`)); err != errVersion {
+		t.Errorf("an older hook's request: %v", err)
+	}
+}
+
+func TestEveryFailureDeniesAndIsSaved(t *testing.T) {
 	for _, c := range []struct {
-		agent  string
-		ruling elfhost.Decision
-		want   string
+		want    string
+		handler http.HandlerFunc
+		timeout string
 	}{
-		{"claude-code", elfhost.Decision{Verdict: sdk.Pass}, ""},
-		{"codex", elfhost.Decision{Verdict: sdk.Pass, ApprovedBy: "ada"}, ""},
-		{"claude-code", elfhost.Decision{Verdict: sdk.Pass, ApprovedBy: "ada"}, `"allow"`},
-		{"claude-code", elfhost.Decision{Verdict: sdk.Ask, Reason: "risky"}, `"ask"`},
-		{"codex", elfhost.Decision{Verdict: sdk.Ask, Reason: "risky"}, `"deny"`},
-		{"claude-code", elfhost.Decision{ApprovedBy: "ada"}, `"deny"`},
-		{"codex", elfhost.Decision{Verdict: sdk.Deny, Rule: "a.b", Reason: "secret", Hint: "Do without."}, `secret. Do without."`},
+		{"cannot start", nil, "1m"},
+		{"nothing came within", stall, "300ms"},
+		{"was lost", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, "1m"},
+		{"was lost", respond(200, ""), "1m"},
+		{"was lost", respond(200, version+separator+`{"hookSpec`), "1m"},
+		{"different versions", respond(200, `{"verdict":"pass"}`), "1m"},
+		{"different versions", respond(200, "elfhost hook 3"+separator+separator), "1m"},
+		{"a \"<b>\"\n\\", respond(400, `{"error":"a \"\u003cb>\"\n\\"}`), "1m"},
+		{"status 404", respond(404, "not found"), "1m"},
 	} {
-		h, _ := newHook(t, c.agent, ruling(c.ruling))
-		if got := h.send(call); !strings.Contains(got, c.want) || c.want == "" && got != "" {
-			t.Errorf("%s, %+v: got %q, want %q", c.agent, c.ruling, got, c.want)
+		r := newRig(t)
+		if c.handler != nil {
+			r.serve(c.handler)
 		}
-		if saved := savedDenials(t, h); len(saved) > 0 {
-			t.Errorf("the daemon records its own verdicts, yet the hook saved %q", saved)
+		var answer struct {
+			Reason string `json:"reason"`
+		}
+		got := r.send(call, "codex", "--timeout", c.timeout)
+		if err := json.Unmarshal([]byte(got), &answer); err != nil || !strings.Contains(answer.Reason, c.want) {
+			t.Errorf("got %q (%v), want a denial that says %q", got, err, c.want)
+		}
+		if saved := r.saved(denials.In(string(r.Dir))); len(saved) != 1 || !strings.Contains(saved[0].Cause, c.want) || string(saved[0].Input) != call {
+			t.Errorf("%s: saved %q", c.want, saved)
 		}
 	}
 }
 
-func TestEveryFailureDenies(t *testing.T) {
-	pass := ruling(elfhost.Decision{Verdict: sdk.Pass})
-	largest := call + strings.Repeat(" ", strictjson.MaxBytes-len(call))
-	for want, c := range map[string]struct {
-		agent, payload string
-		judge          func(context.Context) (elfhost.Decision, error)
-	}{
-		"no socket": {"codex", call, func(context.Context) (elfhost.Decision, error) {
-			return elfhost.Decision{Verdict: sdk.Pass}, errors.New("no socket")
-		}},
-		"internal error": {"codex", call, func(context.Context) (elfhost.Decision, error) { panic("oops") }},
-		"within 5m20s":   {"codex", call, stalled},
-		"cannot be read": {"codex", call[:40], pass},
-		"larger than":    {"codex", largest + " ", pass},
-		"unknown agent":  {"kodex", call, pass},
+// Each shape is one that the agent was seen to block on.
+func TestOwnDenialFitsTheSender(t *testing.T) {
+	const (
+		gemini  = `{"decision":"deny","reason":WHY}`
+		anybody = `{"decision":"block","reason":WHY,"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":WHY}`
+		copilot = anybody + `,"permissionDecision":"deny","permissionDecisionReason":WHY}`
+	)
+	cause := errors.New("\xff\x00")
+	for _, c := range []struct{ agent, payload, want string }{
+		{"claude-code", call, anybody + "}"},
+		{"claude-code", `{"timestamp":1,"toolName":"bash"}`, copilot},
+		{"codex", `{"tool_input":{"timestamp":1}}`, anybody + "}"},
+		{"gemini-cli", `{"hook_event_name":"BeforeTool"}`, gemini},
+		{"gemini-cli", call, anybody + "}"},
+		{"", "", anybody + "}"},
 	} {
-		synctest.Test(t, func(t *testing.T) {
-			h, _ := newHook(t, c.agent, c.judge)
-			if got := h.send(c.payload); !strings.Contains(got, `"deny"`) || !strings.Contains(got, want) || !strings.Contains(got, "elfhost doctor") {
-				t.Errorf("got %q, want a denial that says %q", got, want)
-			}
-			if saved := savedDenials(t, h); len(saved) != 1 || !strings.Contains(saved[0].Cause, want) || !strings.HasPrefix(string(saved[0].Input), call[:40]) {
-				t.Errorf("%s: saved %.200q", want, saved)
-			}
-		})
+		h := hook{event: Event{Agent: c.agent, Payload: []byte(c.payload)}}
+		want := strings.ReplaceAll(c.want, "WHY", `"`+FailureOpening+"\uFFFD"+`\u0000`+FailureClosing+`"`) + "\n"
+		if got := string(h.deny(cause)); got != want {
+			t.Errorf("%s, %s:\n got %swant %s", c.agent, c.payload, got, want)
+		}
 	}
-	if testing.Short() {
-		return
+}
+
+func TestOnlyASessionsStartAndEndFailSilently(t *testing.T) {
+	for payload, silent := range map[string]bool{
+		`{"hook_event_name":"SessionStart","cwd":"/tools"}`:                                              true,
+		`{"hook_event_name":"sessionEnd"}`:                                                               true,
+		`{"hook_event_name":"PreToolUse","tool_name":"x","tool_input":{"hook_event_name":"SessionEnd"}}`: false,
+		`{"toolName":"x","toolArgs":{"hook_event_name":"SessionStart"}}`:                                 false,
+		`{}`: false,
+	} {
+		r := newRig(t)
+		got, missed := r.send(payload, "codex"), r.saved(Missed(r.Dir))
+		if (got == "") != silent || (len(missed) == 1) != silent {
+			t.Errorf("%s: printed %q, and left %q", payload, got, missed)
+		}
 	}
-	if h, _ := newHook(t, "codex", pass); h.send(largest) != "" {
-		t.Error("a payload at the limit is denied")
+}
+
+func TestSessionEndDoesNotWaitForAStalledDaemon(t *testing.T) {
+	r := newRig(t)
+	r.serve(func(w http.ResponseWriter, request *http.Request) {
+		if request.URL.Path == "/livez" {
+			t.Error("the hook waited until it doubted the daemon")
+		}
+		stall(w, request)
+	})
+	if got := r.send(`{"hook_event_name":"SessionEnd"}`, "codex"); got != "" {
+		t.Errorf("got %q", got)
+	}
+}
+
+// The gate lets an agent run a program of its own with --help, or with no operand.
+func TestMisuseSendsNothing(t *testing.T) {
+	r := newRig(t)
+	r.serve(func(http.ResponseWriter, *http.Request) { t.Error("the daemon was asked") })
+	for _, args := range []string{"", "hook", "help codex", "codex --bogus", "codex --help"} {
+		var stdout bytes.Buffer
+		status := Main("", append(r.Flags(), strings.Fields(args)...), strings.NewReader(`{"hook_event_name":"SessionEnd"}`), &stdout, io.Discard)
+		if status != 2 && !strings.Contains(stdout.String(), `"deny"`) || len(r.saved(Missed(r.Dir))) > 0 {
+			t.Errorf("%q: status %d, %s", args, status, &stdout)
+		}
 	}
 }
 
 func TestInputThatNeverEnds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		h, _ := newHook(t, "gemini-cli", stalled)
 		stdin, _ := io.Pipe()
 		defer func() { _ = stdin.Close() }()
 		start := time.Now()
-		if got := string(h.Run(t.Context(), stdin)); !strings.HasPrefix(got, `{"decision":"deny"`) || time.Since(start) != inputTimeout {
+		if got := newRig(t).run(stdin, "gemini-cli"); !strings.HasPrefix(got, `{"decision":"deny"`) || time.Since(start) != inputTimeout {
 			t.Errorf("got %q after %s", got, time.Since(start))
 		}
 	})
-}
-
-func TestWorkspaceIsFixedAtTheStart(t *testing.T) {
-	h, daemon := newHook(t, "codex", ruling(elfhost.Decision{Verdict: sdk.Pass}))
-	for _, step := range []struct{ event, want string }{
-		{event("Stop", "", "/other"), "/launched"},
-		{event("SessionStart", "startup", "/project"), "/project"},
-		{event("SessionStart", "compact", "/other"), "/project"},
-		{event("SessionStart", "resume", "/other"), "/project"},
-		{event("SessionEnd", "", "/project"), "/launched"},
-	} {
-		if output := h.send(step.event) + h.send(call); output != "" || daemon.last.Call.Workspace != step.want || daemon.last.Call.Cwd != "/chosen" {
-			t.Errorf("after %s: printed %q and sent %+v; want the workspace %s", step.event, output, daemon.last.Call, step.want)
-		}
-	}
-	if daemon.starts != 3 || len(daemon.ended) != 1 {
-		t.Errorf("the daemon was started %d times, and told of the ends %q", daemon.starts, daemon.ended)
-	}
-}
-
-func TestSessionEndDoesNotWaitForAStalledDaemon(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		h, _ := newHook(t, "codex", stalled)
-		start := time.Now()
-		if got := h.send(event("SessionEnd", "", "/project")); got != "" || time.Since(start) >= time.Second {
-			t.Errorf("got %q after %s", got, time.Since(start))
-		}
-	})
-}
-
-func TestStoredSessions(t *testing.T) {
-	fixture, err := os.ReadFile("testdata/session-v1.json")
-	if err != nil {
-		t.Fatal(err)
-	}
-	store := sessions(t.TempDir())
-	for text, want := range map[string]string{string(fixture): "/srv/app", `{"version":2,"workspace":"/x"}`: "", "{": ""} {
-		if err := os.WriteFile(store.file("../s"), []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		if got, _, err := store.workspace("../s"); got != want || (err != nil) != (want == "") {
-			t.Errorf("%s: got %q, %v", text, got, err)
-		}
-	}
-}
-
-func TestOldestSessionIsEvicted(t *testing.T) {
-	store := sessions(t.TempDir())
-	for i := range maxSessions - 1 {
-		file := store.file(strconv.Itoa(i))
-		if err := errors.Join(os.WriteFile(file, nil, 0o600), os.Chtimes(file, time.Time{}, time.Unix(int64(i+1), 0))); err != nil {
-			t.Fatal(err)
-		}
-	}
-	for _, c := range []struct {
-		id         string
-		oldestKept bool
-	}{{"fits", true}, {"one too many", false}} {
-		if err := store.start(c.id, "/w"); err != nil {
-			t.Fatal(err)
-		}
-		entries, _ := os.ReadDir(string(store))
-		if _, err := os.Stat(store.file("0")); len(entries) != maxSessions || (err == nil) != c.oldestKept {
-			t.Errorf("%s: %d records, and for the oldest: %v", c.id, len(entries), err)
-		}
-	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/elfhost/elfhost/internal/agent/agents"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -24,24 +25,24 @@ const (
 
 var errTooManyFolders = errors.New("the server was given more than 64 folders; restart it with fewer")
 
-// Analyser works out what a call would do.
-type Analyser interface {
+// analyser works out what a call would do.
+type analyser interface {
 	Analyse(call sdk.Call) (*sdk.Effects, error)
 }
 
-// Folders follows the folders that a server may resolve a relative path against.
-type Folders struct {
-	analyser             Analyser
+// folders follows the folders that a server may resolve a relative path against.
+type folders struct {
+	analyser             analyser
 	cwd, home, workspace string
 	// known holds the client's latest roots, then earlier ones, then the command line's folders.
 	// None is forgotten, because nothing tells us when, or whether, the server accepted new roots.
 	known []string
 }
 
-// NewFolders starts from the folders among the arguments of a server that runs in cwd. An empty
+// newFolders starts from the folders among the arguments of a server that runs in cwd. An empty
 // workspace means cwd, or the first of those folders if cwd is outside them all.
-func NewFolders(analyser Analyser, args []string, cwd, home, workspace string) *Folders {
-	f := &Folders{analyser: analyser, cwd: cwd, home: home, workspace: workspace}
+func newFolders(analyser analyser, args []string, cwd, home, workspace string) *folders {
+	f := &folders{analyser: analyser, cwd: cwd, home: home, workspace: workspace}
 	var names []string
 	for _, arg := range args {
 		if _, value, found := strings.Cut(arg, "="); found && strings.HasPrefix(arg, "-") {
@@ -52,10 +53,7 @@ func NewFolders(analyser Analyser, args []string, cwd, home, workspace string) *
 	f.add(names)
 	if workspace == "" {
 		f.workspace = cwd
-		holdsCwd := func(folder string) bool {
-			below, err := filepath.Rel(folder, cwd)
-			return err == nil && filepath.IsLocal(below)
-		}
+		holdsCwd := func(folder string) bool { return agents.Within(folder, cwd) }
 		if len(f.known) > 0 && !slices.ContainsFunc(f.known, holdsCwd) {
 			f.workspace = f.known[0]
 		}
@@ -64,7 +62,7 @@ func NewFolders(analyser Analyser, args []string, cwd, home, workspace string) *
 }
 
 // add puts those of names that are folders first.
-func (f *Folders) add(names []string) {
+func (f *folders) add(names []string) {
 	for _, name := range slices.Backward(names) {
 		if name == "~" || strings.HasPrefix(name, "~/") {
 			name = f.home + name[1:]
@@ -80,9 +78,9 @@ func (f *Folders) add(names []string) {
 	}
 }
 
-// learn takes in the roots in a client's message: a response to roots/list in the older
+// addRoots takes in the roots in a client's message: a response to roots/list in the older
 // protocol, or one of a retried request's inputResponses in the newer.
-func (f *Folders) learn(m *message) {
+func (f *folders) addRoots(m *message) {
 	// Reading more leniently than the server does can only add folders.
 	lenient := json.JoinOptions(json.MatchCaseInsensitiveNames(true), jsontext.AllowDuplicateNames(true))
 	var params struct{ InputResponses map[string]jsontext.Value }
@@ -98,21 +96,21 @@ func (f *Folders) learn(m *message) {
 	}
 }
 
-// place gives a call its workspace, its likeliest folder, and as touches all that it may reach
+// locate gives a call its workspace, its likeliest folder, and as touches all that it may reach
 // from the others.
-func (f *Folders) place(call sdk.Call) (sdk.Call, error) {
+func (f *folders) locate(call sdk.Call) (sdk.Call, error) {
 	if len(f.known) > maxFolders {
 		return call, errTooManyFolders
 	}
-	folders := slices.Clone(f.known)
+	candidates := slices.Clone(f.known)
 	// Desktop apps start servers in the root folder, where "dev/notes.txt" would name a device.
-	if isRoot := filepath.Dir(f.cwd) == f.cwd; len(folders) == 0 || (!isRoot && !slices.Contains(folders, f.cwd)) {
-		folders = append(folders, f.cwd)
+	if isRoot := filepath.Dir(f.cwd) == f.cwd; len(candidates) == 0 || (!isRoot && !slices.Contains(candidates, f.cwd)) {
+		candidates = append(candidates, f.cwd)
 	}
 	call.Workspace = f.workspace
 	seen := map[sdk.Touch]bool{}
 	var touches []sdk.Touch
-	for i, folder := range folders {
+	for i, folder := range candidates {
 		call.Cwd = folder
 		effects, err := f.analyser.Analyse(call)
 		if err != nil {
@@ -126,7 +124,7 @@ func (f *Folders) place(call sdk.Call) (sdk.Call, error) {
 			}
 		}
 	}
-	call.Cwd, call.Touches = folders[0], touches
+	call.Cwd, call.Touches = candidates[0], touches
 	return call, nil
 }
 

@@ -31,13 +31,13 @@ func makeTree(t *testing.T, entries ...string) string {
 	return filepath.ToSlash(root)
 }
 
-func learn(t *testing.T, folders *Folders, line string) {
+func addRoots(t *testing.T, folders *folders, line string) {
 	t.Helper()
 	m, err := parse([]byte(line))
 	if err != nil {
 		t.Fatal(err)
 	}
-	folders.learn(m)
+	folders.addRoots(m)
 }
 
 func TestPlace(t *testing.T) {
@@ -54,9 +54,9 @@ func TestPlace(t *testing.T) {
 		"roots, newer style": {`{"id":1,"method":"tools/call","params":{"inputResponses":{"r":` + roots + `}}}`, "absent", "my root", "my root/absent"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			folders := newProxy(t, nil, root, "--quiet", "a", "--also="+root+"/b", "a/one").Folders
-			learn(t, folders, strings.ReplaceAll(test.message, "ROOT", root))
-			call, err := folders.place(sdk.Call{Tool: "mcp__fs__read_text_file", Input: object{"path": test.path}})
+			folders := testProxy(t, nil, root, "--quiet", "a", "--also="+root+"/b", "a/one").folders
+			addRoots(t, folders, strings.ReplaceAll(test.message, "ROOT", root))
+			call, err := folders.locate(sdk.Call{Tool: "mcp__fs__read_text_file", Input: object{"path": test.path}})
 			var paths []string
 			for _, touch := range call.Touches {
 				paths = append(paths, strings.TrimPrefix(touch.Path, root+"/"))
@@ -76,7 +76,7 @@ func TestWorkspace(t *testing.T) {
 	for _, test := range []struct{ cwd, args, flag, want string }{
 		{"/a", "", "", "/a"}, {"/a/sub", "../../b ..", "", "/a/sub"}, {"/b", "../a", "", "/a"}, {"/b", "../a", root + "/c", "/c"},
 	} {
-		folders := NewFolders(nil, strings.Fields(test.args), root+test.cwd, "", test.flag)
+		folders := newFolders(nil, strings.Fields(test.args), root+test.cwd, "", test.flag)
 		if got := filepath.ToSlash(folders.workspace); got != root+test.want {
 			t.Errorf("%+v: got %s", test, got)
 		}
@@ -84,10 +84,10 @@ func TestWorkspace(t *testing.T) {
 }
 
 func TestFoldersAreBounded(t *testing.T) {
-	folders := newProxy(t, nil, "/").Folders
+	folders := testProxy(t, nil, "/").folders
 	for count := 1; count <= maxFolders+1; count++ {
-		learn(t, folders, fmt.Sprintf(`{"result":{"roots":[{"uri":%q}]}}`, t.TempDir()))
-		if _, err := folders.place(sdk.Call{Tool: "mcp__fs__ping"}); errors.Is(err, errTooManyFolders) != (count > maxFolders) {
+		addRoots(t, folders, fmt.Sprintf(`{"result":{"roots":[{"uri":%q}]}}`, t.TempDir()))
+		if _, err := folders.locate(sdk.Call{Tool: "mcp__fs__ping"}); errors.Is(err, errTooManyFolders) != (count > maxFolders) {
 			t.Errorf("with %d folders: %v", count, err)
 		}
 	}

@@ -35,28 +35,19 @@ var (
 	errClosed    = errors.New("the connection closed before there was a decision")
 )
 
-// Checker decides whether a call may run. It returns soon after ctx ends.
-type Checker interface {
-	// Check returns, with a refusal, the reason to give the model.
-	Check(ctx context.Context, call sdk.Call) (allowed bool, reason string)
-}
+// proxy stands between one client and one server, once.
+type proxy struct {
+	// name is the server's name in the names of tools: mcp__NAME__read_file.
+	name string
+	// check decides a call, and gives with a refusal the reason for the model. It returns soon after ctx ends.
+	check   func(ctx context.Context, call sdk.Call) (allowed bool, reason string)
+	folders *folders
+	logger  hclog.Logger
 
-// Proxy stands between one client and one server.
-type Proxy struct {
-	// Name is the server's name in the names of tools: mcp__NAME__read_file.
-	Name    string
-	Checker Checker
-	Folders *Folders
-	Logger  hclog.Logger
-}
-
-// conversation is the state of one run of a proxy.
-type conversation struct {
-	*Proxy
 	client   output
 	deciding sync.WaitGroup
 
-	// mu guards what follows, and Folders. Holding it while writing to the server puts a request,
+	// mu guards what follows, and folders. Holding it while writing to the server puts a request,
 	// its cancellation and any new roots in one order for us and for the server.
 	mu      sync.Mutex
 	server  io.Writer
@@ -64,96 +55,77 @@ type conversation struct {
 }
 
 // serve returns when the server's output ends. It calls hangUp once nothing more will be sent to the server.
-func (p *Proxy) serve(ctx context.Context, fromClient io.Reader, toClient io.Writer, fromServer io.Reader, toServer io.Writer, hangUp func()) {
-	c := &conversation{Proxy: p, client: output{to: toClient}, server: toServer, waiting: map[string]context.CancelCauseFunc{}}
+func (p *proxy) serve(ctx context.Context, fromClient io.Reader, toClient io.Writer, fromServer io.Reader, toServer io.Writer, hangUp func()) {
+	p.client.to, p.server, p.waiting = toClient, toServer, map[string]context.CancelCauseFunc{}
 	ctx, stop := context.WithCancelCause(ctx)
 	var relaying sync.WaitGroup
 	relaying.Go(func() {
-		c.client.relay(fromServer)
+		p.client.relay(fromServer)
 		stop(errClosed)
 	})
-	c.receiveAll(ctx, fromClient)
+	p.receiveAll(ctx, fromClient)
 	overdue := time.AfterFunc(lastDecisions, func() { stop(errClosed) })
-	c.deciding.Wait()
+	p.deciding.Wait()
 	overdue.Stop()
 	hangUp()
 	relaying.Wait()
 }
 
 // receiveAll handles the client's lines until they or ctx end.
-func (c *conversation) receiveAll(ctx context.Context, client io.Reader) {
-	type result struct {
-		line []byte
-		err  error
-	}
-	results := make(chan result)
-	// Nothing can interrupt a read of standard input, so this goroutine is not waited for.
+func (p *proxy) receiveAll(ctx context.Context, client io.Reader) {
+	// Nothing can interrupt a read of standard input, so it goes through a pipe, which can be closed.
+	input, feed := io.Pipe()
 	go func() {
-		defer close(results)
-		reader := bufio.NewReaderSize(textfile.NewReader(client), 64<<10)
-		for {
-			line, err := readLine(reader)
-			if err != nil && !errors.Is(err, errTooLong) {
-				return
-			} else if err == nil && len(line) == 0 {
-				continue
-			}
-			select {
-			case results <- result{line, err}:
-			case <-ctx.Done():
-				return
-			}
-		}
+		_, _ = io.Copy(feed, textfile.NewReader(client))
+		_ = feed.Close()
 	}()
-	for {
-		select {
-		case next, open := <-results:
-			if !open {
-				return
-			}
-			c.receive(ctx, next.line, next.err)
-		case <-ctx.Done():
+	defer context.AfterFunc(ctx, func() { _ = input.Close() })()
+	for reader := bufio.NewReaderSize(input, 64<<10); ; {
+		line, err := readLine(reader)
+		if ctx.Err() != nil || err != nil && !errors.Is(err, errTooLong) {
 			return
+		} else if err != nil || len(line) > 0 {
+			p.receive(ctx, line, err)
 		}
 	}
 }
 
-func (c *conversation) receive(ctx context.Context, line []byte, err error) {
+func (p *proxy) receive(ctx context.Context, line []byte, err error) {
 	var m *message
 	if err == nil {
 		m, err = parse(line)
 	}
 	switch {
 	case err != nil:
-		c.Logger.Warn("refused a message", "cause", err)
-		c.client.send(refusal(line, err))
+		p.logger.Warn("refused a message", "cause", err)
+		p.client.send(refusal(line, err))
 	case !m.needsDecision():
-		c.pass(m)
+		p.pass(m)
 	case m.ID == nil:
-		c.Logger.Warn("dropped a request that has no id", "method", m.Method)
+		p.logger.Warn("dropped a request that has no id", "method", m.Method)
 	case idKey(m.ID) == "":
-		c.client.send(failure(nil, codeInvalidRequest, errors.New("the id must be a string or a number")))
+		p.client.send(failure(nil, codeInvalidRequest, errors.New("the id must be a string or a number")))
 	default:
-		c.hold(ctx, m)
+		p.decideLater(ctx, m)
 	}
 }
 
 // pass forwards a message that needs no decision, unless it cancels a request that the server has not seen.
-func (c *conversation) pass(m *message) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+func (p *proxy) pass(m *message) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	var params struct {
 		RequestID jsontext.Value `json:"requestId"`
 	}
 	if m.is(methodCancel) && json.Unmarshal(m.Params, &params) == nil {
-		if cancel, ok := c.waiting[idKey(params.RequestID)]; ok {
+		if cancel, ok := p.waiting[idKey(params.RequestID)]; ok {
 			cancel(errCancelled)
 			return
 		}
 	}
-	c.Folders.learn(m)
-	c.forward(m)
+	p.folders.addRoots(m)
+	p.forward(m)
 }
 
 // forward needs mu. A server that has gone is noticed by the end of its output.
-func (c *conversation) forward(m *message) { _, _ = c.server.Write(append(m.line, '\n')) }
+func (p *proxy) forward(m *message) { _, _ = p.server.Write(append(m.line, '\n')) }

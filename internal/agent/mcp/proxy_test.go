@@ -56,13 +56,13 @@ func (person judge) Check(ctx context.Context, call sdk.Call) (bool, string) {
 	}
 }
 
-func newProxy(t testing.TB, checker Checker, cwd string, args ...string) *Proxy {
+func testProxy(t testing.TB, checker judge, cwd string, args ...string) *proxy {
 	t.Helper()
 	analyser, err := effects.New(effects.Options{Home: "/home/dev"})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &Proxy{Name: "fs", Checker: checker, Folders: NewFolders(analyser, args, cwd, "/home/dev", ""), Logger: hclog.NewNullLogger()}
+	return &proxy{name: "fs", check: checker.Check, folders: newFolders(analyser, args, cwd, "/home/dev", ""), logger: hclog.NewNullLogger()}
 }
 
 // rig is a running proxy, with the test as its client, its server and the person asked.
@@ -79,7 +79,7 @@ func run(t *testing.T, test func(*rig)) {
 		fromClient, client := io.Pipe()
 		fromServer, server := io.Pipe()
 		r := &rig{t: t, client: client, server: server, person: make(judge), done: make(chan struct{})}
-		proxy := newProxy(t, r.person, "/home/dev/project")
+		proxy := testProxy(t, r.person, "/home/dev/project")
 		go func() {
 			defer close(r.done)
 			proxy.serve(t.Context(), fromClient, &r.toClient, fromServer, &r.toServer, func() { _ = server.Close() })

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -20,9 +21,9 @@ const (
 	killAfter = 2 * time.Second
 )
 
-// Run starts the server and stands between it and the client until the server exits, which it is
+// run starts the server and stands between it and the client until the server exits, which it is
 // asked to do when stdin or ctx ends. A server that fails gives an [*exec.ExitError].
-func (p *Proxy) Run(ctx context.Context, argv []string, stdin io.Reader, stdout, stderr io.Writer) error {
+func (p *proxy) run(ctx context.Context, argv []string, stdin io.Reader, stdout, stderr io.Writer) error {
 	ctx, terminate := context.WithCancel(ctx)
 	defer terminate()
 	fromServer, serverOutput := io.Pipe()
@@ -56,18 +57,15 @@ func (p *Proxy) Run(ctx context.Context, argv []string, stdin io.Reader, stdout,
 	return nil
 }
 
-// ValidName reports whether name can stand between the double underscores of a tool's name.
-func ValidName(name string) bool {
-	return name != "" && !strings.ContainsFunc(name, notInName) && !strings.Contains("_"+name+"_", "__")
-}
+var (
+	// validName matches what can stand between the double underscores of a tool's name.
+	validName = regexp.MustCompile(`^[A-Za-z0-9-]+(_[A-Za-z0-9-]+)*$`).MatchString
+	nameWord  = regexp.MustCompile(`[A-Za-z0-9]+`)
+)
 
-func notInName(r rune) bool {
-	return !strings.ContainsRune("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_", r)
-}
-
-// DefaultName names a server after the first word of its command that says something about it:
+// defaultName names a server after the first word of its command that says something about it:
 // "filesystem" for npx -y @modelcontextprotocol/server-filesystem@1.0.
-func DefaultName(argv []string) string {
+func defaultName(argv []string) string {
 	launchers := strings.Fields("env npx npm pnpm yarn dlx bun bunx node deno uv uvx pipx python python3 go docker sh bash run exec")
 	filler := strings.Fields("mcp server index main cli dist build src bin")
 	for _, arg := range argv {
@@ -79,7 +77,7 @@ func DefaultName(argv []string) string {
 			if end := strings.IndexAny(part, ".@:"); end >= 0 {
 				part = part[:end]
 			}
-			words := strings.FieldsFunc(part, func(r rune) bool { return r == '-' || r == '_' || notInName(r) })
+			words := nameWord.FindAllString(part, -1)
 			if words = slices.DeleteFunc(words, func(word string) bool { return slices.Contains(filler, word) }); len(words) > 0 {
 				return strings.Join(words, "-")
 			}

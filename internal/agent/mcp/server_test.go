@@ -15,7 +15,7 @@ func runScript(ctx context.Context, t *testing.T, script string, stdin io.Reader
 		t.Skip("the test's server needs bash")
 	}
 	var out, log strings.Builder
-	err = newProxy(t, make(judge), t.TempDir()).Run(ctx, []string{"bash", "-c", script}, stdin, &out, &log)
+	err = testProxy(t, make(judge), t.TempDir()).run(ctx, []string{"bash", "-c", script}, stdin, &out, &log)
 	return out.String(), log.String(), err
 }
 
@@ -47,7 +47,7 @@ func TestRunEndsWhileTheClientIsSilent(t *testing.T) {
 }
 
 func TestRunNamesAMissingServer(t *testing.T) {
-	err := newProxy(t, nil, "/").Run(t.Context(), []string{"./absent"}, strings.NewReader(""), io.Discard, io.Discard)
+	err := testProxy(t, nil, "/").run(t.Context(), []string{"./absent"}, strings.NewReader(""), io.Discard, io.Discard)
 	if err == nil || !strings.Contains(err.Error(), "./absent") {
 		t.Errorf("got %v", err)
 	}
@@ -63,12 +63,12 @@ func TestDefaultName(t *testing.T) {
 		"./my__notes.exe": "my-notes",
 		"node server.js":  "server",
 	} {
-		if got := DefaultName(strings.Fields(command)); got != want || !ValidName(got) {
+		if got := defaultName(strings.Fields(command)); got != want || !validName(got) {
 			t.Errorf("%s: got %q, want %q", command, got, want)
 		}
 	}
 	for _, name := range []string{"", "a__b", "a_", "a b", "a/b"} {
-		if ValidName(name) {
+		if validName(name) {
 			t.Errorf("%q is valid", name)
 		}
 	}

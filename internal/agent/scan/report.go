@@ -6,7 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/elfhost/elfhost/internal/effects"
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/elfhost/elfhost/internal/text/plain"
 	"github.com/elfhost/elfhost/internal/text/redact"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -45,7 +46,7 @@ type Example struct {
 	Where string `json:"where"`
 }
 
-func (r *Report) add(call sdk.Call, finding sdk.Finding, where string, examples int) {
+func (r *Report) add(call sdk.Call, finding sdk.Finding, effects *sdk.Effects, where string, examples int) {
 	r.Calls++
 	switch finding.Verdict {
 	case sdk.Pass:
@@ -63,7 +64,7 @@ func (r *Report) add(call sdk.Call, finding sdk.Finding, where string, examples 
 	rule := r.Rules[i]
 	rule.Calls++
 	if len(rule.Examples) < examples {
-		summary := printable(maskerFor(call).Text(call.Tool + ": " + subject(call, finding)))
+		summary := printable(redact.ForEffects(effects).Text(call.Tool + ": " + subject(call, finding)))
 		if !slices.ContainsFunc(rule.Examples, func(e Example) bool { return e.Call == summary }) {
 			rule.Examples = append(rule.Examples, Example{Call: summary, Where: plain.Line(where)})
 		}
@@ -80,16 +81,6 @@ func subject(call sdk.Call, finding sdk.Finding) string {
 		return command
 	}
 	return cmp.Or(finding.Path, finding.Reason)
-}
-
-// maskerFor analyses an example once more, since only its structure gives some passwords away.
-func maskerFor(call sdk.Call) *redact.Masker {
-	var found *sdk.Effects
-	if analyser, err := effects.New(effects.Options{Home: "/home/user"}); err == nil {
-		call.Remote = true // The disk has no bearing on what is a password.
-		found, _ = analyser.Analyse(call)
-	}
-	return redact.ForEffects(found)
 }
 
 // printable takes text that is masked already, as half of a token would no longer be recognised.
@@ -113,26 +104,19 @@ func (r *Report) sort() {
 func (r *Report) String() string {
 	var lines []string
 	for _, rule := range r.Rules {
-		lines = append(lines, fmt.Sprintf("%-4s  %s  %s", rule.Verdict, rule.Rule, count(rule.Calls, "call")))
+		lines = append(lines, fmt.Sprintf("%-4s  %s  %s", rule.Verdict, rule.Rule, english.Plural(rule.Calls, "call", "")))
 		for _, example := range rule.Examples {
 			lines = append(lines, "      "+example.Call, "        at "+example.Where)
 		}
 		lines = append(lines, "")
 	}
 	lines = append(lines, fmt.Sprintf("%s in %s: %d would be denied, %d would ask, %d would pass.",
-		count(r.Calls, "call"), count(r.Files, "transcript"), r.Denied, r.Asked, r.Calls-r.Denied-r.Asked))
+		english.Plural(r.Calls, "call", ""), english.Plural(r.Files, "transcript", ""), r.Denied, r.Asked, r.Calls-r.Denied-r.Asked))
 	if r.Skipped > 0 {
-		lines = append(lines, "Skipped "+count(r.Skipped, "unreadable line")+":")
+		lines = append(lines, "Skipped "+english.Plural(r.Skipped, "unreadable line", "")+":")
 		for _, skip := range r.Skips {
 			lines = append(lines, "  "+skip)
 		}
 	}
 	return strings.Join(lines, "\n") + "\n"
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

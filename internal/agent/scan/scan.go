@@ -4,7 +4,6 @@ package scan
 import (
 	"context"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -16,9 +15,10 @@ import (
 
 // Scanner judges recorded calls. It only reads, and holds one line at a time.
 type Scanner struct {
-	// Judge returns the finding that decides a call, or one whose verdict is Pass.
-	Judge func(ctx context.Context, call sdk.Call) sdk.Finding
-	// Progress is told, after each line, how many of all the bytes have been read.
+	// Judge returns the finding that decides a call, or one whose verdict is Pass, and the call's
+	// effects, which show what in it is a password.
+	Judge func(ctx context.Context, call sdk.Call) (sdk.Finding, *sdk.Effects)
+	// Progress is told, after each line, about how many of all the bytes have been read.
 	Progress func(done, total int64, calls int)
 	// Examples is how many calls to keep for each rule.
 	Examples int
@@ -31,26 +31,23 @@ func (s Scanner) Scan(ctx context.Context, paths []string) (*Report, error) {
 		return nil, err
 	}
 	report := &Report{Files: len(files), Rules: []*Rule{}}
-	counter := &countingReader{}
+	var done int64
 	for _, path := range files {
-		if err := s.scanFile(ctx, path, counter, total, report); err != nil {
-			return nil, err
-		}
+		s.scanFile(ctx, path, report, func(size int) { done += int64(size); s.Progress(done, total, report.Calls) })
 	}
 	report.sort()
-	return report, nil
+	return report, ctx.Err()
 }
 
-func (s Scanner) scanFile(ctx context.Context, path string, counter *countingReader, total int64, report *Report) error {
+func (s Scanner) scanFile(ctx context.Context, path string, report *Report, advance func(size int)) {
 	file, err := os.Open(path)
 	if err != nil {
 		report.skip(path, err)
-		return nil
+		return
 	}
 	defer func() { _ = file.Close() }()
-	counter.source = file
 	session := transcript{requested: map[string]bool{}}
-	for line, err := range textfile.Lines(counter, strictjson.MaxBytes) {
+	for line, err := range textfile.Lines(file, strictjson.MaxBytes) {
 		var calls []sdk.Call
 		if err == nil {
 			calls, err = session.calls(line.Text)
@@ -60,14 +57,14 @@ func (s Scanner) scanFile(ctx context.Context, path string, counter *countingRea
 			report.skip(where, err)
 		}
 		for _, call := range calls {
-			report.add(call, s.Judge(ctx, call), where, s.Examples)
+			finding, effects := s.Judge(ctx, call)
+			report.add(call, finding, effects, where, s.Examples)
 		}
 		if ctx.Err() != nil {
-			return ctx.Err()
+			return
 		}
-		s.Progress(counter.count, total, report.Calls)
+		advance(len(line.Text) + 1)
 	}
-	return nil
 }
 
 // find lists the transcripts and adds up their sizes. A file that is named counts whatever its extension.
@@ -99,15 +96,4 @@ func find(paths []string) (files []string, total int64, err error) {
 		}
 	}
 	return files, total, nil
-}
-
-type countingReader struct {
-	source io.Reader
-	count  int64
-}
-
-func (c *countingReader) Read(p []byte) (int, error) {
-	n, err := c.source.Read(p)
-	c.count += int64(n)
-	return n, err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/elfhost/elfhost/internal/agent/scan"
+	"github.com/elfhost/elfhost/internal/effects"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -18,9 +19,9 @@ func TestCallsInTranscripts(t *testing.T) {
 	var got []string
 	var done, total int64
 	scanner := scan.Scanner{
-		Judge: func(_ context.Context, call sdk.Call) sdk.Finding {
+		Judge: func(_ context.Context, call sdk.Call) (sdk.Finding, *sdk.Effects) {
 			got = append(got, fmt.Sprint(call.Workspace, " ", call.Cwd, " ", call.Tool, " ", call.Input))
-			return sdk.Finding{Verdict: sdk.Pass}
+			return sdk.Finding{Verdict: sdk.Pass}, nil
 		},
 		Progress: func(d, t int64, _ int) { done, total = d, t },
 	}
@@ -47,9 +48,11 @@ func TestCallsInTranscripts(t *testing.T) {
 
 // byFirstWord takes a command's first word for its verdict.
 var byFirstWord = scan.Scanner{
-	Judge: func(_ context.Context, call sdk.Call) sdk.Finding {
+	Judge: func(_ context.Context, call sdk.Call) (sdk.Finding, *sdk.Effects) {
 		word := strings.Fields(call.Input["command"].(string))[0]
-		return sdk.Finding{Verdict: sdk.Verdict(word), Rule: "test." + word}
+		analyser, _ := effects.New(effects.Options{Home: "/home/dev"})
+		found, _ := analyser.Analyse(call)
+		return sdk.Finding{Verdict: sdk.Verdict(word), Rule: "test." + word}, found
 	},
 	Progress: func(int64, int64, int) {},
 	Examples: 2,

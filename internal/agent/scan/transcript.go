@@ -50,16 +50,16 @@ func (t *transcript) calls(line []byte) ([]sdk.Call, error) {
 	}
 	t.enter(r.Cwd)
 	var (
-		dialect  agents.Dialect
+		agent    *agents.Agent
 		payloads []agents.Payload
 		err      error
 	)
 	switch r.Type {
 	case "assistant":
-		dialect = agents.ClaudeCode{}
+		agent = agents.ClaudeCode
 		payloads, err = claudeCalls(r.Message)
 	case "session_meta", "turn_context", "response_item", "event_msg":
-		dialect = agents.Codex{}
+		agent = agents.Codex
 		payloads, err = t.codexCalls(r.Payload)
 	case "":
 		err = errNoRecord
@@ -69,7 +69,7 @@ func (t *transcript) calls(line []byte) ([]sdk.Call, error) {
 		if !filepath.IsAbs(p.Cwd) {
 			p.Cwd = filepath.Join(t.cwd, p.Cwd)
 		}
-		request, refused := dialect.Translate(&p, t.workspace)
+		request, refused := agent.Translate(&p, t.workspace)
 		if err = cmp.Or(err, refused); refused == nil {
 			calls = append(calls, request.Call)
 		}

@@ -1,14 +1,19 @@
 package setup
 
 import (
+	"errors"
 	"fmt"
+	"os"
+	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/shell"
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/elfhost/elfhost/internal/daemon/client/socket"
 	"github.com/elfhost/elfhost/internal/daemon/state"
 )
 
@@ -16,10 +21,39 @@ import (
 // stderr, and some run the call on any other failure, such as a binary that has been moved.
 const failClosed = " || { echo 'The elfhost hook failed to run. Ask the user to run: elfhost doctor' >&2; exit 2; }"
 
+const smallName = "elfhost-hook"
+
 // Command is the hook as it is installed. Its place goes into flags, because a project can set a hook's environment.
 type Command struct {
 	Binary string
 	state.Place
+}
+
+// NewCommand returns the command that this program installs. That runs elfhost-hook if it lies
+// beside this program, where it will find its daemon, and otherwise this program.
+func NewCommand(place state.Place) (Command, error) {
+	if runtime.GOOS == "windows" {
+		return Command{}, errors.New("hooks are installed as POSIX shell commands: on Windows, run the agent and elfhost under WSL")
+	}
+	program, err := os.Executable()
+	if err == nil {
+		program, err = filepath.EvalSymlinks(program)
+	}
+	named, _ := exec.LookPath(os.Args[0])
+	named, _ = filepath.Abs(named)
+	if small := socket.Beside(program, smallName); resolved(small) == small && filepath.Base(program) == "elfhost" {
+		program, named = small, socket.Beside(named, smallName)
+	}
+	if resolved(named) == program {
+		program = named // A package manager's link outlives the version that it points to.
+	}
+	return Command{Binary: program, Place: place}, err
+}
+
+// resolved returns where a path leads, or nothing.
+func resolved(path string) string {
+	target, _ := filepath.EvalSymlinks(path)
+	return target
 }
 
 // line returns the shell command that runs the hook for an agent.
@@ -45,14 +79,13 @@ func (c Command) owns(line, agent string) []string {
 		}
 		return ""
 	})
-	hook := slices.Index(words, "hook")
-	if err != nil || hook < 1 || !slices.Contains(words[hook:], agent) {
+	if err != nil || len(words) == 0 || !slices.Contains(words[1:], agent) {
 		return nil
 	}
-	ourName := words[0] == c.Binary || filepath.Base(words[0]) == "elfhost"
-	ourFlags := hook >= 5 && words[1] == "--dir" && words[3] == "--home"
-	if !ourName && !ourFlags {
-		return nil
+	name := filepath.Base(words[0])
+	ourFlags := len(words) > 5 && words[1] == "--dir" && words[3] == "--home"
+	if name == smallName || slices.Contains(words, "hook") && (name == "elfhost" || words[0] == c.Binary || ourFlags) {
+		return words
 	}
-	return words
+	return nil
 }

@@ -69,10 +69,10 @@ func lastItem(container hujson.ValueTrimmed) *hujson.Value {
 	return nil
 }
 
-func decode(value hujson.Value, target any) error {
+func decode(value hujson.Value, target any, options ...json.Options) error {
 	standard := value.Clone()
 	standard.Standardize()
-	return json.Unmarshal(standard.Pack(), target)
+	return json.Unmarshal(standard.Pack(), target, options...)
 }
 
 // margin starts a new line at a depth.

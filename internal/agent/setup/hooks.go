@@ -3,10 +3,10 @@ package setup
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/tailscale/hujson"
 )
 
@@ -55,7 +55,7 @@ func (s *Settings) Hooks() []Hook {
 				hook := Hook{Event: event.Name.Value.(hujson.Literal).String(), Group: g, Index: i, Matcher: group.Matcher, groups: groups, handlers: handlers}
 				_ = decode(element, &hook.Fields) // likewise: it is left with no fields
 				line, _ := hook.Fields["command"].(string)
-				hook.Words = s.command.owns(line, s.Agent.Name())
+				hook.Words = s.command.owns(line, s.Agent.Name)
 				hooks = append(hooks, hook)
 			}
 		}
@@ -80,7 +80,7 @@ func (h Hook) CoversAll() bool {
 
 // Events lists the events that elfhost hooks.
 func (s *Settings) Events() []string {
-	return []string{s.Agent.ToolEvent(), "SessionStart", "SessionEnd"}
+	return []string{s.Agent.ToolEvent, "SessionStart", "SessionEnd"}
 }
 
 // Install adds the hooks, or brings those that are there up to date.
@@ -88,7 +88,7 @@ func (s *Settings) Install() error {
 	if err := s.command.Dir.CheckSocket(); err != nil {
 		return fmt.Errorf("the hook would deny every call: %w", err)
 	}
-	line, err := s.command.line(s.Agent.Name())
+	line, err := s.command.line(s.Agent.Name)
 	if err != nil {
 		return err
 	}
@@ -102,39 +102,35 @@ func (s *Settings) Install() error {
 		handlers[0].OnFailure = "block"
 	}
 	for i, event := range s.Events() {
-		if err := s.place(event, handlers[i]); err != nil {
+		if err := s.setHandler(event, handlers[i]); err != nil {
 			return s.invalid(err)
 		}
 	}
 	return nil
 }
 
-// place leaves want as elfhost's only handler for an event. It moves no other where it can help
+// setHandler leaves want as elfhost's only handler for an event. It moves no other where it can help
 // it, because Codex remembers trust by position.
-func (s *Settings) place(event string, want handler) error {
+func (s *Settings) setHandler(event string, want handler) error {
 	const handlerDepth = 5
 	ours := slices.DeleteFunc(s.Hooks(), func(h Hook) bool { return h.Words == nil || h.Event != event })
-	kept := slices.IndexFunc(ours, Hook.CoversAll)
+	first := slices.IndexFunc(ours, Hook.CoversAll)
 	var err error
-	if kept < 0 {
+	if first < 0 {
 		err = s.appendGroup(event, want)
-	} else if !sameFields(ours[kept].Fields, want) {
-		ours[kept].handlers.Elements[ours[kept].Index].Value, err = s.doc.render(want, handlerDepth)
+	} else {
+		var have handler
+		element := &ours[first].handlers.Elements[ours[first].Index]
+		if decode(*element, &have, json.RejectUnknownMembers(true)) != nil || have != want {
+			element.Value, err = s.doc.render(want, handlerDepth)
+		}
 	}
 	for i, hook := range slices.Backward(ours) {
-		if i != kept {
+		if i != first {
 			hook.remove()
 		}
 	}
 	return err
-}
-
-func sameFields(have map[string]any, want handler) bool {
-	fields := map[string]any{"type": want.Type, "command": want.Command, "timeout": float64(want.Timeout)}
-	if want.OnFailure != "" {
-		fields["onFailure"] = want.OnFailure
-	}
-	return reflect.DeepEqual(have, fields)
 }
 
 func (s *Settings) appendGroup(event string, only handler) error {

@@ -14,21 +14,22 @@ import (
 	"github.com/elfhost/elfhost/internal/agent/hook"
 	"github.com/elfhost/elfhost/internal/agent/setup"
 	"github.com/elfhost/elfhost/internal/daemon/state"
+	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 )
 
 // user is a home folder with one agent's settings in it.
 type user struct {
 	*testing.T
-	agent   agents.Agent
+	agent   *agents.Agent
 	env     agents.Env
 	command setup.Command
 	file    string
 }
 
-func newUser(t *testing.T, agent agents.Agent, settings string) *user {
+func newUser(t *testing.T, agent *agents.Agent, settings string) *user {
 	env := agents.Env{Home: t.TempDir(), Getenv: func(string) string { return "" }}
 	u := &user{T: t, agent: agent, env: env, file: agent.Setup(env).File}
-	u.command = setup.Command{Binary: "/bin/elfhost", Place: state.Place{Dir: "/h/.elfhost", Home: "/h", Temp: []string{"/t"}}}
+	u.command = setup.Command{Binary: "/bin/elfhost", Place: state.Place{Dir: gatetest.New(t, "").Dir, Home: "/h", Temp: []string{"/t"}}}
 	if settings != "" {
 		u.check(os.MkdirAll(filepath.Dir(u.file), 0o700))
 		u.check(os.WriteFile(u.file, []byte(settings), 0o600))
@@ -73,10 +74,10 @@ func (u *user) uninstall() string {
 }
 
 func TestFreshInstall(t *testing.T) {
-	for agent, want := range map[agents.Agent]string{
-		agents.ClaudeCode{}: "PreToolUse 330 block, SessionStart 30 <nil>, SessionEnd 3 <nil>, ",
-		agents.Codex{}:      "PreToolUse 330 block, SessionStart 30 <nil>, SessionEnd 3 <nil>, ",
-		agents.GeminiCLI{}:  "BeforeTool 330000 <nil>, SessionStart 30000 <nil>, SessionEnd 3000 <nil>, ",
+	for agent, want := range map[*agents.Agent]string{
+		agents.ClaudeCode: "PreToolUse 330 block, SessionStart 30 <nil>, SessionEnd 3 <nil>, ",
+		agents.Codex:      "PreToolUse 330 block, SessionStart 30 <nil>, SessionEnd 3 <nil>, ",
+		agents.GeminiCLI:  "BeforeTool 330000 <nil>, SessionStart 30000 <nil>, SessionEnd 3000 <nil>, ",
 	} {
 		u := newUser(t, agent, "")
 		if text := u.install(); !json.Valid([]byte(text)) {
@@ -85,12 +86,12 @@ func TestFreshInstall(t *testing.T) {
 		got := ""
 		for _, h := range u.open().Hooks() {
 			got += fmt.Sprintf("%s %v %v, ", h.Event, h.Fields["timeout"], h.Fields["onFailure"])
-			if words := strings.Join(h.Words, " "); words != "/bin/elfhost --dir /h/.elfhost --home /h --temp /t hook "+agent.Name() {
+			if words := strings.Join(h.Words, " "); words != "/bin/elfhost --dir "+string(u.command.Dir)+" --home /h --temp /t hook "+agent.Name {
 				t.Errorf("the command is %q", words)
 			}
 		}
 		if got != want {
-			t.Errorf("%s: got %q, want %q", agent.Name(), got, want)
+			t.Errorf("%s: got %q, want %q", agent.Name, got, want)
 		}
 	}
 	if setup.ToolTimeout <= hook.DefaultTimeout {
@@ -115,7 +116,7 @@ func TestInstallAndUninstallLoseNothing(t *testing.T) {
 }`,
 	} {
 		t.Run(name, func(t *testing.T) {
-			u := newUser(t, agents.GeminiCLI{}, original)
+			u := newUser(t, agents.GeminiCLI, original)
 			once := u.install()
 			if strings.Count(once, "--dir") != 3 || strings.Contains(original, "\r") && strings.Count(once, "\r\n") != strings.Count(once, "\n") {
 				t.Errorf("installed:\n%s", once)
@@ -132,10 +133,10 @@ func TestInstallAndUninstallLoseNothing(t *testing.T) {
 }
 
 func TestInstallReplacesOlderHooks(t *testing.T) {
-	u := newUser(t, agents.Codex{}, `{"hooks":{"PreToolUse":[
+	u := newUser(t, agents.Codex, `{"hooks":{"PreToolUse":[
 		{"hooks":[{"command":"/old/gate --dir /d --home /h hook codex"},{"command":"first"}]},
 		{"matcher":"Bash","hooks":[{"command":"elfhost hook codex"}]},
-		{"hooks":[{"command":"second"} , {"command":"~/bin/elfhost hook codex"}]}]}}`)
+		{"hooks":[{"command":"second"} , {"command":"~/bin/elfhost hook codex"}, {"command":"elfhost-hook codex"}]}]}}`)
 	text := u.install()
 	var got []string
 	for _, h := range u.open().Hooks()[:4] {
@@ -157,7 +158,7 @@ func TestUnusableSettingsAreRefused(t *testing.T) {
 		`{"hooks":{"SessionEnd":{}}}`: `"hooks.SessionEnd" is not a list`,
 		"{}" + strings.Repeat(" ", setup.MaxSettingsBytes-1): "larger than",
 	} {
-		u := newUser(t, agents.ClaudeCode{}, text)
+		u := newUser(t, agents.ClaudeCode, text)
 		settings, err := setup.Open(u.agent, u.env, u.command)
 		if err == nil {
 			err = settings.Install()
@@ -166,11 +167,11 @@ func TestUnusableSettingsAreRefused(t *testing.T) {
 			t.Errorf("%.40q: got %v, want %q", text, err, want)
 		}
 	}
-	newUser(t, agents.ClaudeCode{}, "{}"+strings.Repeat(" ", setup.MaxSettingsBytes-2)).open()
+	newUser(t, agents.ClaudeCode, "{}"+strings.Repeat(" ", setup.MaxSettingsBytes-2)).open()
 }
 
 func TestSaveKeepsLinkAndMode(t *testing.T) {
-	u := newUser(t, agents.ClaudeCode{}, "\uFEFF{}")
+	u := newUser(t, agents.ClaudeCode, "\uFEFF{}")
 	target := filepath.Join(u.env.Home, "dotfile.json")
 	u.check(errors.Join(os.Rename(u.file, target), os.Chmod(target, 0o640), os.Symlink("../dotfile.json", u.file)))
 	text := u.install()
@@ -184,7 +185,7 @@ func TestSaveKeepsLinkAndMode(t *testing.T) {
 func TestSettingsFolderVariables(t *testing.T) {
 	env := agents.Env{Home: "/h", Getenv: func(name string) string { return "/" + name }}
 	for i, want := range []string{"/CLAUDE_CONFIG_DIR/settings.json", "/CODEX_HOME/hooks.json", "/GEMINI_CLI_HOME/.gemini/settings.json"} {
-		if got := agents.All()[i].Setup(env).File; got != want {
+		if got := agents.All[i].Setup(env).File; got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
@@ -194,8 +195,8 @@ func TestCommandInARealShell(t *testing.T) {
 	if _, err := exec.LookPath("bash"); err != nil {
 		t.Skip("bash is not installed")
 	}
-	u := newUser(t, agents.GeminiCLI{}, "")
-	u.command.Binary, u.command.Dir = filepath.Join(u.env.Home, "my tools $x"), `/it's "here"`
+	u := newUser(t, agents.GeminiCLI, "")
+	u.command.Binary, u.command.Dir = filepath.Join(u.env.Home, "my tools $x"), u.command.Dir+` it's "here"`
 	u.install()
 	line := u.open().Hooks()[0].Fields["command"].(string)
 
@@ -211,7 +212,7 @@ func TestCommandInARealShell(t *testing.T) {
 
 func TestOneLineSettingsComeBackAsTheyWere(t *testing.T) {
 	for _, text := range []string{`{"a":1}`, `{ "a": 1 }`, `{"hooks":{"PreToolUse":[{"hooks":[{"command":"lint"}]}]}}`} {
-		u := newUser(t, agents.ClaudeCode{}, text)
+		u := newUser(t, agents.ClaudeCode, text)
 		if with, without := u.install(), u.uninstall(); with == text || without != text {
 			t.Errorf("%s became %s, and then %s", text, with, without)
 		}

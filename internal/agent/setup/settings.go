@@ -3,29 +3,28 @@ package setup
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/natefinch/atomic"
 
 	"github.com/elfhost/elfhost/internal/agent/agents"
+	"github.com/elfhost/elfhost/internal/daemon/state/hooked"
 	"github.com/elfhost/elfhost/internal/text/textfile"
 )
 
-const (
-	// MaxSettingsBytes bounds a settings file.
-	MaxSettingsBytes = 8 << 20
-	// maxLinks bounds a chain of symbolic links, as the kernel does.
-	maxLinks = 40
-)
+// MaxSettingsBytes bounds a settings file.
+const MaxSettingsBytes = 8 << 20
 
 // Settings is an agent's settings file, read into memory. Nothing is written before Save.
 type Settings struct {
-	Agent   agents.Agent
+	Agent   *agents.Agent
 	Setup   agents.Setup
 	command Command
 	doc     *document
@@ -34,7 +33,7 @@ type Settings struct {
 }
 
 // Open reads the user's settings for an agent. A file that does not exist is empty.
-func Open(agent agents.Agent, env agents.Env, command Command) (*Settings, error) {
+func Open(agent *agents.Agent, env agents.Env, command Command) (*Settings, error) {
 	s := &Settings{Agent: agent, Setup: agent.Setup(env), command: command}
 	var err error
 	if s.saved, err = textfile.Read(s.Setup.File, MaxSettingsBytes); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -60,33 +59,52 @@ func (s *Settings) Diff() string {
 	return udiff.Unified(s.Setup.File, s.Setup.File, string(s.saved), string(text))
 }
 
-// Save replaces the file in one step. It keeps the file's mode, and writes through a link.
+// Save writes what has changed, and has the firewall guard the settings for as long as they hold the hook.
 func (s *Settings) Save() error {
-	path, err := linkTarget(s.Setup.File)
+	installed := slices.ContainsFunc(s.Hooks(), func(h Hook) bool { return h.Words != nil })
+	guarded, err := hooked.Files(s.command.Dir)
+	// A hook that is saved without a usable state folder denies every call.
+	if installed {
+		if err := cmp.Or(s.command.Dir.Create(), err); err != nil {
+			return fmt.Errorf("the state folder is not usable: %w", err)
+		}
+	}
+	if s.Diff() != "" {
+		err = errors.Join(err, s.write())
+	}
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
+	own := s.userFiles()
+	after := slices.DeleteFunc(slices.Clone(guarded), func(file string) bool { return slices.Contains(own, file) })
+	if installed {
+		after = append(after, own...)
 	}
-	return atomic.WriteFile(path, bytes.NewReader(s.doc.root.Pack()))
+	if after = slices.Compact(slices.Sorted(slices.Values(after))); slices.Equal(after, guarded) {
+		return nil
+	}
+	return hooked.SetFiles(s.command.Dir, after)
 }
 
-// linkTarget follows links to the file that holds the text, which need not exist yet.
-func linkTarget(path string) (string, error) {
-	for range maxLinks {
-		target, err := os.Readlink(path)
-		if err != nil {
-			return path, nil
-		}
-		if !filepath.IsAbs(target) {
-			folder, err := filepath.EvalSymlinks(filepath.Dir(path))
-			if err != nil {
-				return "", err
-			}
-			target = filepath.Join(folder, target)
-		}
-		path = target
+// userFiles lists the settings file and the switches beside it. The rules know the others by name.
+func (s *Settings) userFiles() (own []string) {
+	files := []string{s.Setup.File}
+	for _, off := range s.Setup.Switches {
+		files = append(files, off.Files...)
 	}
-	return "", fmt.Errorf("%s is a loop of symbolic links", path)
+	for _, file := range files {
+		if path, err := filepath.Abs(file); err == nil && filepath.Dir(file) == filepath.Dir(s.Setup.File) {
+			own = append(own, path)
+		}
+	}
+	return own
+}
+
+// write replaces the file in one step. It keeps the file's mode, and writes through a link.
+func (s *Settings) write() error {
+	if path := resolved(s.Setup.File); path != "" {
+		return atomic.WriteFile(path, bytes.NewReader(s.doc.root.Pack()))
+	}
+	// There is no file yet, though there may be a link to one.
+	return cmp.Or(os.MkdirAll(filepath.Dir(s.Setup.File), 0o700), os.WriteFile(s.Setup.File, s.doc.root.Pack(), 0o600))
 }

@@ -2,7 +2,10 @@
 // arguments, and how much permission it needs.
 package tools
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Tool describes one tool.
 type Tool struct {
@@ -77,6 +80,16 @@ var catalogue = byName(map[string]Tool{
 	"Agent Task spawn_agent TodoWrite ToolSearch AskUserQuestion ExitPlanMode update_plan write_todos complete_task": {},
 })
 
+// conversational lists, by agent, the tools that change nothing outside the conversation. For any
+// other caller a name such as "wait" could mean anything, so they have no class.
+var conversational = map[string]string{
+	"claude-code": `ToolSearch TodoWrite TaskCreate TaskGet TaskList TaskUpdate TaskOutput AskUserQuestion
+		EnterPlanMode ExitPlanMode CronList ListMcpResourcesTool ReadNotifications PushNotification`,
+	"codex": `update_plan request_user_input tool_search wait wait_agent list_agents
+		collaborationwait_agent collaborationlist_agents list_mcp_resources list_mcp_resource_templates`,
+	"gemini-cli": "complete_task write_todos update_topic ask_user enter_plan_mode exit_plan_mode get_internal_docs list_mcp_resources",
+}
+
 // filesystemServer holds the tools of the MCP filesystem server. Another server may use the same
 // name in another way, so no argument is required.
 var filesystemServer = byName(map[string][]Parameter{
@@ -107,6 +120,11 @@ func Lookup(name string) (Tool, bool) {
 
 // ClassOf returns the class of any tool.
 func ClassOf(name string) Class { return catalogue[name].Class }
+
+// SafeIn reports whether a tool needs no permission when this agent calls it.
+func SafeIn(agent, name string) bool {
+	return slices.Contains(strings.Fields(conversational[agent]), name)
+}
 
 // MCPParameters returns the parameters of a tool of the MCP filesystem server, under any server's name.
 func MCPParameters(name string) []Parameter {

@@ -1,11 +1,8 @@
 package client
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"time"
@@ -16,21 +13,7 @@ import (
 
 // Pending returns the requests that wait for a person, oldest first.
 func (c Client) Pending(ctx context.Context) ([]permission.Pending, error) {
-	lines, err := collect[json.RawMessage](ctx, c, "/v1/pending")
-	requests := make([]permission.Pending, len(lines))
-	for i, line := range lines {
-		if err := exactDecoder(bytes.NewReader(line)).Decode(&requests[i]); err != nil {
-			return nil, err
-		}
-	}
-	return requests, err
-}
-
-// exactDecoder keeps the digits of the numbers in a call.
-func exactDecoder(r io.Reader) *json.Decoder {
-	decoder := json.NewDecoder(r)
-	decoder.UseNumber()
-	return decoder
+	return collect[permission.Pending](ctx, c, "/v1/pending")
 }
 
 // Watch is [permission.Manager.Watch]. It returns once the daemon counts an approver as present.
@@ -43,18 +26,13 @@ func (c Client) Watch(ctx context.Context) (<-chan permission.Change, error) {
 	changes := make(chan permission.Change)
 	go func() {
 		defer close(changes)
-		defer func() { _ = response.Body.Close() }()
-		for decoder := exactDecoder(response.Body); ; {
-			var change permission.Change
-			if decoder.Decode(&change) != nil {
-				return
-			}
+		_ = readLines(ctx, response, func(change permission.Change) bool {
 			select {
 			case changes <- change:
 			case <-ctx.Done():
-				return
 			}
-		}
+			return ctx.Err() == nil
+		})
 	}()
 	return changes, nil
 }

@@ -2,10 +2,11 @@ package client
 
 import (
 	"context"
-	"encoding/json"
 	"iter"
 	"net/http"
 	"net/url"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/daemon/api"
@@ -29,7 +30,7 @@ func (l AuditLog) Follow(ctx context.Context, q audit.Query) iter.Seq2[audit.Rec
 
 func (l AuditLog) records(ctx context.Context, path string, q audit.Query) iter.Seq2[audit.Record, error] {
 	return func(yield func(audit.Record, error) bool) {
-		for line, err := range Lines[json.RawMessage](ctx, l.client, path+"?"+api.AuditParams(q).Encode()) {
+		for line, err := range Lines[jsontext.Value](ctx, l.client, path+"?"+api.AuditParams(q).Encode()) {
 			var record audit.Record
 			if err == nil {
 				record, err = audit.Parse(line)

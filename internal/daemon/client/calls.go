@@ -20,9 +20,14 @@ func (c Client) EndSession(ctx context.Context, session string) error {
 	return c.Do(ctx, http.MethodDelete, "/v1/sessions/"+url.PathEscape(session), nil, nil)
 }
 
+// Ping returns nil if the daemon serves, whatever else is wrong with it.
+func (c Client) Ping(ctx context.Context) error {
+	return c.doQuickly(ctx, http.MethodGet, "/livez", nil)
+}
+
 // Status returns the daemon's state.
 func (c Client) Status(ctx context.Context) (status api.Status, err error) {
-	err = c.prompt().Do(ctx, http.MethodGet, "/v1/status", nil, &status)
+	err = c.doQuickly(ctx, http.MethodGet, "/v1/status", &status)
 	return status, err
 }
 
@@ -36,4 +41,11 @@ func (c Client) Reload(ctx context.Context) (status api.Status, err error) {
 func (c Client) Refresh(ctx context.Context) (status api.Status, err error) {
 	err = c.Do(ctx, http.MethodPost, "/v1/reload?keep_config", nil, &status)
 	return status, err
+}
+
+// ConsoleLink has the daemon serve the console, and returns a one-time login link to it.
+func (c Client) ConsoleLink(ctx context.Context, workspace string) (string, error) {
+	var link api.ConsoleLink
+	err := c.Do(ctx, http.MethodPost, "/v1/console", api.ConsoleRequest{Workspace: workspace}, &link)
+	return link.URL, err
 }

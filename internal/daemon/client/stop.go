@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/elfhost/elfhost/internal/daemon/client/socket"
 )
 
 const (
@@ -22,8 +25,8 @@ const (
 func (c Client) Stop(ctx context.Context) error {
 	pid := c.Dir.DaemonPID()
 	var err error
-	await(ctx, c.patience(), func() bool { // One that is starting or stopping may only be slow.
-		err = c.prompt().Do(ctx, http.MethodPost, "/v1/stop", nil, nil)
+	socket.Await(ctx, cmp.Or(c.Patience, socket.DefaultPatience), func() bool { // One that is starting or stopping may only be slow.
+		err = c.doQuickly(ctx, http.MethodPost, "/v1/stop", nil)
 		silent, _ := errors.AsType[NotAnswering](err)
 		return !silent.NoSocket
 	})
@@ -32,7 +35,7 @@ func (c Client) Stop(ctx context.Context) error {
 	}
 	lock := flock.New(c.Dir.Lock(), flock.SetFlag(os.O_RDONLY))
 	defer func() { _ = lock.Close() }()
-	stopped := await(ctx, stopTimeout, func() bool {
+	stopped := socket.Await(ctx, stopTimeout, func() bool {
 		free, err := lock.TryLock()
 		// A hook may have started the next daemon already.
 		return free || errors.Is(err, os.ErrNotExist) || c.Ping(ctx) == nil
@@ -53,24 +56,14 @@ func (c Client) Kill(ctx context.Context, silent NotAnswering) error {
 	if err != nil || gone() {
 		return err
 	}
-	if terminate(process) == nil && await(ctx, signalTimeout, gone) {
+	if socket.Terminate(process) == nil && socket.Await(ctx, signalTimeout, gone) {
 		return nil
 	}
 	if err := process.Kill(); err != nil && !gone() {
 		return fmt.Errorf("the daemon (pid %d) cannot be ended: %w", silent.PID, err)
 	}
-	if !await(ctx, signalTimeout, gone) {
+	if !socket.Await(ctx, signalTimeout, gone) {
 		return fmt.Errorf("the daemon (pid %d) has been killed, but is still there; it may be waiting for a disk", silent.PID)
 	}
 	return nil
-}
-
-// await reports whether a condition comes to hold within the limit.
-func await(ctx context.Context, limit time.Duration, holds func() bool) bool {
-	for deadline := time.Now().Add(limit); !holds(); time.Sleep(pollInterval) {
-		if ctx.Err() != nil || time.Now().After(deadline) {
-			return false
-		}
-	}
-	return true
 }

@@ -9,9 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/natefinch/atomic"
@@ -95,20 +93,19 @@ func (s *Store) file(id string) string {
 	return filepath.Join(s.folder, fmt.Sprintf("%x.json", hash[:16]))
 }
 
-// evict removes all but the maxSessions that were saved last.
+// evict removes the file that was saved longest ago, if there are too many.
 func (s *Store) evict() {
 	entries, _ := os.ReadDir(s.folder)
 	if len(entries) <= maxSessions {
 		return
 	}
-	saved := map[string]time.Time{}
+	var oldest fs.FileInfo
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil {
-			saved[entry.Name()] = info.ModTime()
+		if info, err := entry.Info(); err == nil && (oldest == nil || info.ModTime().Before(oldest.ModTime())) {
+			oldest = info
 		}
 	}
-	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return saved[b.Name()].Compare(saved[a.Name()]) })
-	for _, entry := range entries[maxSessions:] {
-		_ = os.Remove(filepath.Join(s.folder, entry.Name()))
+	if oldest != nil {
+		_ = os.Remove(filepath.Join(s.folder, oldest.Name()))
 	}
 }

@@ -1,16 +1,15 @@
-package client
+package socket
 
 import (
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
 )
 
-// defaultPatience allows for a machine that is very busy, since giving up denies a call.
-const defaultPatience = 10 * time.Second
+// DefaultPatience allows for a machine that is very busy, since giving up denies a call.
+const DefaultPatience = 10 * time.Second
 
 // NotAnswering is the error for a daemon that is there and says nothing.
 type NotAnswering struct {
@@ -30,25 +29,14 @@ func (e NotAnswering) Error() string {
 	return fmt.Sprintf("the daemon (pid %d) is not answering; `elfhost stop` ends it", e.PID)
 }
 
-// Ping returns nil if the daemon serves, whatever else is wrong with it.
-func (c Client) Ping(ctx context.Context) error {
-	return c.prompt().Do(ctx, http.MethodGet, "/livez", nil, nil)
-}
-
-// prompt returns a client for requests that the daemon answers at once.
-func (c Client) prompt() Client {
-	c.expectsPrompt = true
-	return c
-}
-
-func (c Client) patience() time.Duration { return cmp.Or(c.Patience, defaultPatience) }
+func (c Client) patience() time.Duration { return cmp.Or(c.Patience, DefaultPatience) }
 
 func (c Client) notAnswering() error { return NotAnswering{PID: c.Dir.DaemonPID()} }
 
 // watch calls giveUp if the daemon stops answering before stop is called. A request can wait for
 // a person or a compiler, so the daemon is pinged meanwhile, and only a ping has a time limit.
 func (c Client) watch(ctx context.Context, giveUp func(error)) (stop func()) {
-	if c.expectsPrompt {
+	if c.Quick {
 		timer := time.AfterFunc(c.patience(), func() { giveUp(c.notAnswering()) })
 		return func() { timer.Stop() }
 	}
@@ -56,7 +44,10 @@ func (c Client) watch(ctx context.Context, giveUp func(error)) (stop func()) {
 	interval := c.patience() / 3
 	timer := time.AfterFunc(interval, func() {
 		for ctx.Err() == nil {
-			err := Client{Place: c.Place, Patience: c.Patience}.Ping(ctx)
+			response, err := Client{Place: c.Place, Patience: c.Patience, Quick: true}.Send(ctx, "GET", "/livez", nil)
+			if err == nil {
+				_ = response.Close()
+			}
 			// A daemon that is stopping has no socket, and still answers what it has taken.
 			if silent, is := errors.AsType[NotAnswering](err); is && !silent.NoSocket && ctx.Err() == nil {
 				giveUp(silent)
