@@ -252,7 +252,7 @@ func (r *Report) Picks(prints func(content string) bool) func(name string) bool 
 		return nil
 	}
 	return func(name string) bool {
-		content, err := r.look(name, maxWatchedBytes)
+		content, err := r.ReadText(name, maxWatchedBytes)
 		return err != nil || prints(content)
 	}
 }

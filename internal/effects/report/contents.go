@@ -38,7 +38,7 @@ func (r *Report) lookInto(access *sdk.Access, kind disk.Kind, prints func(conten
 			return
 		}
 	}
-	content, err := r.look(access.Resolved, limit)
+	content, err := r.ReadText(access.Resolved, limit)
 	if access.Secret = SecretIn(content); watched && access.Secret == "" && err != nil && !errors.Is(err, fs.ErrNotExist) {
 		access.Secret = sdk.Undetermined
 	}
@@ -47,12 +47,16 @@ func (r *Report) lookInto(access *sdk.Access, kind disk.Kind, prints func(conten
 	}
 }
 
-// look returns the start of a file, within the call's budget.
-func (r *Report) look(name string, limit int) (string, error) {
-	if r.looked > maxLookedBytes {
+// ReadText returns the first limit bytes of the regular file at an absolute path as UTF-8, within the
+// call's budget. It follows links. Its errors are those of [disk.Disk], and it records no access.
+func (r *Report) ReadText(name string, limit int) (string, error) {
+	resolved, _, err := r.Disk.Resolve(name, true)
+	if err != nil {
+		return "", err
+	} else if r.looked > maxLookedBytes {
 		return "", disk.ErrTooLarge
 	}
-	content, err := r.Disk.ReadFile(name, limit)
+	content, err := r.Disk.ReadFile(resolved, limit)
 	r.looked += max(len(content), pageBytes)
 	decoded, _ := io.ReadAll(textfile.NewReader(strings.NewReader(content))) // a string has no errors
 	return string(decoded), err
