@@ -26,4 +26,16 @@ var agentRules = slices.Concat(
 			opencode + " --pure",
 		},
 	}},
+	unguardedBy(agents, "HOME"),
+	unguardedBy(claude, "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"),
+	unguardedBy("codex", "CODEX_HOME"),
+	unguardedBy("{gemini,gemini-cli}", "GEMINI_CLI_HOME", "GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_TRUSTED_FOLDERS_PATH"),
+	unguardedBy("copilot", "COPILOT_HOME"),
+	unguardedBy("cursor-agent", "CURSOR_CONFIG_DIR"),
+	unguardedBy(opencode, "OPENCODE_PURE", "XDG_CONFIG_HOME"),
 )
+
+// unguardedBy returns the rows for variables that move a program's settings or switch its hooks off.
+func unguardedBy(program string, variables ...string) []sdk.CommandRule {
+	return withVariables(sdk.CommandRule{Rule: unguarded, Match: []string{program}}, "?*", variables...)
+}

@@ -17,10 +17,10 @@ const (
 var cloudRules = []sdk.CommandRule{
 	{
 		Rule: ask("cloud.delete", "this deletes hosted resources, and the data in them", askFirst),
-		Match: patterns(anywhere(cloudTools, cloudVerbs, notSettings),
-			"aws * {delete-*,terminate-*,purge-*,deregister-*,batch-delete-*,admin-delete-*,schedule-key-deletion,disable-key,close-account,release-address} "+
+		Match: append(anywhere(cloudTools, cloudVerbs, notSettings),
+			"aws * {delete-*,terminate-*,purge-*,deregister-*,batch-delete-*,admin-delete-*,schedule-key-deletion,disable-key,stop-logging,close-account,release-address} "+
 				"!{s3,configure,delete-message*,delete-tags}"+notLocal,
-			"{heroku,netlify,ntl,firebase,dokku} {destroy,*:destroy,*:delete,*:remove,*:reset,*:restore,*:disable} !{plugins:*,git:*,labs:*}",
+			"{heroku,netlify,netlify-cli,ntl,firebase,firebase-tools,dokku} {destroy,*:destroy,*:delete,*:remove,*:reset,*:restore,*:disable} !{plugins:*,git:*,labs:*}",
 			"{azd,railway} down",
 			"{gcloud,pscale,neonctl,supabase} {sql backups,backup,branches,backups} restore",
 			byName+" {wrangler,supabase,vercel,firebase} ** {delete,remove,*:delete} !--local"+written,
@@ -43,7 +43,6 @@ var cloudRules = []sdk.CommandRule{
 		Rule: ask("cloud.messages", "this deletes queues, topics or the messages in them", askFirst),
 		Match: []string{
 			"{kafka-topics,kafka-topics.sh,kafka-consumer-groups,kafka-consumer-groups.sh} {--delete,--execute}",
-			"{kafka-delete-records,kafka-delete-records.sh} --offset-json-file",
 			"{rabbitmqctl,rabbitmqadmin} {reset,force_reset,purge,purge_queue,delete,delete_queue,delete_vhost}",
 			"celery purge",
 		},
@@ -57,11 +56,7 @@ var cloudRules = []sdk.CommandRule{
 		},
 	},
 	{
-		Rule: ask("cloud.dns", "this changes DNS records, which others keep in their caches", "Show the user the records to change."),
-		Match: []string{
-			"aws route53 change-resource-record-sets" + notLocal,
-			"{dnscontrol,cli53} {push,delete,rrdelete,rrpurge}",
-			"octodns-sync --doit",
-		},
+		Rule:  ask("cloud.dns", "this changes DNS records, which others keep in their caches", "Show the user the records to change."),
+		Match: []string{"aws route53 change-resource-record-sets" + notLocal, "{dnscontrol,cli53} {push,delete,rrdelete,rrpurge}", "octodns-sync --doit"},
 	},
 }

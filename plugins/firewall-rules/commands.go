@@ -9,7 +9,7 @@ import (
 
 // commandRules holds the table of each subject. A rule may have several rows.
 var commandRules = slices.Concat(gitRules, remoteRules, agentRules,
-	cloudRules, kubeRules, infraRules, volumeRules, diskRules, publishRules, systemRules, plantedRules)
+	cloudRules, kubeRules, infraRules, volumeRules, diskRules, publishRules, credentialRules, systemRules, plantedRules)
 
 // facts is short for a row's conditions.
 type facts = map[string]string

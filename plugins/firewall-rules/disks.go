@@ -35,7 +35,6 @@ var diskRules = []sdk.CommandRule{
 			"{vagrant,multipass,limactl,colima,orb,orbctl,lxc,incus,tart,utmctl,prlctl,qm,pct} {destroy,delete,rm,purge,factory-reset}",
 			"{virsh,vboxmanage,vmrun,govc} {undefine,vol-delete,vol-wipe,pool-delete,snapshot-delete,snapshot-revert,unregistervm,deletevm,vm.destroy}",
 			"wsl --unregister",
-			"{remove-vm,remove-vmsnapshot}",
 		},
 	},
 }

@@ -24,14 +24,10 @@ var infraRules = []sdk.CommandRule{
 			terraform + everyModule + "apply {-auto-approve,--auto-approve}",
 			"pulumi {up,update} {-y,--yes,-f,--skip-preview} !--plan",
 			"{cdk,aws-cdk,cdktf,sam} deploy {--require-approval=never,--auto-approve,--no-confirm-changeset}",
-			"az deployment * create --mode=complete",
 		},
 	},
 	{
-		Rule: ask("infra.state", "this edits the record of what infrastructure exists, or breaks its lock", "Use a removed or moved block, or ask the user."),
-		Match: []string{
-			terraform + " {state rm,state mv,state push,force-unlock,workspace delete,taint}",
-			"pulumi {stack rm,stack import,state delete,state unprotect,env rm,cancel}",
-		},
+		Rule:  ask("infra.state", "this edits the record of what infrastructure exists, or breaks its lock", "Use a removed or moved block, or ask the user."),
+		Match: []string{terraform + " {state rm,state mv,state push,force-unlock,workspace delete,taint}", "pulumi {stack rm,stack import,state delete,state unprotect,env rm,cancel}"},
 	},
 }

@@ -1,8 +1,6 @@
 package main
 
-import (
-	"slices"
-)
+import "github.com/elfhost/elfhost/plugins/sdk"
 
 // Terms that the tables of several subjects share.
 const (
@@ -31,5 +29,11 @@ func anywhere(programs, words, rest string) []string {
 	return []string{pattern + written, pattern + everyday}
 }
 
-// patterns joins the results of anywhere to further patterns.
-func patterns(some []string, more ...string) []string { return slices.Concat(some, more) }
+// withVariables returns a row for each variable, which holds if the call gives it a matching value.
+func withVariables(row sdk.CommandRule, value string, names ...string) (rows []sdk.CommandRule) {
+	for _, name := range names {
+		row.Env = map[string]string{name: value}
+		rows = append(rows, row)
+	}
+	return rows
+}

@@ -8,7 +8,7 @@ import (
 
 const (
 	// deployers have a command that sends code to whichever environment is named.
-	deployers = "vercel,vc,netlify,ntl,firebase,wrangler,fly,flyctl,railway,serverless,sls,sst,sam,cdk,pulumi,eb,copilot,kamal,dep,zappa,chalice,amplify,skaffold,helmfile,eas"
+	deployers = "vercel,vc,netlify,netlify-cli,ntl,firebase,firebase-tools,wrangler,fly,flyctl,railway,serverless,sls,sst,sam,cdk,pulumi,eb,copilot,kamal,dep,zappa,chalice,amplify,skaffold,helmfile,eas"
 	deploys   = "{" + deployers + "} {deploy,up,apply,sync,publish,update,push} "
 	// taskRunners run a project's own tasks, of which only the name is known.
 	taskRunners   = "make,just,task,rake,mage,invoke,fab,mise,nx,turbo,gradle,gradlew,npm,pnpm,yarn,bun"
@@ -35,7 +35,6 @@ var publishRules = slices.Concat([]sdk.CommandRule{
 			"{npm,pnpm,yarn} {dist-tag,owner} {add,rm,remove}" + notLocal,
 			"{mvn,mvnw} ** {deploy,deploy:deploy*,release:perform}" + written + notLocal,
 			"{gradle,gradlew,sbt,mix} ** {publish,*:publish,publishsigned,publishplugins,publishto*central*,publishtosonatype,publishall*,hex.publish}" + written,
-			"{publish-module,publish-psresource}",
 			byName + " {changeset,lerna,vsce} publish",
 			"rake release",
 		},
@@ -64,6 +63,7 @@ var publishRules = slices.Concat([]sdk.CommandRule{
 		Match: []string{
 			"{gh,glab,tea,hf,huggingface-cli} {repo,repos,project,issue,secret,variable,gist,ssh-key,deploy-key} {delete,archive,transfer,rename}",
 			"gh pr merge --admin",
+			"gh repo sync --force",
 			"{gh,glab} api {-X,--method}=delete !{*/comments/*,*/labels/*,*/caches*,*/reactions/*,*/requested_reviewers}",
 			"{gh,glab} api {*/protection*,*/rulesets*,*/protected_branches*,*/collaborators/*,*/transfer} {-X,--method}={put,patch,post}",
 		},
@@ -71,19 +71,19 @@ var publishRules = slices.Concat([]sdk.CommandRule{
 	{
 		Rule: toProduction,
 		Match: []string{
-			"{vercel,vc,netlify,ntl} {--prod,--production,--target=production} !{build,pull,env,ls,list,logs,inspect}",
+			"{vercel,vc,netlify,netlify-cli,ntl} {--prod,--production,--target=production} !{build,pull,env,ls,list,logs,inspect}",
 			"{vercel,vc} {promote,rollback} !status",
 			deploys + stageFlags + production,
 			deploys + "** " + production + written,
 			// These deploy to production unless told otherwise.
-			"{fly,flyctl,firebase,wrangler,kamal,convex} deploy !--build-only" + notStaging,
+			"{fly,flyctl,firebase,firebase-tools,wrangler,kamal,convex} deploy !--build-only" + notStaging,
 			"gcloud app deploy !--no-promote" + notStaging,
 			byName + " {vercel,netlify} {--prod,--production} !build",
 			byName + " {firebase,wrangler} deploy" + notStaging,
 			"{aws,gcloud,az} ** {deploy,update-function-code,update-service,update-stack,config-zip} -*=" + production + " !-*=$*" + written,
 			"gh workflow run {*deploy*,*release*,*publish*}" + notStaging,
-			deployTask + "{[^a-z],[^a-z]*[^a-z]}{prod,production}{,[^a-z]*}" + written,
-			deployTask + "{,[^a-z]*} ** " + production + written,
+			deployTask + "{[^a-z],[^a-z]*[^a-z]}{prod,production}{,[^a-z]*} !-n" + written,
+			deployTask + "{,[^a-z]*} ** " + production + " !-n" + written,
 			deployScripts + " ** " + production + written,
 			"{bash,sh} *deploy* ** " + production + written,
 			"{cap,mina} " + production + " deploy*",
@@ -91,6 +91,7 @@ var publishRules = slices.Concat([]sdk.CommandRule{
 			kubectl + " {apply,replace,patch,edit,set,scale,rollout undo} {-n,--namespace,--context}=" + production,
 			"helm {install,upgrade,rollback} {-n,--namespace,--kube-context}=" + production,
 			"ansible-playbook {-i,--inventory,-l,--limit}=" + production + " !{-C,--check,--syntax-check,--list-*}",
+			"ansible {-i,--inventory,-l,--limit}=" + production + " {-a,--args} !{-C,--check}",
 		},
 	},
 	{
@@ -116,8 +117,9 @@ var publishRules = slices.Concat([]sdk.CommandRule{
 			"tailscale funnel !{status,off,reset}",
 			"{code,code-insiders} tunnel !{status,kill}" + written,
 			"{ssh,autossh} -R",
-			"tmate !-V !kill-*",
-			"gh codespace ports visibility *:public",
 		},
 	},
-})
+}, withVariables(
+	sdk.CommandRule{Rule: toProduction, Match: []string{"{" + deployers + "," + taskRunners + "} {,run} {deploy,deploy[^a-z]*,up,apply} !-n", deployScripts}},
+	production, "ENV", "ENVIRONMENT", "STAGE", "DEPLOY_ENV", "NODE_ENV", "AWS_PROFILE",
+))

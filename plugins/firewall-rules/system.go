@@ -13,8 +13,7 @@ var killMany = ask("system.kill", "this ends other programs too, not only the on
 
 var systemRules = []sdk.CommandRule{
 	{
-		Rule:  ask("system.shutdown", "this shuts the machine down, or ends the user's session", askTheUser),
-		Facts: notThrowaway,
+		Rule: ask("system.shutdown", "this shuts the machine down, or ends the user's session", askTheUser), Facts: notThrowaway,
 		Match: []string{
 			"{shutdown,reboot,poweroff,halt,stop-computer,restart-computer,logoff} !{-c,-k,--show} !/a",
 			"{systemctl,loginctl,launchctl} {reboot,soft-reboot,poweroff,halt,kexec,suspend,hibernate,rescue,emergency,isolate,terminate-*,kill-user}",
@@ -23,20 +22,24 @@ var systemRules = []sdk.CommandRule{
 		},
 	},
 	{
-		Rule:  killMany,
-		Facts: notThrowaway,
+		Rule: killMany, Facts: notThrowaway,
 		Match: []string{
 			"{pkill,killall,stop-process,spps} " + commonNames + " !{-0,-P,--parent,-n,-o,-Id}" + written,
 			"{pkill,killall} {-u,-U,--user,--uid} !*",
 			"taskkill ** {/im,//im} " + commonNames + written,
+			"{stop-process,spps} !* !-Id", // it ends whatever is piped in
 			`kill * ** \-1` + written,
-			"killall5",
 			"tmux kill-server !{-L,-S}",
 		},
 	},
+	// A kill does not say what pgrep found for it, so this judges the search. The exceptions usually check that a server is up.
 	{
-		Rule:  ask("system.service", "this stops a service of the whole machine", askTheUser),
-		Facts: notThrowaway,
+		Rule: killMany, Facts: facts{"remote": "!image:*", "output": "command"},
+		Match: []string{"{pgrep,pidof} " + commonNames + " !{-c,-l,-a,-n,-o,-P,-q,-x} !{postgres,mysqld,nginx,docker*,sshd}" + written},
+	},
+	{Rule: killMany, Facts: facts{"remote": "!image:*", "input": "ps"}, Match: []string{"kill"}},
+	{
+		Rule: ask("system.service", "this stops a service of the whole machine", askTheUser), Facts: notThrowaway,
 		Match: []string{
 			"systemctl {stop,disable,mask,kill} !--user",
 			"{service,rc-service} * stop",
@@ -45,8 +48,7 @@ var systemRules = []sdk.CommandRule{
 		},
 	},
 	{
-		Rule:  ask("system.network", "this changes the firewall or the network, which can expose the machine or cut it off", askTheUser),
-		Facts: notThrowaway,
+		Rule: ask("system.network", "this changes the firewall or the network, which can expose the machine or cut it off", askTheUser), Facts: notThrowaway,
 		Match: []string{
 			"{iptables,ip6tables} {-F,--flush,-X,-P,--policy,-A,--append,-I,--insert,-D,--delete}",
 			"{ufw,nft} {disable,enable,reset,default,allow,deny,delete,flush,add}",
@@ -58,8 +60,7 @@ var systemRules = []sdk.CommandRule{
 		},
 	},
 	{
-		Rule:  ask("system.users", "this changes who can log in, or with what rights", askTheUser),
-		Facts: notThrowaway,
+		Rule: ask("system.users", "this changes who can log in, or with what rights", askTheUser), Facts: notThrowaway,
 		Match: []string{
 			"{useradd,adduser,userdel,deluser,usermod,groupdel,gpasswd,passwd,chpasswd,chsh} !{-S,--status}",
 			"net {user,localgroup} ** {/add,/delete,/active:*}",
@@ -68,8 +69,7 @@ var systemRules = []sdk.CommandRule{
 		},
 	},
 	{
-		Rule:  ask("system.settings", "this changes Windows' registry, or how the machine starts", askTheUser),
-		Facts: notThrowaway,
+		Rule: ask("system.settings", "this changes Windows' registry, or how the machine starts", askTheUser), Facts: notThrowaway,
 		Match: []string{
 			"reg {add,delete,import,restore}",
 			"{set-itemproperty,new-itemproperty,remove-itemproperty} !-name={isreadonly,attributes,*time}", // but for those, only the registry has properties
@@ -77,12 +77,10 @@ var systemRules = []sdk.CommandRule{
 		},
 	},
 	{
-		Rule:  ask("system.protection", "this switches off one of the machine's protections, or wipes its logs", "Leave it on, and tell the user what it blocks."),
-		Facts: notThrowaway,
+		Rule: ask("system.protection", "this switches off one of the machine's protections, or wipes its logs", "Leave it on, and tell the user what it blocks."), Facts: notThrowaway,
 		Match: []string{
 			"{setenforce,csrutil,fdesetup,wevtutil} {0,permissive,disable,cl,clear-log}",
 			"{spctl,auditctl,manage-bde} {--master-disable,--global-disable,-D,-e=0,-off}",
-			"{aa-disable,aa-teardown,aa-complain,disable-bitlocker,clear-eventlog}",
 			"{set-mppreference,add-mppreference} {-[Dd]isable*,-[Ee]xclusion*}",
 			"set-executionpolicy {unrestricted,bypass} !process",
 		},

@@ -5,6 +5,9 @@ const processFlags = "text: -u -U -g -G -P -t -s --signal --parent --uid --euid 
 // serviceRows are programs that manage infrastructure and processes. Command rules must be able to tell their operands from their flags' values.
 var serviceRows = []Row{
 	{Names: "aws", Operands: "guess...", Is: "shared", Flags: "text: --profile --region --output --query; url: --endpoint-url"},
+	{Names: "gcloud", Operands: "guess...", Is: "shared", Flags: "text: --project --region --zone --location --format --filter"},
+	{Names: "az", Operands: "guess...", Is: "shared", Flags: "text: -g --resource-group -n --name --subscription --account-name --query"},
+	{Names: "fly, flyctl, heroku", Operands: "guess...", Flags: "text: -a --app --region"},
 	{Names: "terraform, tofu, terragrunt", Operands: "guess...", Is: "long",
 		Flags: "text: -var -target -replace -lock-timeout -parallelism; guess: -var-file -state; switch: -auto-approve -json -raw -no-color"},
 	{Names: "helm", Operands: "guess...", Flags: "text: --set --set-string --set-json -n --namespace --kube-context; guess: -f --values"},
