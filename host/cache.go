@@ -82,8 +82,8 @@ func (e cacheEntry) prepare() error {
 	})
 }
 
-// keep records the checksums of new files, and makes room.
-func (e cacheEntry) keep() {
+// commit records the checksums of new files, and makes room.
+func (e cacheEntry) commit() {
 	e.report(e.eachFile(func(path string) error {
 		if _, err := os.Stat(path + checksumSuffix); err == nil {
 			return nil

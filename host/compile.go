@@ -25,7 +25,7 @@ func compile(ctx context.Context, metered []byte, limits Limits, disk cache) (*c
 	}
 	c, cacheErr := compileWith(ctx, metered, limits, entry.code)
 	if cacheErr == nil {
-		entry.keep()
+		entry.commit()
 		return c, nil
 	}
 	if err := ctx.Err(); err != nil {

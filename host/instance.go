@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	extism "github.com/extism/go-sdk"
@@ -40,9 +39,6 @@ type instance struct {
 // instanceKey finds the calling instance in a host function's context.
 type instanceKey struct{}
 
-// pluginKey is where Extism's host functions look for their plugin.
-const pluginKey = extism.PluginCtxKey("plugin")
-
 // newInstance returns an instance that is ready for the export.
 func newInstance(ctx context.Context, p *pool, export string) (*instance, error) {
 	code, err := p.code(ctx)
@@ -51,10 +47,10 @@ func newInstance(ctx context.Context, p *pool, export string) (*instance, error)
 	}
 	in := &instance{pool: p}
 	// A start section runs before there is a plugin.
-	starting := context.WithValue(in.begin(ctx, nil), pluginKey, (*extism.Plugin)(nil))
+	starting := withPlugin(in.begin(ctx, nil), nil)
 	// Go's collector needs a clock that moves. Sleeping stays fake: no deadline could interrupt it.
 	config := wazero.NewModuleConfig().WithSysNanotime().WithStdout(&in.log).WithStderr(&in.log).WithStartFunctions()
-	if in.plugin, err = code.plugin.Instance(starting, extism.PluginInstanceConfig{ModuleConfig: sealed{config}}); err != nil {
+	if in.plugin, err = code.plugin.Instance(starting, extism.PluginInstanceConfig{ModuleConfig: fixedOutput{config}}); err != nil {
 		return nil, fmt.Errorf("the module does not start: %w", in.explain(err))
 	}
 	if export == exportDescribe {
@@ -95,7 +91,7 @@ func (in *instance) call(ctx context.Context, export string, input []byte) ([]by
 	return in.exchange.output(), nil
 }
 
-func (in *instance) worn() bool {
+func (in *instance) dueToRetire() bool {
 	return in.calls >= retireAfterCalls || in.fuelSpent >= retireAfterFuel || cap(in.exchange.memory) >= retireAfterBytes
 }
 
@@ -127,12 +123,3 @@ func firstLine(text string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	return plain.Line(plain.Shorten(line, 300))
 }
-
-// sealed is a module configuration whose output Extism cannot redirect, as it would to this
-// process's own whenever EXTISM_ENABLE_WASI_OUTPUT is set. Extism ends with WithName, which
-// yields the real configuration.
-type sealed struct{ wazero.ModuleConfig }
-
-func (s sealed) WithStartFunctions(...string) wazero.ModuleConfig { return s }
-func (s sealed) WithStdout(io.Writer) wazero.ModuleConfig         { return s }
-func (s sealed) WithStderr(io.Writer) wazero.ModuleConfig         { return s }

@@ -55,10 +55,10 @@ func Load(ctx context.Context, wasm []byte, options Options) (*Plugin, error) {
 		return nil, err
 	}
 	p := &Plugin{digest: Digest(wasm), pool: newPool(compiled, limits, options.Logger)}
-	err = p.introduce(ctx, module, options)
+	err = p.describeAndConfigure(ctx, module, options)
 	// One in Go takes 20 MB while it is loaded, and most gates never parse a reply.
 	if err == nil && p.description.Kind == sdk.KindReplyParser {
-		err = p.pool.park(build)
+		err = p.pool.unload(build)
 	}
 	if err != nil {
 		return nil, errors.Join(err, p.pool.close())
@@ -87,9 +87,9 @@ func confine(wasm []byte) (module *meter.Module, metered []byte, err error) {
 	return module, metered, checkExport(module, exportDescribe)
 }
 
-// introduce learns the plugin's name, and with it its settings. Those can change its rules, so
+// describeAndConfigure learns the plugin's name, and with it its settings. Those can change its rules, so
 // a new instance that has had them from its start describes the plugin again.
-func (p *Plugin) introduce(ctx context.Context, module *meter.Module, options Options) error {
+func (p *Plugin) describeAndConfigure(ctx context.Context, module *meter.Module, options Options) error {
 	first, err := p.describe(ctx)
 	if err != nil {
 		return err

@@ -10,7 +10,7 @@ import (
 
 // pool lends each instance of a plugin to one caller at a time.
 type pool struct {
-	// compiled is nil while the pool is parked; recompile brings it back.
+	// compiled is nil while the pool is unloaded; recompile brings it back.
 	compiling sync.Mutex
 	compiled  *compiled
 	recompile func(context.Context) (*compiled, error)
@@ -65,7 +65,7 @@ func call[T any](ctx context.Context, p *pool, export string, input []byte, deco
 		in.close()
 		return none, fmt.Errorf("invalid answer from %s: %w", export, err)
 	}
-	if in.worn() {
+	if in.dueToRetire() {
 		in.close()
 	} else {
 		p.idle <- in
@@ -89,7 +89,7 @@ func (p *pool) dropIdle() {
 	}
 }
 
-// code returns the module's native code, compiling it again if the pool was parked.
+// code returns the module's native code, compiling it again if the pool was unloaded.
 func (p *pool) code(ctx context.Context) (_ *compiled, err error) {
 	p.compiling.Lock()
 	defer p.compiling.Unlock()
@@ -99,8 +99,8 @@ func (p *pool) code(ctx context.Context) (_ *compiled, err error) {
 	return p.compiled, err
 }
 
-// park frees the code and the instances until the first call. No call may be in progress.
-func (p *pool) park(recompile func(context.Context) (*compiled, error)) error {
+// unload frees the code and the instances until the first call. No call may be in progress.
+func (p *pool) unload(recompile func(context.Context) (*compiled, error)) error {
 	p.recompile = recompile
 	return p.close()
 }

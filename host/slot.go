@@ -11,17 +11,17 @@ import (
 // leaves. The zero Slot is empty. It is safe for concurrent use.
 type Slot[T io.Closer] struct {
 	mu      sync.Mutex
-	current *held[T]
+	current *counted[T]
 	closed  bool
 }
 
-// held is a value and its users, of whom the slot is one while the value is current.
-type held[T io.Closer] struct {
+// counted is a value and its users, of whom the slot is one while the value is current.
+type counted[T io.Closer] struct {
 	value T
 	users references
 }
 
-func (h *held[T]) leave() error {
+func (h *counted[T]) release() error {
 	if h != nil && h.users.drop() {
 		return h.value.Close()
 	}
@@ -38,20 +38,20 @@ func (s *Slot[T]) Acquire() (value T, release func(), ok bool) {
 		return value, func() {}, false
 	}
 	h.users.add()
-	return h.value, func() { _ = h.leave() }, true
+	return h.value, func() { _ = h.release() }, true
 }
 
 // Swap makes value current, and takes over the duty to close it; a closed slot does so at once.
 // It does not wait for the old value's callers, and so does not report an error from closing it.
 func (s *Slot[T]) Swap(value T) {
-	h := &held[T]{value: value}
+	h := &counted[T]{value: value}
 	h.users.count.Store(1)
 	s.mu.Lock()
 	if !s.closed {
 		s.current, h = h, s.current
 	}
 	s.mu.Unlock()
-	_ = h.leave()
+	_ = h.release()
 }
 
 // Close empties the slot for good. If nobody is using the value, it returns the error from closing that.
@@ -60,7 +60,7 @@ func (s *Slot[T]) Close() error {
 	h := s.current
 	s.current, s.closed = nil, true
 	s.mu.Unlock()
-	return h.leave()
+	return h.release()
 }
 
 // references is a count that stays at zero once it gets there.

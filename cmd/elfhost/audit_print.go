@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"encoding/csv"
-	"encoding/json"
 	"fmt"
 	"iter"
 	"maps"
@@ -13,6 +12,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/urfave/cli/v2"
 
 	"github.com/elfhost/elfhost/audit"
@@ -109,7 +110,7 @@ func subjectOf(r *audit.Record) string {
 		return ""
 	}
 	var args map[string]any
-	_ = json.Unmarshal(r.Effects.Args, &args) // What is no object holds no command.
+	_ = json.Unmarshal(r.Effects.Args, &args, jsontext.AllowInvalidUTF8(true)) // What is no object holds no command.
 	if command, ok := args["command"].(string); ok && len(r.Effects.Commands) > 0 {
 		return command
 	}

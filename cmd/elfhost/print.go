@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/elfhost/elfhost/internal/text/plain"
+	"github.com/elfhost/elfhost/internal/text/stablejson"
 )
 
 // printer writes a command's results. Write errors surface once, from flush.
@@ -43,11 +43,7 @@ func (p *printer) text(text string) {
 }
 
 // json prints a value on one line.
-func (p *printer) json(value any) error {
-	encoder := json.NewEncoder(p.out)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
-}
+func (p *printer) json(value any) error { return stablejson.WriteLine(p.out, value) }
 
 // table prints rows in columns, leaving out empty cells at a row's end. Verdicts are coloured.
 func (p *printer) table(rows ...[]string) {

@@ -2,11 +2,12 @@ package daemon
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"net/http"
 	"net/url"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/daemon/api"
@@ -57,7 +58,7 @@ func (s *Server) writeRecords(ctx context.Context, w http.ResponseWriter, params
 	if follow {
 		read = (*audit.Log).Follow
 	}
-	return writeLines(w, follow, func(yield func(json.RawMessage, error) bool) {
+	return writeLines(w, follow, func(yield func(jsontext.Value, error) bool) {
 		for record, err := range read(s.gate.Log(), ctx, q) {
 			if !yield(record.Raw, whyCutShort(err)) {
 				return

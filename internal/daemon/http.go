@@ -2,7 +2,6 @@ package daemon
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"iter"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/elfhost/elfhost/internal/daemon/api"
 	"github.com/elfhost/elfhost/internal/text/plain"
+	"github.com/elfhost/elfhost/internal/text/stablejson"
 	"github.com/elfhost/elfhost/internal/text/strictjson"
 )
 
@@ -72,7 +72,8 @@ func writeStatus(w http.ResponseWriter, status int, value any) {
 	allowWrites(w, writeTimeout)
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(value)
+	body, _ := stablejson.Marshal(value) // The answers are plain data.
+	_, _ = w.Write(append(body, '\n'))
 }
 
 func asAPIError(err error) *api.Error {
@@ -94,9 +95,7 @@ func (s *Server) streamContext(r *http.Request) (context.Context, context.Cancel
 func writeLines[T any](w http.ResponseWriter, live bool, items iter.Seq2[T, error]) error {
 	w.Header().Set("Content-Type", "application/jsonl")
 	w.Header().Set("Trailer", api.TrailerError)
-	control, encoder := http.NewResponseController(w), json.NewEncoder(w)
-	encoder.SetEscapeHTML(false) // Audit records are hashed as they are spelled.
-	patience := pagerTimeout
+	control, patience := http.NewResponseController(w), pagerTimeout
 	if live {
 		patience = writeTimeout
 	}
@@ -107,7 +106,7 @@ func writeLines[T any](w http.ResponseWriter, live bool, items iter.Seq2[T, erro
 			break
 		}
 		allowWrites(w, patience)
-		if encoder.Encode(item) != nil || (live && control.Flush() != nil) {
+		if stablejson.WriteLine(w, item) != nil || (live && control.Flush() != nil) {
 			panic(http.ErrAbortHandler) // The client must not take what it got for the whole.
 		}
 	}

@@ -2,15 +2,16 @@ package fleet
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/nats-io/nats.go"
 
 	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/internal/text/stablejson"
 )
 
 const (
@@ -150,7 +151,7 @@ func (f *forwarder) send(ctx context.Context, lines []byte, end *audit.Record) e
 		if offset += len(piece); offset == len(lines) {
 			next.Seq, next.Hash, next.Time = end.Seq, end.Hash, end.Time
 		}
-		header, err := json.Marshal(next)
+		header, err := stablejson.Marshal(next)
 		if err != nil {
 			return err
 		}

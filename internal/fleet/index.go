@@ -3,15 +3,17 @@ package fleet
 import (
 	"context"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/elfhost/elfhost/host"
 	"github.com/elfhost/elfhost/internal/fleet/release"
 	"github.com/elfhost/elfhost/internal/policy/overlay"
+	"github.com/elfhost/elfhost/internal/text/stablejson"
 )
 
 const indexVersion = 1
@@ -56,7 +58,7 @@ func readIndex(ctx context.Context, b broker) (index, error) {
 // write fails with errConflict if the index has changed since it was read.
 func (x *index) write(ctx context.Context, b broker) error {
 	x.Version = indexVersion
-	data, err := json.Marshal(x)
+	data, err := stablejson.Marshal(x)
 	if err == nil {
 		_, err = b.put(ctx, message{subject: indexSubject, data: data}, &x.revision)
 	}

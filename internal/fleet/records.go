@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"iter"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/internal/text/stablejson"
 )
 
 // clockSkew is how far ahead of the broker's clock a node's can be, with a search by time still finding its records.
@@ -146,7 +146,7 @@ func (a Audit) matching(ctx context.Context, q audit.Query, follow bool) iter.Se
 			case next.fault != nil:
 				a.Warn(fmt.Errorf("passed over a record of %s: %w", next.from.node, next.fault))
 			case q.Matches(&record):
-				name, _ := json.Marshal(next.from.node) // A string always encodes.
+				name, _ := stablejson.Marshal(next.from.node) // A string always encodes.
 				record.Node, record.Raw = next.from.node, fmt.Appendf(nil, `%s,"node":%s}`, record.Raw[:len(record.Raw)-1], name)
 				if !yield(record, nil) {
 					return

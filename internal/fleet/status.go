@@ -3,7 +3,6 @@ package fleet
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
@@ -11,8 +10,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/elfhost/elfhost/internal/fleet/release"
 	"github.com/elfhost/elfhost/internal/text/plain"
+	"github.com/elfhost/elfhost/internal/text/stablejson"
 )
 
 const (
@@ -95,7 +97,7 @@ func (r *reporter) report(ctx context.Context, stopped bool) error {
 	if s.Stopped = stopped; !taken(r.resend) && !r.isNews(s) {
 		return nil
 	}
-	data, err := json.Marshal(s)
+	data, err := stablejson.Marshal(s)
 	if err == nil {
 		_, err = r.broker.put(ctx, message{subject: statusSubject + r.Config.Name, data: data}, nil)
 	}

@@ -7,15 +7,16 @@ package release
 import (
 	"bytes"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"aead.dev/minisign"
+	"github.com/go-json-experiment/json"
 
 	"github.com/elfhost/elfhost/internal/plugin/signing"
+	"github.com/elfhost/elfhost/internal/text/stablejson"
 )
 
 const (
@@ -75,7 +76,7 @@ func (s *Signed) Signer() string { return signing.KeyID(s.Key.ID()).String() }
 
 // Sign fails for a release that [Open] would refuse.
 func Sign(r Release, key minisign.PrivateKey) (*Signed, error) {
-	line, err := json.Marshal(r)
+	line, err := stablejson.Marshal(r)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"iter"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/elfhost/elfhost/internal/text/plain"
 	"github.com/elfhost/elfhost/internal/text/redact"
@@ -58,6 +59,6 @@ const summaryLength = 160
 // MaskedSummary is the [Summary] of an analysed call, masked and cut short. It masks before it cuts, since half a credential is not recognised.
 func MaskedSummary(effects *sdk.Effects) string {
 	call := sdk.Call{Tool: effects.Tool}
-	_ = json.Unmarshal(effects.Args, &call.Input)
+	_ = json.Unmarshal(effects.Args, &call.Input, jsontext.AllowInvalidUTF8(true))
 	return plain.Shorten(redact.ForEffects(effects).Text(Summary(call)), summaryLength)
 }

@@ -3,13 +3,14 @@ package registry
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"github.com/opencontainers/image-spec/specs-go"
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 	"oras.land/oras-go/v2/content"
 	"oras.land/oras-go/v2/registry/remote"
+
+	"github.com/elfhost/elfhost/internal/text/stablejson"
 )
 
 // Push uploads a plugin and returns a reference that pins it by digest. Nothing in the manifest
@@ -42,7 +43,7 @@ func push(ctx context.Context, repository *remote.Repository, wasm []byte, name,
 	if err != nil {
 		return ocispec.Descriptor{}, err
 	}
-	text, err := json.Marshal(ocispec.Manifest{
+	text, err := stablejson.Marshal(ocispec.Manifest{
 		Versioned:   specs.Versioned{SchemaVersion: 2},
 		MediaType:   ocispec.MediaTypeImageManifest,
 		Config:      config,

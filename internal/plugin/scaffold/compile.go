@@ -4,7 +4,6 @@ package scaffold
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json"
 )
 
 // CasesFile holds the cases of the plugin in its folder.
@@ -72,9 +73,9 @@ func compileRust(ctx context.Context, dir string, log io.Writer) ([]byte, error)
 		return nil, err
 	}
 	module := ""
-	for decoder := json.NewDecoder(&messages); decoder.More(); {
+	for line := range bytes.Lines(messages.Bytes()) {
 		var artifact struct{ Filenames []string }
-		if err := decoder.Decode(&artifact); err != nil {
+		if err := json.Unmarshal(line, &artifact, json.MatchCaseInsensitiveNames(true)); err != nil {
 			return nil, fmt.Errorf("reading Cargo's output: %w", err)
 		}
 		for _, name := range artifact.Filenames {

@@ -10,6 +10,10 @@ import (
 	"github.com/elfhost/elfhost/internal/text/redact"
 )
 
+// This file alone uses go-toml's unstable package, whose API may change in any release. The stable
+// decoder gives a position only for its own errors, and ours need lines too.
+// TestTheUnstableParserStillGivesLines fails when an upgrade changes what it reports.
+
 // Errorf reports a fault in a setting, with the line that holds it or the table around it.
 func (c *Config) Errorf(key, format string, args ...any) error {
 	// People paste a token where the name of its file or variable belongs.

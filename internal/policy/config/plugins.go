@@ -1,13 +1,13 @@
 package config
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 
 	"aead.dev/minisign"
 
 	"github.com/elfhost/elfhost/internal/plugin/signing"
+	"github.com/elfhost/elfhost/internal/text/stablejson"
 )
 
 // Plugins holds the [plugins.NAME] sections.
@@ -32,7 +32,7 @@ func (p Plugins) settle(c *checker) {
 			}
 			text, isText := value.(string)
 			if !isText {
-				encoded, err := json.Marshal(value)
+				encoded, err := stablejson.Marshal(value)
 				if err != nil {
 					c.fail(key, "%v", err)
 				}

@@ -1,12 +1,13 @@
 package config
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/elfhost/elfhost/internal/text/stablejson"
 )
 
 // ListSettings spells a config as sorted lines such as `firewall.deny = "*.kdbx"`, one for each
@@ -34,9 +35,7 @@ func appendSettings(lines []string, key string, value any) []string {
 	}
 	for _, item := range items {
 		var spelled strings.Builder
-		encoder := json.NewEncoder(&spelled)
-		encoder.SetEscapeHTML(false)
-		if encoder.Encode(item) != nil { // JSON has no inf or nan.
+		if stablejson.WriteLine(&spelled, item) != nil { // JSON has no inf or nan.
 			_, _ = fmt.Fprint(&spelled, item)
 		}
 		lines = append(lines, key[1:]+" = "+strings.TrimSpace(spelled.String()))

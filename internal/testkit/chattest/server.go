@@ -3,7 +3,6 @@
 package chattest
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -14,9 +13,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/gorilla/websocket"
 
 	"github.com/elfhost/elfhost/internal/approve/chat"
+	"github.com/elfhost/elfhost/internal/text/stablejson"
 )
 
 // The tokens that the servers accept.
@@ -216,7 +217,7 @@ func (s *Server) require(ok bool, rule string) {
 
 func (s *Server) decode(text string, target any) {
 	if text != "" {
-		s.require(json.Unmarshal([]byte(text), target) == nil, "fields hold JSON")
+		s.require(json.Unmarshal([]byte(text), target, json.MatchCaseInsensitiveNames(true)) == nil, "fields hold JSON")
 	}
 }
 
@@ -264,7 +265,7 @@ type object = map[string]any
 func answer(w http.ResponseWriter, status int, body object) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body)
+	_ = stablejson.WriteLine(w, body)
 }
 
 func readAll(r io.Reader) string {

@@ -2,7 +2,6 @@
 package llmtest
 
 import (
-	"encoding/json"
 	"io"
 	"maps"
 	"net/http"
@@ -12,6 +11,10 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/elfhost/elfhost/internal/text/stablejson"
 )
 
 // Request is one chat completion request that the server received.
@@ -121,7 +124,7 @@ func decode(r *http.Request) (Request, bool) {
 	request := Request{Authorization: r.Header.Get("Authorization")}
 	var chat struct{ Messages []struct{ Content string } }
 	body, err := io.ReadAll(r.Body)
-	if err != nil || json.Unmarshal(body, &chat) != nil || json.Unmarshal(body, &request.Fields) != nil || len(chat.Messages) != 2 {
+	if err != nil || json.Unmarshal(body, &chat, json.MatchCaseInsensitiveNames(true)) != nil || json.Unmarshal(body, &request.Fields) != nil || len(chat.Messages) != 2 {
 		return Request{}, false
 	}
 	request.System, request.User = chat.Messages[0].Content, chat.Messages[1].Content
@@ -145,6 +148,6 @@ func (r Reply) write(w http.ResponseWriter) {
 }
 
 func encode(value any) string {
-	text, _ := json.Marshal(value) // Maps of strings always encode.
+	text, _ := stablejson.Marshal(value) // Maps of strings always encode.
 	return string(text)
 }

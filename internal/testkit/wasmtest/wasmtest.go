@@ -2,10 +2,10 @@
 package wasmtest
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 
+	"github.com/elfhost/elfhost/internal/text/stablejson"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -62,7 +62,7 @@ func describe(kind sdk.Kind, name, version string) string {
 }
 
 func encode(value any) string {
-	data, err := json.Marshal(value)
+	data, err := stablejson.Marshal(value)
 	if err != nil {
 		panic(err) // the values are plain data
 	}

@@ -4,6 +4,7 @@ package stablejson
 
 import (
 	"io"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -15,11 +16,15 @@ func Marshal(value any, options ...json.Options) ([]byte, error) {
 	return json.Marshal(value, jsonv1.DefaultOptionsV1(), json.JoinOptions(options...))
 }
 
-// WriteLine writes a value and a newline. It escapes no HTML, so an audit record keeps the bytes that were hashed.
-func WriteLine(w io.Writer, value any) error {
-	line, err := Marshal(value, jsontext.EscapeForHTML(false))
+// WriteLine writes a value, with no HTML escaped, and a newline. A [jsontext.Value] is written as it
+// is, since an audit record is hashed as it is spelled.
+func WriteLine(w io.Writer, value any) (err error) {
+	line, isRaw := value.(jsontext.Value)
+	if !isRaw {
+		line, err = Marshal(value, jsontext.EscapeForHTML(false))
+	}
 	if err == nil {
-		_, err = w.Write(append(line, '\n'))
+		_, err = w.Write(append(slices.Clip(line), '\n'))
 	}
 	return err
 }
