@@ -18,7 +18,7 @@ func approvalCommands() []*cli.Command {
 		{
 			Name: "pending", Usage: "Show the requests that wait for a person",
 			Flags:  []cli.Flag{jsonFlag("print one object a line")},
-			Action: withRunningDaemon(listPending),
+			Before: countArgs, Action: withRunningDaemon(listPending),
 		},
 		{
 			Name: "approve", Usage: "Allow a pending request or, with no ID, wait for requests and ask about each", ArgsUsage: "[ID]",
@@ -37,9 +37,6 @@ func approvalCommands() []*cli.Command {
 }
 
 func listPending(c *cli.Context, daemon client.Client) error {
-	if err := wantArgs(c, 0); err != nil {
-		return err
-	}
 	requests, err := daemon.Pending(c.Context)
 	if err != nil && !errors.Is(err, client.ErrNotRunning) { // Nothing is pending without a daemon.
 		return err

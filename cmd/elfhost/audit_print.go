@@ -21,59 +21,40 @@ import (
 	"github.com/elfhost/elfhost/internal/text/plain"
 )
 
-// recordFormat prints records one at a time, so that a list of any length streams.
-type recordFormat struct {
-	// heading is told whether the records are a fleet's, and so have a column for the node.
-	heading func(p *printer, nodes bool) error
-	record  func(*printer, *audit.Record) error
-}
-
-func recordFormatOf(c *cli.Context) recordFormat {
+// printRecords prints records one at a time, so that a list of any length streams. A fleet's have a column for the node.
+func printRecords(c *cli.Context, records iter.Seq2[audit.Record, error]) error {
+	p, nodes, live := newPrinter(c), readsFleet(c), c.Bool("follow")
+	printRecord := tableRecord
 	switch {
 	case c.Bool("csv"):
-		return recordFormat{csvHeading, csvRecord}
+		printRecord = csvRecord
+		csvRow(p, nodes, "node", "seq", "time", "type", "severity", "session", "tool", "actor", "verdict", "layer", "plugin",
+			"rule", "reason", "subject", "message", "details", "log", "hash")
 	case !c.Bool("json"):
-		return recordFormat{tableHeading, tableRecord}
+		tableRow(p, nodes, "NODE", "SEQ", "TIME", "TYPE", "SEVERITY", "VERDICT", "TOOL", "SESSION", "WHAT")
 	case isTerminal(c.App.Writer):
-		return recordFormat{noHeading, func(p *printer, r *audit.Record) error { p.line("%s", r.Raw); return nil }}
+		printRecord = func(p *printer, r *audit.Record) { p.line("%s", r.Raw) }
+	default:
+		printRecord = func(p *printer, r *audit.Record) { _, _ = fmt.Fprintf(p.out, "%s\n", r.Raw) }
 	}
-	return recordFormat{noHeading, func(p *printer, r *audit.Record) error {
-		_, err := fmt.Fprintf(p.out, "%s\n", r.Raw)
-		return err
-	}}
-}
-
-func noHeading(*printer, bool) error { return nil }
-
-func printRecords(c *cli.Context, records iter.Seq2[audit.Record, error]) error {
-	p, format, live := newPrinter(c), recordFormatOf(c), c.Bool("follow")
-	if err := cmp.Or(format.heading(p, readsFleet(c)), p.flush()); err != nil {
+	if err := p.flush(); err != nil {
 		return err
 	}
 	for record, err := range records {
-		if err == nil {
-			err = format.record(p, &record)
-		}
-		if err == nil && live {
-			err = p.flush()
-		}
 		if err != nil {
+			return cmp.Or(err, p.flush())
+		}
+		if printRecord(p, &record); live {
 			_ = p.flush()
+		}
+		if _, err := p.out.Write(nil); err != nil { // This reports any earlier failure to write.
 			return err
 		}
 	}
 	return p.flush()
 }
 
-func tableHeading(p *printer, nodes bool) error {
-	if nodes {
-		nodeCell(p, "NODE")
-	}
-	tableRow(p, "SEQ", "TIME", "TYPE", "SEVERITY", "VERDICT", "TOOL", "SESSION", "WHAT")
-	return nil
-}
-
-func tableRecord(p *printer, r *audit.Record) error {
+func tableRecord(p *printer, r *audit.Record) {
 	const longestPart = 120
 	d := decisionOf(r)
 	var what []string
@@ -82,22 +63,17 @@ func tableRecord(p *printer, r *audit.Record) error {
 			what = append(what, plain.Shorten(part, longestPart))
 		}
 	}
-	if r.Node != "" {
-		nodeCell(p, r.Node)
-	}
-	tableRow(p, strconv.FormatUint(r.Seq, 10), clock(r.Time), string(r.Type), string(r.Severity), string(d.Verdict),
+	tableRow(p, r.Node != "", r.Node, strconv.FormatUint(r.Seq, 10), clock(r.Time), string(r.Type), string(r.Severity), string(d.Verdict),
 		r.Tool, r.Session, strings.Join(what, "  "))
-	return nil
 }
 
-func nodeCell(p *printer, name string) { _, _ = fmt.Fprintf(p.out, "%-16s  ", plain.Line(name)) }
-
 // tableRow has fixed columns, since the rows to come are unknown. A longer cell shifts the rest.
-func tableRow(p *printer, cells ...string) {
+func tableRow(p *printer, nodes bool, cells ...string) {
 	var line strings.Builder
-	for i, width := range []int{6, len(time.DateTime), len(audit.PermissionTimeout), 8, 7, 8, 12, 0} {
-		cell := plain.Line(cells[i])
-		line.WriteString(p.paint(cell) + strings.Repeat(" ", max(0, width-utf8.RuneCountInString(cell))+2))
+	for i, width := range []int{16, 6, len(time.DateTime), len(audit.PermissionTimeout), 8, 7, 8, 12, 0} {
+		if cell := plain.Line(cells[i]); i > 0 || nodes {
+			line.WriteString(p.pad(cell, width))
+		}
 	}
 	_, _ = p.out.WriteString(strings.TrimRight(line.String(), " ") + "\n")
 }
@@ -145,27 +121,22 @@ func detailsOf(r *audit.Record) string {
 	return strings.Join(pairs, " ")
 }
 
-func csvHeading(p *printer, nodes bool) error {
-	return csvRow(p, nodes, "node", "seq", "time", "type", "severity", "session", "tool", "actor", "verdict", "layer", "plugin",
-		"rule", "reason", "subject", "message", "details", "log", "hash")
-}
-
-func csvRecord(p *printer, r *audit.Record) error {
+func csvRecord(p *printer, r *audit.Record) {
 	d := decisionOf(r)
-	return csvRow(p, r.Node != "", r.Node, strconv.FormatUint(r.Seq, 10), r.Time.Format(time.RFC3339Nano), string(r.Type), string(r.Severity),
+	csvRow(p, r.Node != "", r.Node, strconv.FormatUint(r.Seq, 10), r.Time.Format(time.RFC3339Nano), string(r.Type), string(r.Severity),
 		r.Session, r.Tool, r.Actor, string(d.Verdict), d.Layer, d.Plugin,
 		d.Rule, d.Reason, subjectOf(r), r.Message, detailsOf(r), r.Log, r.Hash)
 }
 
 // csvRow leaves out the first cell, which is the node, unless the row is a fleet's.
-func csvRow(p *printer, nodes bool, cells ...string) error {
+func csvRow(p *printer, nodes bool, cells ...string) {
 	if !nodes {
 		cells = cells[1:]
 	}
 	for i := range cells {
 		cells[i] = inertCell(cells[i])
 	}
-	return csv.NewWriter(p.out).Write(cells) // It writes straight into a buffered writer.
+	_ = csv.NewWriter(p.out).Write(cells) // It writes straight into a buffered writer.
 }
 
 // inertCell puts an apostrophe before whatever a spreadsheet could take for a formula. That includes

@@ -20,14 +20,11 @@ func consoleCommands() []*cli.Command {
 	return []*cli.Command{{
 		Name: "console", Usage: "Print a one-time login link to the web console, and open it",
 		Flags:  []cli.Flag{&cli.BoolFlag{Name: "no-open", Usage: "only print the link"}},
-		Action: withDaemon(openConsole),
+		Before: countArgs, Action: withDaemon(openConsole),
 	}}
 }
 
 func openConsole(c *cli.Context, daemon client.Client) error {
-	if err := wantArgs(c, 0); err != nil {
-		return err
-	}
 	workspace, _ := os.Getwd() // It only fills in a form.
 	link, err := daemon.ConsoleLink(c.Context, workspace)
 	if err != nil {

@@ -9,7 +9,6 @@ import (
 	"github.com/elfhost/elfhost/internal/fleet"
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/policy/config"
-	"github.com/elfhost/elfhost/internal/text/plain"
 )
 
 // maxReplicas is JetStream's limit.
@@ -19,7 +18,7 @@ func fleetCommands() []*cli.Command {
 	return []*cli.Command{{
 		Name: "fleet", Usage: "Roll rules out to many machines over NATS JetStream",
 		Description: "These commands connect with the [fleet] section of config.toml, which must hold an operator's credentials.",
-		Subcommands: []*cli.Command{{
+		Subcommands: withArgCounts([]*cli.Command{{
 			Name: "init", Usage: "Create the fleet's streams and bucket, or change their settings",
 			Description: "Run again, it changes only what is given.",
 			Flags: []cli.Flag{
@@ -32,7 +31,7 @@ func fleetCommands() []*cli.Command {
 			Name: "status", Usage: "List each node's release, health, last contact and audit lag",
 			Flags:  []cli.Flag{jsonFlag("print a line of JSON for each node")},
 			Action: fleetStatus,
-		}},
+		}}),
 	}}
 }
 
@@ -42,9 +41,7 @@ func operate(c *cli.Context, action func(*fleet.Operator) error) error {
 	if err != nil {
 		return err
 	}
-	operator, err := fleet.Connect(policy.Options{Place: place}, func(err error) {
-		_, _ = fmt.Fprintln(c.App.ErrWriter, "elfhost: warning:", plain.Text(err.Error()))
-	})
+	operator, err := fleet.Connect(policy.Options{Place: place}, func(err error) { warn(c, "elfhost: warning: %v", err) })
 	if err != nil {
 		return err
 	}
@@ -62,8 +59,6 @@ func initFleet(c *cli.Context) error {
 		return misuse(c, "--max-size: %v", err)
 	} else if c.IsSet("replicas") && (replicas < 1 || replicas > maxReplicas) {
 		return misuse(c, "--replicas must be from 1 to %d", maxReplicas)
-	} else if err := wantArgs(c, 0); err != nil {
-		return err
 	}
 	return operate(c, func(operator *fleet.Operator) error {
 		s, err := operator.Init(c.Context, fleet.Storage{Replicas: replicas, MaxAge: age.Duration, MaxBytes: size.Bytes})

@@ -10,13 +10,9 @@ import (
 
 	"github.com/elfhost/elfhost/internal/fleet"
 	"github.com/elfhost/elfhost/internal/fleet/release"
-	"github.com/elfhost/elfhost/internal/plugin/replay"
 )
 
 func fleetStatus(c *cli.Context) error {
-	if err := wantArgs(c, 0); err != nil {
-		return err
-	}
 	return operate(c, func(operator *fleet.Operator) error {
 		nodes, err := operator.Nodes(c.Context)
 		if err != nil {
@@ -79,19 +75,6 @@ func readFleetAudit(c *cli.Context, read func(fleet.Audit) error) error {
 	return operate(c, func(operator *fleet.Operator) error {
 		return read(fleet.Audit{Operator: operator, Node: c.String("node")})
 	})
-}
-
-func replayFleet(c *cli.Context, wasm []byte, source fleet.Audit) error {
-	rules, err := source.Rules(c.Context, source.Node)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = rules.Close() }()
-	report, err := replayBeside(c, rules, wasm, replay.Log(source.List(c.Context, replayQuery(c))))
-	if err != nil {
-		return err
-	}
-	return printReplay(c, report)
 }
 
 func verifyFleet(c *cli.Context, source fleet.Audit) error {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/elfhost/elfhost/internal/fleet"
 	"github.com/elfhost/elfhost/internal/fleet/release"
+	"github.com/elfhost/elfhost/internal/plugin/author"
 	"github.com/elfhost/elfhost/internal/plugin/signing"
 	"github.com/elfhost/elfhost/internal/policy/config"
 	"github.com/elfhost/elfhost/internal/text/textfile"
@@ -43,9 +44,6 @@ func rollbackCommand() *cli.Command {
 		Name: "rollback", Usage: "Undo the latest release, by signing the one before it again",
 		Flags: releaseFlags(&cli.BoolFlag{Name: "shadow", Usage: "undo the latest shadow release"}),
 		Action: func(c *cli.Context) error {
-			if err := wantArgs(c, 0); err != nil {
-				return err
-			}
 			return signReleases(c, func(operator *fleet.Operator, key minisign.PrivateKey) ([]fleet.Published, error) {
 				return operator.Rollback(c.Context, c.Bool("shadow"), key)
 			})
@@ -103,7 +101,7 @@ func readPublication(c *cli.Context) (p fleet.Publication, err error) {
 		}
 	}
 	for _, path := range c.Args().Slice() {
-		wasm, err := readPluginFile(path)
+		wasm, err := author.ReadModule(path)
 		if err != nil {
 			return p, err
 		}

@@ -4,16 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/elfhost/elfhost/internal/plugin/builtin"
+	"github.com/elfhost/elfhost/internal/plugin/author"
 	"github.com/elfhost/elfhost/internal/plugin/plugintest"
 	"github.com/elfhost/elfhost/internal/policy"
-	"github.com/elfhost/elfhost/internal/policy/judge"
 )
 
 func pluginInspectCommand() *cli.Command {
@@ -21,25 +19,25 @@ func pluginInspectCommand() *cli.Command {
 		Name: "inspect", Usage: "Show a plugin's identity, digest, rules, imports, signature and cost a call", ArgsUsage: "[FILE|NAME|oci://REF]",
 		Description: "NAME is a plugin in force. " + sourceHelp,
 		Flags:       []cli.Flag{jsonFlag("print one JSON object"), plainHTTPFlag()},
-		Action:      inspectPlugin,
+		Action:      withTools(inspectPlugin),
 	}
 }
 
-func inspectPlugin(c *cli.Context) error {
-	target, options, err := authorSetup(c)
-	if err != nil {
-		return err
-	}
+func inspectPlugin(c *cli.Context, tools author.Tools) error {
+	target := cmp.Or(c.Args().First(), ".")
 	rules, err := loadRules(c, policy.Options{Replies: true})
 	if err != nil {
 		return err
 	}
 	defer func() { _ = rules.Close() }()
-	wasm, err := findModule(c, rules, target)
+	wasm, err := rules.Module(target)
+	if _, missing := os.Stat(target); missing == nil || (wasm == nil && err == nil) { // A file of that name comes first.
+		wasm, _, err = fetchPlugin(c)
+	}
 	if err != nil {
 		return err
 	}
-	found, err := plugintest.Inspect(c.Context, wasm, rules.Config.Trust.Keys, options)
+	found, err := plugintest.Inspect(c.Context, wasm, rules.Config.Trust.Keys, tools.Sandbox)
 	switch {
 	case err != nil:
 		return fmt.Errorf("%s: %w", target, err)
@@ -47,25 +45,6 @@ func inspectPlugin(c *cli.Context) error {
 		return printJSON(c, found)
 	}
 	return printInspection(newPrinter(c), found)
-}
-
-// findModule reads a plugin in force by its name, unless a file or folder has that name.
-func findModule(c *cli.Context, rules *policy.Generation, target string) ([]byte, error) {
-	named := slices.IndexFunc(rules.Plugins, func(p *judge.Plugin) bool { return p.Name == target })
-	switch _, err := os.Stat(target); {
-	case err == nil || named < 0:
-		wasm, _, err := fetchPlugin(c)
-		return wasm, err
-	case rules.Plugins[named].File != "":
-		place, err := placeOf(c)
-		if err != nil {
-			return nil, err
-		}
-		return readPluginFile(place.Dir.Join(rules.Plugins[named].File))
-	case target == judge.FirewallRules:
-		return builtin.FirewallRules, nil
-	}
-	return builtin.ReplyParser, nil
 }
 
 func printInspection(p *printer, in plugintest.Inspection) error {

@@ -19,7 +19,7 @@ import (
 const installReplays = 50_000
 
 func pluginOperatorCommands() []*cli.Command {
-	return append(pluginVendorCommands(), &cli.Command{
+	return withArgCounts(append(pluginVendorCommands(), &cli.Command{
 		Name: "install", Usage: "Verify a plugin, run its cases, show what it would change, then put it in force", ArgsUsage: "[FILE|oci://REF]",
 		Description: sourceHelp,
 		Flags: []cli.Flag{
@@ -49,14 +49,11 @@ func pluginOperatorCommands() []*cli.Command {
 		Action: pluginStep("Removed", func(c *cli.Context, daemon client.Client) (install.Result, error) {
 			return daemon.RemovePlugin(c.Context, c.Args().First(), c.Bool("shadow"))
 		}),
-	})
+	}))
 }
 
 func pluginStep(done string, take func(*cli.Context, client.Client) (install.Result, error)) cli.ActionFunc {
 	return withDaemon(func(c *cli.Context, daemon client.Client) error {
-		if err := wantArgs(c, 1); err != nil {
-			return err
-		}
 		plugin, err := take(c, daemon)
 		if err != nil {
 			return err
@@ -75,7 +72,7 @@ func installPlugin(c *cli.Context, daemon client.Client) error {
 	if err != nil {
 		return fmt.Errorf("%s is not installed: %w", in.Origin, err)
 	}
-	if err := printVetted(c, plugin); err != nil {
+	if err := printChecks(c, plugin); err != nil {
 		return err
 	}
 	if plugin.Kind == sdk.KindFirewall {
@@ -92,7 +89,7 @@ func installPlugin(c *cli.Context, daemon client.Client) error {
 	return say(c, "Installed %s %s (%s): %s", plugin.Name, plugin.Version, plugin.State, plugin.Digest)
 }
 
-func printVetted(c *cli.Context, plugin install.Result) error {
+func printChecks(c *cli.Context, plugin install.Result) error {
 	cases := fmt.Sprint(plugin.Cases, " passed")
 	if plugin.Cases == 0 {
 		cases = "none carried"
@@ -108,29 +105,19 @@ func printVetted(c *cli.Context, plugin install.Result) error {
 
 // reviewDifference replays the latest calls, and fails if the threshold or the operator says no.
 func reviewDifference(c *cli.Context, daemon client.Client, wasm []byte) error {
-	report, err := runReplay(c, wasm, replay.Log(daemon.Audit().List(c.Context, audit.Query{Tail: installReplays})))
-	if err != nil {
-		return err
-	}
-	if err := printReplay(c, report); err != nil {
-		return err
-	}
-	loosens := slices.ContainsFunc(report.Changes, func(change *replay.Change) bool { return change.From.Stricter(change.To) })
-	// A script may tighten the rules unasked, but not loosen them.
-	needsYes := loosens || (report.Changed() > 0 && isTerminal(c.App.Reader))
+	report, err := replayHere(c, wasm, replay.Log(daemon.Audit().List(c.Context, audit.Query{Tail: installReplays})))
 	switch {
-	case !needsYes, c.Bool("shadow"), c.Bool("dry-run"), confirmed(c, "Enforce it?"):
+	case err != nil, c.Bool("shadow"), c.Bool("dry-run"):
+		return err
+	case !report.NeedsConsent(isTerminal(c.App.Reader)), confirmed(c, "Enforce it?"):
 		return nil
-	case loosens:
+	case report.Loosens():
 		return errors.New("nothing was installed: it is less strict on the calls above; give --yes to enforce it all the same")
 	}
 	return errors.New("nothing was installed")
 }
 
 func reportShadows(c *cli.Context, daemon client.Client) error {
-	if c.NArg() > 1 {
-		return wantArgs(c, 1)
-	}
 	reports, err := daemon.ShadowReports(c.Context, c.Int("examples"))
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,9 +14,11 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/elfhost/elfhost/host"
+	"github.com/elfhost/elfhost/internal/plugin/author"
 	"github.com/elfhost/elfhost/internal/plugin/registry"
 	"github.com/elfhost/elfhost/internal/plugin/signing"
 	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/text/plain"
 )
 
 const defaultKeyName = "elfhost"
@@ -34,7 +37,13 @@ func pluginVendorCommands() []*cli.Command {
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to this `FILE`", DefaultText: "the plugin's own"},
 			passwordFlag(),
 		},
-		Action: signPlugin,
+		Before: func(c *cli.Context) error {
+			if c.NArg() > 1 {
+				return misuse(c, "expected one plugin, and the key as --key FILE")
+			}
+			return nil
+		},
+		Action: withTools(signPlugin),
 	}, {
 		Name: "verify", Usage: "Check a plugin's signature", ArgsUsage: "[FILE|oci://REF]",
 		Description: sourceHelp,
@@ -42,19 +51,16 @@ func pluginVendorCommands() []*cli.Command {
 			&cli.StringFlag{Name: "key", Usage: "a public `KEY`, or its file", DefaultText: "those under [trust] in config.toml"},
 			plainHTTPFlag(),
 		},
-		Action: verifyPlugin,
+		Action: withTools(verifyPlugin),
 	}, {
 		Name: "push", Usage: "Upload a plugin to an OCI registry, with Docker's credentials", ArgsUsage: "[FILE] oci://REF",
 		Description: sourceHelp,
 		Flags:       []cli.Flag{plainHTTPFlag()},
-		Action:      pushPlugin,
+		Action:      withTools(pushPlugin),
 	}}
 }
 
 func generateKey(c *cli.Context) error {
-	if c.NArg() > 1 {
-		return wantArgs(c, 1)
-	}
 	name := strings.TrimSuffix(cmp.Or(c.Args().First(), defaultKeyName), ".key")
 	password, err := newPassword(c)
 	if err != nil {
@@ -68,21 +74,16 @@ func generateKey(c *cli.Context) error {
 	if password == "" {
 		protection = "NOT encrypted"
 	}
-	p := newPrinter(c)
-	p.line("Wrote the secret key %[1]s.key (%[2]s) and the public key %[1]s.pub.", name, protection)
-	p.text(fmt.Sprintf("Operators trust it with this in config.toml:\n\n[[trust.keys]]\nkey = %q\nplugins = [\"NAME\"]", public))
-	return p.flush()
+	return printText(c, fmt.Sprintf("Wrote the secret key %[1]s.key (%[2]s) and the public key %[1]s.pub.\n"+
+		"Operators trust it with this in config.toml:\n\n[[trust.keys]]\nkey = %[3]q\nplugins = [\"NAME\"]", plain.Line(name), protection, public))
 }
 
-func signPlugin(c *cli.Context) error {
-	if c.NArg() > 1 {
-		return misuse(c, "expected one plugin, and the key as --key FILE")
-	}
-	wasm, file, err := localPlugin(c, c.Args().First())
+func signPlugin(c *cli.Context, tools author.Tools) error {
+	wasm, file, err := author.FindModule(c.Args().First())
 	if err != nil {
 		return err
 	}
-	plugin, err := describeModule(c, wasm)
+	plugin, err := tools.Describe(c.Context, wasm)
 	if err != nil {
 		return err
 	}
@@ -102,7 +103,7 @@ func signPlugin(c *cli.Context) error {
 func signingKey(c *cli.Context) (minisign.PrivateKey, error) {
 	files := []string{c.String("key")}
 	if !c.IsSet("key") {
-		files = filesIn(".", "*.key")
+		files, _ = filepath.Glob("*.key") // Only a malformed pattern is an error.
 	}
 	if len(files) != 1 {
 		return minisign.PrivateKey{}, misuse(c, "this folder holds %d .key files: give --key, or make one with `elfhost plugin keygen`", len(files))
@@ -110,60 +111,49 @@ func signingKey(c *cli.Context) (minisign.PrivateKey, error) {
 	return signing.ReadSecretKey(files[0], func() (string, error) { return existingPassword(c) })
 }
 
-func verifyPlugin(c *cli.Context) error {
+func verifyPlugin(c *cli.Context, tools author.Tools) error {
 	wasm, _, err := fetchPlugin(c)
 	if err != nil {
 		return err
 	}
-	claim, err := signing.ReadSignature(wasm)
+	signature, err := verifyByFlagOrConfig(c, tools, wasm)
 	if err != nil {
 		return err
 	}
-	keys, err := keysFor(c, claim.Name)
-	if err != nil {
-		return err
-	}
-	signature, err := signing.Verify(wasm, keys)
-	if errors.Is(err, signing.ErrUnknownKey) && c.IsSet("key") {
-		return fmt.Errorf("the module is signed with another key, %s", claim.KeyID)
-	} else if err != nil {
-		return err
-	}
-	plugin, err := describeModule(c, wasm)
-	if err := cmp.Or(err, signature.Covers(plugin.Name, plugin.Version)); err != nil {
-		return err
-	}
-	return say(c, "Verified %s %s, signed with the key %s: %s", plugin.Name, plugin.Version, signature.KeyID, host.Digest(wasm))
+	return say(c, "Verified %s %s, signed with the key %s: %s", signature.Name, signature.Version, signature.KeyID, host.Digest(wasm))
 }
 
-// keysFor returns the key given, trusted for this name, or else the config's keys.
-func keysFor(c *cli.Context, name string) ([]signing.Key, error) {
+func verifyByFlagOrConfig(c *cli.Context, tools author.Tools, wasm []byte) (*signing.Signature, error) {
 	if c.IsSet("key") {
-		public, err := signing.ReadPublicKey(c.String("key"))
-		return []signing.Key{{Public: public, Plugins: []string{name}}}, err
+		key, err := signing.ReadPublicKey(c.String("key"))
+		if err != nil {
+			return nil, err
+		}
+		return tools.VerifyWith(c.Context, wasm, key)
 	}
 	rules, err := loadRules(c, policy.Options{})
 	if err != nil {
 		return nil, err
 	}
-	return rules.Config.Trust.Keys, rules.Close()
+	defer func() { _ = rules.Close() }()
+	return tools.Verify(c.Context, wasm, rules.Config.Trust.Keys)
 }
 
-func pushPlugin(c *cli.Context) error {
+func pushPlugin(c *cli.Context, tools author.Tools) error {
 	at := slices.IndexFunc(c.Args().Slice(), registry.IsReference)
-	if at < 0 || c.NArg() > 2 {
+	if at < 0 {
 		return misuse(c, "expected [FILE] oci://HOST/REPOSITORY:TAG")
 	}
-	wasm, _, err := localPlugin(c, c.Args().Get(1-at))
+	wasm, _, err := author.FindModule(c.Args().Get(1 - at))
 	if err != nil {
 		return err
 	}
-	plugin, err := describeModule(c, wasm)
+	plugin, err := tools.Describe(c.Context, wasm)
 	if err != nil {
 		return err
 	}
 	if _, err := signing.ReadSignature(wasm); errors.Is(err, signing.ErrUnsigned) {
-		_, _ = fmt.Fprintln(c.App.ErrWriter, "elfhost: the module is not signed; operators who require a signature will refuse it")
+		warn(c, "elfhost: the module is not signed; operators who require a signature will refuse it")
 	} else if err != nil {
 		return err
 	}

@@ -57,17 +57,19 @@ func (p *printer) table(rows ...[]string) {
 	for _, row := range rows {
 		var line strings.Builder
 		for i, cell := range row {
-			line.WriteString(p.paint(cell) + strings.Repeat(" ", widths[i]-utf8.RuneCountInString(cell)+2))
+			line.WriteString(p.pad(cell, widths[i]))
 		}
 		_, _ = io.WriteString(p.out, strings.TrimRight(line.String(), " ")+"\n")
 	}
 }
 
-func (p *printer) paint(word string) string {
-	if code := map[string]string{"pass": "32", "ask": "33", "deny": "31"}[word]; p.colour && code != "" {
-		return "\x1b[" + code + "m" + word + "\x1b[0m"
+// pad fills a cell to the width of its column and the gap after it.
+func (p *printer) pad(cell string, width int) string {
+	padding := strings.Repeat(" ", max(0, width-utf8.RuneCountInString(cell))+2)
+	if code := map[string]string{"pass": "32", "ask": "33", "deny": "31"}[cell]; p.colour && code != "" {
+		return "\x1b[" + code + "m" + cell + "\x1b[0m" + padding
 	}
-	return word
+	return cell + padding
 }
 
 func (p *printer) flush() error { return p.out.Flush() }
@@ -83,6 +85,18 @@ func say(c *cli.Context, format string, args ...any) error {
 	p := newPrinter(c)
 	p.line(format, args...)
 	return p.flush()
+}
+
+// printText prints a command's one text of several lines.
+func printText(c *cli.Context, text string) error {
+	p := newPrinter(c)
+	p.text(text)
+	return p.flush()
+}
+
+// warn prints a note on standard error.
+func warn(c *cli.Context, format string, args ...any) {
+	_, _ = fmt.Fprintln(c.App.ErrWriter, plain.Text(fmt.Sprintf(format, args...)))
 }
 
 func jsonFlag(usage string) cli.Flag { return &cli.BoolFlag{Name: "json", Usage: usage} }

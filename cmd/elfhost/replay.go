@@ -1,8 +1,7 @@
 package main
 
 import (
-	"fmt"
-	"io"
+	"cmp"
 	"os"
 	"time"
 
@@ -28,7 +27,7 @@ func replayCommands() []*cli.Command {
 			&cli.DurationFlag{Name: "since", Usage: "replay only the log's last `DURATION`, such as 168h", DefaultText: "all"},
 			maxChangesFlag(), examplesFlag(), jsonFlag("print the report as JSON"), plainHTTPFlag(),
 		}, fleetAuditFlags()...),
-		Action: withDaemon(replayCandidate),
+		Before: countArgs, Action: withDaemon(replayCandidate),
 	}}
 }
 
@@ -42,21 +41,22 @@ func examplesFlag() cli.Flag {
 
 func replayCandidate(c *cli.Context, daemon client.Client) error {
 	wasm, _, err := fetchPlugin(c)
-	if err != nil {
-		return err
+	switch {
+	case err != nil:
+	case readsFleet(c):
+		err = readFleetAudit(c, func(source fleet.Audit) error {
+			rules, err := source.Rules(c.Context, source.Node)
+			if err == nil {
+				_, err = replayBeside(c, rules, wasm, replay.Log(source.List(c.Context, replayQuery(c))))
+			}
+			return err
+		})
+	case c.IsSet("from"):
+		err = replayFile(c, wasm)
+	default:
+		_, err = replayHere(c, wasm, replay.Log(daemon.Audit().List(c.Context, replayQuery(c))))
 	}
-	if readsFleet(c) {
-		return readFleetAudit(c, func(source fleet.Audit) error { return replayFleet(c, wasm, source) })
-	}
-	source, err := replaySource(c, daemon)
-	if err != nil {
-		return err
-	}
-	report, err := runReplay(c, wasm, source)
-	if err != nil {
-		return err
-	}
-	return printReplay(c, report)
+	return err
 }
 
 func replayQuery(c *cli.Context) (query audit.Query) {
@@ -66,65 +66,56 @@ func replayQuery(c *cli.Context) (query audit.Query) {
 	return query
 }
 
-func replaySource(c *cli.Context, daemon client.Client) (replay.Source, error) {
-	switch {
-	case c.IsSet("from") && c.IsSet("since"):
-		return nil, misuse(c, "--since is for the audit log, not for --from")
-	case c.IsSet("from"):
-		return fileSource(c.String("from"), c.App.Reader)
+func replayFile(c *cli.Context, wasm []byte) error {
+	if c.IsSet("since") {
+		return misuse(c, "--since is for the audit log, not for --from")
 	}
-	return replay.Log(daemon.Audit().List(c.Context, replayQuery(c))), nil
+	cwd, cwdErr := os.Getwd()
+	file, err := openInput(c.String("from"))
+	if err := cmp.Or(err, cwdErr); err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	_, err = replayHere(c, wasm, replay.Lines(file, cwd))
+	return err
 }
 
-func fileSource(path string, stdin io.Reader) (replay.Source, error) {
-	cwd, err := os.Getwd()
-	if path == "-" {
-		return replay.Lines(stdin, cwd), err
-	}
-	return replay.File(path, cwd), err
-}
-
-func runReplay(c *cli.Context, wasm []byte, source replay.Source) (*replay.Report, error) {
+// replayHere is replayBeside the state folder's rules.
+func replayHere(c *cli.Context, wasm []byte, source replay.Source) (*replay.Report, error) {
 	rules, err := loadRules(c, policy.Options{})
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = rules.Close() }()
 	return replayBeside(c, rules, wasm, source)
 }
 
+// replayBeside prints what a module would change, and closes rules. It fails if the report is incomplete or past the threshold.
 func replayBeside(c *cli.Context, rules *policy.Generation, wasm []byte, source replay.Source) (*replay.Report, error) {
+	defer func() { _ = rules.Close() }()
 	for _, problem := range rules.Problems {
-		_, _ = fmt.Fprintln(c.App.ErrWriter, "elfhost: not in force:", plain.Line(problem.Error()))
+		warn(c, "elfhost: not in force: %s", plain.Line(problem.Error()))
 	}
 	progress := newProgressLine(c)
-	defer progress.done()
-	return replay.Run(c.Context, rules.Rules, wasm, source, replay.Options{
+	report, err := replay.Run(c.Context, rules.Rules, wasm, source, replay.Options{
 		Examples: c.Int("examples"),
 		Progress: func(r *replay.Report) { progress.show("%d calls replayed, %d changed", r.Calls, r.Changed()) },
 	})
-}
-
-// printReplay prints a report, and then fails if it is incomplete or past the threshold.
-func printReplay(c *cli.Context, report *replay.Report) error {
-	if err := printReport(c, report); err != nil {
-		return err
+	if progress.done(); err != nil {
+		return nil, err
 	}
-	if err := report.Err(); err != nil {
-		return err
+	if err := cmp.Or(printReport(c, report), report.Err()); err != nil {
+		return nil, err
 	}
 	if limit := c.Uint("max-changes"); c.IsSet("max-changes") && uint(report.Changed()) > limit {
-		_, _ = fmt.Fprintf(c.App.ErrWriter, "elfhost: changed calls: %d, and --max-changes is %d\n", report.Changed(), limit)
-		return tooManyChanges
+		warn(c, "elfhost: changed calls: %d, and --max-changes is %d", report.Changed(), limit)
+		return nil, tooManyChanges
 	}
-	return nil
+	return report, nil
 }
 
 func printReport(c *cli.Context, report *replay.Report) error {
 	if c.Bool("json") {
 		return printJSON(c, report)
 	}
-	p := newPrinter(c)
-	p.text(report.String())
-	return p.flush()
+	return printText(c, report.String())
 }

@@ -49,8 +49,8 @@ func printStatus(c *cli.Context, s api.Status) error {
 		}
 		rows = append(rows, []string{"Service", service.Name + ": " + service.Detail})
 	}
-	for _, held := range s.Releases {
-		rows = append(rows, []string{"Release", fmt.Sprintf("%d (%s) for %s, signed by %s", held.Sequence, held.State(), held.Labels.Nodes(), held.Signer)})
+	for _, release := range s.Releases {
+		rows = append(rows, []string{"Release", fmt.Sprintf("%d (%s) for %s, signed by %s", release.Sequence, release.State(), release.Labels.Nodes(), release.Signer)})
 	}
 	for _, ignored := range s.Ignored {
 		rows = append(rows, []string{"Ignored", ignored})

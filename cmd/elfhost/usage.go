@@ -97,3 +97,23 @@ func wantArgs(c *cli.Context, count int) error {
 	}
 	return misuse(c, "expected %s", c.Command.ArgsUsage)
 }
+
+// countArgs holds a command to the arguments in its usage, where brackets mark one that is optional.
+func countArgs(c *cli.Context) error {
+	usage := c.Command.ArgsUsage
+	most := len(strings.Fields(usage))
+	if c.NArg() >= most-strings.Count(usage, "[") && (c.NArg() <= most || strings.Contains(usage, "...")) {
+		return nil
+	}
+	return wantArgs(c, most)
+}
+
+// withArgCounts applies countArgs to the commands that have no check of their own.
+func withArgCounts(commands []*cli.Command) []*cli.Command {
+	for _, command := range commands {
+		if command.Before == nil {
+			command.Before = countArgs
+		}
+	}
+	return commands
+}

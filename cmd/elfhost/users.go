@@ -15,9 +15,9 @@ func userCommand() *cli.Command {
 		Description: "USER is CHANNEL:SENDER, such as telegram:12345; the bot answers \"whoami\" with it.\n" +
 			"ROLE is admin (follows the permission mode, answers any request), member (confirms every tool),\n" +
 			"guest (uses no tools, like anybody unknown) or blocked (is not heard).",
-		Subcommands: []*cli.Command{
+		Subcommands: withArgCounts([]*cli.Command{
 			{
-				Name: "add", Usage: "Add a user", ArgsUsage: "USER", Action: withDaemon(addUser),
+				Name: "add", Usage: "Add a user", ArgsUsage: "USER [ROLE]", Action: withDaemon(addUser),
 				Flags: []cli.Flag{
 					&cli.StringFlag{Name: "role", Usage: "`ROLE`: admin, member, guest or blocked", Value: string(permission.Member)},
 					&cli.StringFlag{Name: "name", Usage: "a `NAME` to know the user by"},
@@ -26,13 +26,13 @@ func userCommand() *cli.Command {
 			{Name: "list", Usage: "List the users", Flags: []cli.Flag{jsonFlag("print one object a line")}, Action: withDaemon(listUsers)},
 			{Name: "role", Usage: "Change a user's role", ArgsUsage: "USER ROLE", Action: withDaemon(setRole)},
 			{Name: "remove", Usage: "Remove a user, who becomes a guest", ArgsUsage: "USER", Action: withDaemon(removeUser)},
-		},
+		}),
 	}
 }
 
 // addUser also takes the role where `user role` does.
 func addUser(c *cli.Context, daemon client.Client) error {
-	if c.NArg() != 1 && (c.NArg() != 2 || c.IsSet("role")) {
+	if c.NArg() == 2 && c.IsSet("role") {
 		return misuse(c, "expected USER, and at most one role")
 	}
 	user := permission.User{ID: c.Args().First(), Role: permission.Role(cmp.Or(c.Args().Get(1), c.String("role"))), Name: c.String("name")}
@@ -43,9 +43,6 @@ func addUser(c *cli.Context, daemon client.Client) error {
 }
 
 func listUsers(c *cli.Context, daemon client.Client) error {
-	if err := wantArgs(c, 0); err != nil {
-		return err
-	}
 	users, err := daemon.Users(c.Context)
 	if err != nil {
 		return err
@@ -56,9 +53,6 @@ func listUsers(c *cli.Context, daemon client.Client) error {
 }
 
 func setRole(c *cli.Context, daemon client.Client) error {
-	if err := wantArgs(c, 2); err != nil {
-		return err
-	}
 	id, role := c.Args().First(), permission.Role(c.Args().Get(1))
 	if err := daemon.SetRole(c.Context, id, role); err != nil {
 		return err
@@ -67,9 +61,6 @@ func setRole(c *cli.Context, daemon client.Client) error {
 }
 
 func removeUser(c *cli.Context, daemon client.Client) error {
-	if err := wantArgs(c, 1); err != nil {
-		return err
-	}
 	if err := daemon.RemoveUser(c.Context, c.Args().First()); err != nil {
 		return err
 	}

@@ -8,22 +8,8 @@ import (
 	"time"
 
 	"github.com/elfhost/elfhost/internal/daemon/api"
-	"github.com/elfhost/elfhost/internal/policy/config"
 	"github.com/elfhost/elfhost/permission"
 )
-
-func (s *Server) approvalRoutes() []route {
-	return []route{
-		{"GET /v1/pending", config.RightApprove, s.handlePending},
-		{"GET /v1/pending/watch", config.RightApprove, s.handleWatch},
-		{"POST /v1/pending/{id}", config.RightApprove, s.handleResolve},
-		{"GET /v1/channels/{channel}/pending", config.RightChat, s.handleChannelPending},
-		{"GET /v1/users", config.RightAdmin, s.handleUsers},
-		{"POST /v1/users", config.RightAdmin, s.handleAddUser},
-		{"PATCH /v1/users/{id}", config.RightAdmin, s.handleSetRole},
-		{"DELETE /v1/users/{id}", config.RightAdmin, s.handleRemoveUser},
-	}
-}
 
 func (s *Server) handlePending(w http.ResponseWriter, _ *http.Request) error {
 	return writeLines(w, false, each(s.gate.Permissions().Pending()))

@@ -11,16 +11,7 @@ import (
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/daemon/api"
-	"github.com/elfhost/elfhost/internal/policy/config"
 )
-
-func (s *Server) auditRoutes() []route {
-	return []route{
-		{"GET /v1/audit", config.RightAdmin, s.withLog(s.handleAuditList)},
-		{"GET /v1/audit/follow", config.RightAdmin, s.withLog(s.handleAuditFollow)},
-		{"GET /v1/audit/verify", config.RightAdmin, s.withLog(s.handleAuditVerify)},
-	}
-}
 
 // withLog gives a handler the request's parameters, a log that is up to date, and a context that ends when the daemon stops.
 func (s *Server) withLog(handle func(context.Context, http.ResponseWriter, url.Values) error) func(http.ResponseWriter, *http.Request) error {
@@ -39,31 +30,25 @@ func (s *Server) withLog(handle func(context.Context, http.ResponseWriter, url.V
 	}
 }
 
-func (s *Server) handleAuditList(ctx context.Context, w http.ResponseWriter, params url.Values) error {
-	return s.writeRecords(ctx, w, params, false)
-}
-
-func (s *Server) handleAuditFollow(ctx context.Context, w http.ResponseWriter, params url.Values) error {
-	return s.writeRecords(ctx, w, params, true)
-}
-
-// writeRecords sends records as they are stored, so that the client can check their hashes.
-func (s *Server) writeRecords(ctx context.Context, w http.ResponseWriter, params url.Values, follow bool) error {
-	q, err := api.ParseAuditQuery(params, time.Now())
-	if err != nil {
-		return api.Errorf(http.StatusBadRequest, "%v", err)
-	}
-	q.Brief = true
-	read := (*audit.Log).List
-	if follow {
-		read = (*audit.Log).Follow
-	}
-	return writeLines(w, follow, func(yield func(jsontext.Value, error) bool) {
-		for record, err := range read(s.gate.Log(), ctx, q) {
-			if !yield(record.Raw, whyCutShort(err)) {
-				return
-			}
+// handleAudit sends records as they are stored, so that the client can check their hashes.
+func (s *Server) handleAudit(follow bool) func(http.ResponseWriter, *http.Request) error {
+	return s.withLog(func(ctx context.Context, w http.ResponseWriter, params url.Values) error {
+		q, err := api.ParseAuditQuery(params, time.Now())
+		if err != nil {
+			return api.Errorf(http.StatusBadRequest, "%v", err)
 		}
+		q.Brief = true
+		read := (*audit.Log).List
+		if follow {
+			read = (*audit.Log).Follow
+		}
+		return writeLines(w, follow, func(yield func(jsontext.Value, error) bool) {
+			for record, err := range read(s.gate.Log(), ctx, q) {
+				if !yield(record.Raw, whyCutShort(err)) {
+					return
+				}
+			}
+		})
 	})
 }
 

@@ -22,9 +22,9 @@ type caller struct {
 }
 
 // socketCaller lets whoever can reach the socket check calls. Approving takes the admin token too,
-// so that handing the socket to an agent's container does not hand it the approver's seat.
+// so that handing the socket to an agent's container does not hand it the right to approve.
 func (s *Server) socketCaller(r *http.Request) caller {
-	if bears(r, s.adminToken) {
+	if hasToken(r, s.adminToken) {
 		return caller{name: "terminal", rights: []config.Right{config.RightCheck, config.RightAdmin}, local: true}
 	}
 	return caller{name: "socket", rights: []config.Right{config.RightCheck, config.RightMonitor}, local: true}
@@ -33,14 +33,14 @@ func (s *Server) socketCaller(r *http.Request) caller {
 func (s *Server) tcpCaller(r *http.Request) caller {
 	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
 	for _, token := range s.config().Server.Tokens {
-		if bears(r, token.Secret) {
+		if hasToken(r, token.Secret) {
 			return caller{name: "token:" + token.Name, rights: token.Rights, remote: token.Remote || !peer.Addr().IsLoopback()}
 		}
 	}
 	return caller{}
 }
 
-func bears(r *http.Request, secret string) bool {
+func hasToken(r *http.Request, secret string) bool {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	return secret != "" && strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare([]byte(token), []byte(secret)) == 1
 }

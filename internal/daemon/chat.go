@@ -2,11 +2,14 @@ package daemon
 
 import (
 	"context"
+	"net/http"
 
+	"github.com/elfhost/elfhost"
 	"github.com/elfhost/elfhost/internal/approve/chat"
 	"github.com/elfhost/elfhost/internal/approve/chat/discord"
 	"github.com/elfhost/elfhost/internal/approve/chat/slack"
 	"github.com/elfhost/elfhost/internal/approve/chat/telegram"
+	"github.com/elfhost/elfhost/internal/daemon/api"
 	"github.com/elfhost/elfhost/internal/policy/config"
 	"github.com/elfhost/elfhost/permission"
 )
@@ -71,4 +74,16 @@ func (s *Server) chatListener(name string, dial chat.Dialer) service {
 			return nil
 		},
 	}
+}
+
+func (s *Server) handleMessage(w http.ResponseWriter, r *http.Request) error {
+	var message elfhost.Message
+	if err := readJSON(r, &message); err != nil {
+		return err
+	}
+	delivery, err := s.gate.Receive(r.Context(), message)
+	if err != nil {
+		return api.Errorf(http.StatusBadRequest, "%v", err)
+	}
+	return writeJSON(w, delivery)
 }

@@ -15,14 +15,6 @@ import (
 // consoleAsk is told of the console's site, or of why there is none.
 type consoleAsk func(*console.Site, error)
 
-func (s *Server) consoleRoutes() []route {
-	return []route{{"POST /v1/console", config.RightAdmin, s.handleConsoleLink}}
-}
-
-func (s *Server) consoleServices() []service {
-	return []service{{"console", func(c *config.Config) any { return c.Console }, s.serveConsole}}
-}
-
 func (s *Server) handleConsoleLink(w http.ResponseWriter, r *http.Request) error {
 	var request api.ConsoleRequest
 	if err := readJSON(r, &request); err != nil {

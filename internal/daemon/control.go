@@ -9,17 +9,6 @@ import (
 	"github.com/elfhost/elfhost/internal/policy/config"
 )
 
-func (s *Server) controlRoutes() []route {
-	return []route{
-		{"GET /livez", anybody, s.handleLiveness},
-		{"GET /healthz", anybody, s.handleHealth},
-		{"GET /metrics", config.RightMonitor, s.metrics.serve},
-		{"GET /v1/status", config.RightMonitor, s.handleStatus},
-		{"POST /v1/reload", config.RightAdmin, s.handleReload},
-		{"POST /v1/stop", config.RightAdmin, s.handleStop},
-	}
-}
-
 // handleHealth names the failing parts and no causes, since it takes no token.
 func (s *Server) handleHealth(w http.ResponseWriter, r *http.Request) error {
 	if parts := s.status().FailingParts(); len(parts) > 0 {

@@ -52,13 +52,13 @@ func (s *Server) otherPID() string {
 	return ""
 }
 
-// entrance is the files through which clients reach the daemon.
-type entrance struct {
+// endpoint is the files through which clients reach the daemon.
+type endpoint struct {
 	net.Listener
 	socket, token state.File
 }
 
-func (s *Server) openEntrance() (*entrance, error) {
+func (s *Server) listen() (*endpoint, error) {
 	// Removing the last daemon's token first makes room for this one on a full disk. No client
 	// reads it before the socket answers.
 	token, socket := s.Dir.AdminToken(), s.Dir.Socket()
@@ -74,19 +74,19 @@ func (s *Server) openEntrance() (*entrance, error) {
 		return nil, errors.Join(err, listener.Close())
 	}
 	listener.SetUnlinkOnClose(false) // By then the name may be another daemon's.
-	return &entrance{Listener: listener, socket: state.Remember(socket), token: state.Remember(token)}, nil
+	return &endpoint{Listener: listener, socket: state.Remember(socket), token: state.Remember(token)}, nil
 }
 
 // lost says why clients can no longer reach or stop the daemon, if that is so.
-func (e *entrance) lost() error {
+func (e *endpoint) lost() error {
 	if err := e.socket.Check(); err != nil {
 		return err
 	}
 	return e.token.Check()
 }
 
-// shut keeps new clients from finding the daemon.
-func (e *entrance) shut() {
+// unlink keeps new clients from finding the daemon.
+func (e *endpoint) unlink() {
 	if e.socket.Check() == nil {
 		_ = os.Remove(e.socket.Path)
 	}

@@ -27,7 +27,7 @@ const (
 func limitInFlight(room *semaphore.Weighted, next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		body := &queuedBody{ReadCloser: r.Body, room: room, response: w, request: r}
-		defer func() { room.Release(body.held) }()
+		defer func() { room.Release(body.reserved) }()
 		limited := *r
 		limited.Body = body
 		next(w, &limited)
@@ -37,14 +37,14 @@ func limitInFlight(room *semaphore.Weighted, next http.HandlerFunc) http.Handler
 // queuedBody waits for room once it proves to be large.
 type queuedBody struct {
 	io.ReadCloser
-	room       *semaphore.Weighted
-	response   http.ResponseWriter
-	request    *http.Request
-	read, held int64
+	room           *semaphore.Weighted
+	response       http.ResponseWriter
+	request        *http.Request
+	read, reserved int64
 }
 
 func (b *queuedBody) Read(p []byte) (int, error) {
-	if b.read > smallBody && b.held == 0 {
+	if b.read > smallBody && b.reserved == 0 {
 		if err := b.awaitRoom(); err != nil {
 			return 0, err
 		}
@@ -65,7 +65,7 @@ func (b *queuedBody) awaitRoom() error {
 	if b.room.Acquire(ctx, size) != nil {
 		return api.Errorf(http.StatusServiceUnavailable, "%v", context.Cause(ctx))
 	}
-	b.held = size
+	b.reserved = size
 	// The wait was not the client's doing.
 	_ = http.NewResponseController(b.response).SetReadDeadline(time.Now().Add(bodyTimeout))
 	return nil

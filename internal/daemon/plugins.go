@@ -9,19 +9,8 @@ import (
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/daemon/api"
 	"github.com/elfhost/elfhost/internal/plugin/install"
-	"github.com/elfhost/elfhost/internal/policy/config"
 	"github.com/elfhost/elfhost/internal/policy/shadow"
 )
-
-func (s *Server) pluginRoutes() []route {
-	return []route{
-		{"POST /v1/plugins", config.RightAdmin, s.pluginStep(installPlugin)},
-		{"POST /v1/plugins/{name}/promote", config.RightAdmin, s.pluginStep(promotePlugin)},
-		{"POST /v1/plugins/{name}/rollback", config.RightAdmin, s.pluginStep(rollbackPlugin)},
-		{"DELETE /v1/plugins/{name}", config.RightAdmin, s.pluginStep(removePlugin)},
-		{"GET /v1/shadows", config.RightAdmin, s.withLog(s.handleShadows)},
-	}
-}
 
 // pluginStep serves one of the operator's steps, in the caller's name.
 func (s *Server) pluginStep(take func(install.Installer, *http.Request) (install.Result, error)) func(http.ResponseWriter, *http.Request) error {

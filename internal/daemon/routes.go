@@ -23,10 +23,7 @@ type route struct {
 const anybody config.Right = ""
 
 func (s *Server) routes() []route {
-	return slices.Concat(
-		s.checkRoutes(), s.inboundRoutes(), s.approvalRoutes(),
-		s.auditRoutes(), s.pluginRoutes(), s.consoleRoutes(), s.controlRoutes(),
-	)
+	return slices.Concat(s.checkRoutes(), s.operatorRoutes())
 }
 
 func (s *Server) newMux() *http.ServeMux {

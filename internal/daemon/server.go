@@ -93,7 +93,7 @@ func Run(ctx context.Context, options Options, reloads <-chan os.Signal) (err er
 }
 
 func (s *Server) serve(reloads <-chan os.Signal) error {
-	entrance, err := s.openEntrance()
+	endpoint, err := s.listen()
 	if err != nil {
 		return err
 	}
@@ -105,14 +105,14 @@ func (s *Server) serve(reloads <-chan os.Signal) error {
 	stopServices := s.startServices()
 	running.Go(func() {
 		defer s.stop()
-		err = s.serveHTTP(serving, entrance, s.handler(s.socketCaller))
+		err = s.serveHTTP(serving, endpoint, s.handler(s.socketCaller))
 	})
 	s.Logger.Info("serving", "socket", s.Dir.Socket(), "version", api.Version(), "pid", os.Getpid())
 
-	lost := s.awaitStop(entrance, reloads)
+	lost := s.awaitStop(endpoint, reloads)
 	s.stop()
 	s.Logger.Info("stopping")
-	entrance.shut()
+	endpoint.unlink()
 	s.gate.Permissions().Close()
 	time.Sleep(acceptGrace)
 	stopServing()
@@ -123,7 +123,7 @@ func (s *Server) serve(reloads <-chan os.Signal) error {
 
 // awaitStop also returns when no client can reach the daemon, which would otherwise keep the
 // folder from its successor for ever.
-func (s *Server) awaitStop(entrance *entrance, reloads <-chan os.Signal) error {
+func (s *Server) awaitStop(endpoint *endpoint, reloads <-chan os.Signal) error {
 	ticker := time.NewTicker(reachInterval)
 	defer ticker.Stop()
 	for {
@@ -131,7 +131,7 @@ func (s *Server) awaitStop(entrance *entrance, reloads <-chan os.Signal) error {
 		case <-reloads:
 			_ = s.gate.Reload(s.stopping) // Problems go to the log, the audit and the status.
 		case <-ticker.C:
-			if err := entrance.lost(); err != nil {
+			if err := endpoint.lost(); err != nil {
 				return fmt.Errorf("%w, so the daemon has made way for a new one", err)
 			}
 		case <-s.stopping.Done():

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/elfhost/elfhost/internal/daemon/api"
+	"github.com/elfhost/elfhost/internal/fleet"
 	"github.com/elfhost/elfhost/internal/policy/config"
 )
 
@@ -30,7 +31,11 @@ type service struct {
 func (s *Server) startServices() (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
-	for _, service := range slices.Concat(s.tcpServices(), s.chatServices(), s.consoleServices(), s.fleetServices()) {
+	for _, service := range append(s.chatServices(),
+		service{"tcp", tcpSettings, s.serveTCP},
+		service{"console", func(c *config.Config) any { return c.Console }, s.serveConsole},
+		service{"fleet", func(c *config.Config) any { return c.Fleet }, s.runFleetNode},
+	) {
 		running.Go(func() {
 			for ctx.Err() == nil {
 				s.runUntilChanged(ctx, service)
@@ -82,6 +87,10 @@ func (s *Server) keepRunning(ctx context.Context, service service, c *config.Con
 			return
 		}
 	}
+}
+
+func (s *Server) runFleetNode(ctx context.Context, c *config.Config, report func(string, error)) error {
+	return fleet.Node{Config: c.Fleet, Version: api.Version(), Report: report, Policy: s.gate.Policy(), Audit: s.gate, Log: s.gate.Log()}.Run(ctx)
 }
 
 // services holds what each service last reported.

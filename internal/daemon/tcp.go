@@ -8,15 +8,12 @@ import (
 	"github.com/elfhost/elfhost/internal/policy/config"
 )
 
-func (s *Server) tcpServices() []service {
-	// Tokens are looked up for each request, so changing them drops no connection.
-	settings := func(c *config.Config) any {
-		if c.Server.Certificate == nil {
-			return c.Server.Listen
-		}
-		return []any{c.Server.Listen, c.Server.Certificate.Certificate}
+// tcpSettings leaves out the tokens: they are looked up for each request, so changing them drops no connection.
+func tcpSettings(c *config.Config) any {
+	if c.Server.Certificate == nil {
+		return c.Server.Listen
 	}
-	return []service{{"tcp", settings, s.serveTCP}}
+	return []any{c.Server.Listen, c.Server.Certificate.Certificate}
 }
 
 func (s *Server) serveTCP(ctx context.Context, c *config.Config, report func(string, error)) error {

@@ -87,3 +87,12 @@ func signal(wake chan<- struct{}) {
 	default:
 	}
 }
+
+func signalled(wake <-chan struct{}) bool {
+	select {
+	case <-wake:
+		return true
+	default:
+		return false
+	}
+}

@@ -21,34 +21,34 @@ type Difference struct {
 func (l *ledger) differences(next release.Release) ([]Difference, error) {
 	var all []Difference
 	var newer []release.Labels
-	for _, held := range slices.Backward(l.signed) {
-		nodes, overlap := next.Labels.And(held.Labels)
-		if held.Shadow != next.Shadow || !overlap || slices.ContainsFunc(newer, func(n release.Labels) bool { return n.Select(nodes) }) {
+	for _, current := range slices.Backward(l.signed) {
+		nodes, overlap := next.Labels.And(current.Labels)
+		if current.Shadow != next.Shadow || !overlap || slices.ContainsFunc(newer, func(n release.Labels) bool { return n.Select(nodes) }) {
 			continue
 		}
-		newer = append(newer, held.Labels)
-		d, err := difference(held.Release, next)
+		newer = append(newer, current.Labels)
+		d, err := difference(current.Release, next)
 		if err != nil {
 			return nil, err
 		}
-		if d.From = (Displaced{held.Sequence, nodes}); len(d.Dropped)+len(d.Added)+len(d.Replaced) > 0 {
+		if d.From = (Displaced{current.Sequence, nodes}); len(d.Dropped)+len(d.Added)+len(d.Replaced) > 0 {
 			all = append(all, d)
 		}
 	}
 	return all, nil
 }
 
-func difference(held, next release.Release) (d Difference, err error) {
-	before, err := config.ListSettings(held.Settings)
+func difference(current, next release.Release) (d Difference, err error) {
+	before, err := config.ListSettings(current.Settings)
 	if err != nil {
-		return d, fmt.Errorf("the settings of release %d: %w", held.Sequence, err)
+		return d, fmt.Errorf("the settings of release %d: %w", current.Sequence, err)
 	}
 	after, err := config.ListSettings(next.Settings)
 	if err != nil {
 		return d, err
 	}
 	d.Dropped, d.Added = without(before, after), without(after, before)
-	for _, old := range held.Plugins {
+	for _, old := range current.Plugins {
 		if now := named(next.Plugins, old.Name); now == nil {
 			d.Dropped = append(d.Dropped, "plugin "+old.Name+" "+old.Version)
 		} else if now.Digest != old.Digest {
@@ -56,7 +56,7 @@ func difference(held, next release.Release) (d Difference, err error) {
 		}
 	}
 	for _, now := range next.Plugins {
-		if named(held.Plugins, now.Name) == nil {
+		if named(current.Plugins, now.Name) == nil {
 			d.Added = append(d.Added, "plugin "+now.Name+" "+now.Version)
 		}
 	}

@@ -84,11 +84,11 @@ func (o *Operator) verifyIndex(ctx context.Context) (*ledger, error) {
 	for _, r := range l.signed {
 		l.add(entryOf(r))
 	}
-	return l, errors.Join(o.recall(l, false), o.recall(l, true))
+	return l, errors.Join(o.compareWithOwn(l, false), o.compareWithOwn(l, true))
 }
 
-// recall holds the broker to what was published from this folder.
-func (o *Operator) recall(l *ledger, shadow bool) error {
+// compareWithOwn doubts a broker that lacks what was published from this folder.
+func (o *Operator) compareWithOwn(l *ledger, shadow bool) error {
 	own, err := o.lastSigned(shadow)
 	l.doubt = errors.Join(l.doubt, l.lacks(own, shadow))
 	l.last = max(l.last, own)

@@ -21,8 +21,8 @@ const (
 	tick = 500 * time.Millisecond
 	// heartbeat is the longest that a node goes without reporting, and without looking for releases.
 	heartbeat = 30 * time.Second
-	// farewell bounds the last forwarding of a daemon that is stopping.
-	farewell = 2 * time.Second
+	// stopTimeout bounds the last forwarding of a daemon that is stopping.
+	stopTimeout = 2 * time.Second
 )
 
 // Node is a daemon's part in a fleet.
@@ -37,8 +37,14 @@ type Node struct {
 	Report func(detail string, err error)
 }
 
-// Run keeps in touch with the broker until ctx ends, however long that is out of reach.
+// Run keeps in touch with the broker until ctx ends, however long that is out of reach. A machine with no name is no node.
 func (n Node) Run(ctx context.Context) error {
+	if n.Config.Name == "" {
+		if n.Config.URL != "" {
+			n.Report("not a node, since [fleet] gives no name", nil)
+		}
+		return nil
+	}
 	m := newMember(n)
 	n.Report("connecting to "+n.Config.URL, nil)
 	b, err := dial(n.Config, nats.CustomInboxPrefix("_INBOX."+n.Config.Name),
@@ -96,11 +102,11 @@ func (m *member) run(ctx context.Context, b broker) {
 	})
 	jobs.Go(func() {
 		for pause(ctx, tick, nil) {
-			m.tell(r.report(ctx, false))
+			m.reportHealth(r.report(ctx, false))
 		}
 	})
 	jobs.Wait()
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewell)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
 	defer cancel()
 	m.forward(ctx, f)
 	_ = r.report(ctx, true) // A node that cannot say so shows as silent instead.
@@ -110,7 +116,7 @@ func (m *member) forward(ctx context.Context, f *forwarder) {
 	if m.Log == nil {
 		return
 	}
-	if taken(m.resume) {
+	if signalled(m.resume) {
 		f.checked = time.Time{}
 	}
 	err := f.catchUp(ctx, func(through uint64) { m.update(func() { m.forwarded = through }) })
@@ -125,8 +131,8 @@ func (m *member) update(change func()) {
 	change()
 }
 
-// tell passes on to `elfhost status` what is most wrong.
-func (m *member) tell(reporting error) {
+// reportHealth passes on to `elfhost status` what is most wrong.
+func (m *member) reportHealth(reporting error) {
 	status := m.status()
 	var refusal error
 	if len(status.Refused) > 0 {
@@ -139,14 +145,5 @@ func (m *member) tell(reporting error) {
 		m.Report(fmt.Sprintf("connected as %s, audit lag %d", m.Config.Name, status.Lag), nil)
 	} else if !errors.Is(err, context.Canceled) {
 		m.Report("", err)
-	}
-}
-
-func taken(wake <-chan struct{}) bool {
-	select {
-	case <-wake:
-		return true
-	default:
-		return false
 	}
 }

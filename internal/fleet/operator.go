@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/natefinch/atomic"
 	"github.com/nats-io/nats.go"
 
 	"github.com/elfhost/elfhost/internal/fleet/release"
@@ -102,11 +100,4 @@ func (o *Operator) lastSigned(shadow bool) (uint64, error) {
 		return 0, fmt.Errorf("%s should hold the number of the last release: %w", o.signedFile(shadow), err)
 	}
 	return sequence, nil
-}
-
-func (o *Operator) noteSigned(shadow bool, sequence uint64) error {
-	if err := os.MkdirAll(filepath.Dir(o.signedFile(shadow)), 0o700); err != nil {
-		return err
-	}
-	return atomic.WriteFile(o.signedFile(shadow), strings.NewReader(fmt.Sprintln(sequence)))
 }

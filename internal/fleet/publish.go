@@ -10,6 +10,7 @@ import (
 	"aead.dev/minisign"
 
 	"github.com/elfhost/elfhost/internal/fleet/release"
+	"github.com/elfhost/elfhost/internal/plugin/archive"
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/policy/overlay"
 )
@@ -103,7 +104,7 @@ func (o *Operator) issue(ctx context.Context, l *ledger, key minisign.PrivateKey
 	} else if err != nil {
 		return nil, err
 	}
-	if err := o.noteSigned(releases[0].Shadow, l.last); err != nil {
+	if err := archive.WriteFile(o.signedFile(releases[0].Shadow), fmt.Appendln(nil, l.last)); err != nil {
 		o.Warn(err)
 	}
 	return made, nil

@@ -50,7 +50,7 @@ func (r *receiver) run(ctx context.Context) {
 		if !pause(ctx, tick, nil) {
 			return
 		}
-		noticed, wait := taken(r.look), heartbeat
+		noticed, wait := signalled(r.look), heartbeat
 		if r.lookOnce(ctx) != nil || noticed {
 			wait = tick
 		}

@@ -94,7 +94,7 @@ type reporter struct {
 
 func (r *reporter) report(ctx context.Context, stopped bool) error {
 	s := r.status()
-	if s.Stopped = stopped; !taken(r.resend) && !r.isNews(s) {
+	if s.Stopped = stopped; !signalled(r.resend) && !r.isNews(s) {
 		return nil
 	}
 	data, err := stablejson.Marshal(s)

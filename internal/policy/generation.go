@@ -79,6 +79,19 @@ func (g *Generation) Err() (err error) {
 	return err
 }
 
+// Module reads the module of the plugin with this name. It returns nil if there is no such plugin.
+func (g *Generation) Module(name string) ([]byte, error) {
+	switch plugin := cmp.Or(g.Plugins.Find(name, false), g.Plugins.Find(name, true)); {
+	case plugin == nil:
+		return nil, nil
+	case plugin.File != "":
+		return readModule(g.Loader.Dir.Join(plugin.File))
+	case plugin.Overlay != "":
+		return overlay.Archive(g.Loader.Dir).Module(plugin.Digest())
+	}
+	return judge.Builtin(name), nil
+}
+
 // CheckOverlay loads an overlay as a machine with no settings of its own would, runs its modules'
 // cases, and identifies its plugins in the order of the modules.
 func CheckOverlay(ctx context.Context, options Options, o overlay.Overlay) ([]judge.PluginInfo, error) {

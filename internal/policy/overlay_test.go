@@ -322,3 +322,16 @@ func TestAFirstReleaseMustBeRecentOrVouchedFor(t *testing.T) {
 	}
 	n.take(t, aged(4, 90))
 }
+
+func TestAPluginsModuleIsFoundWhereverItCameFrom(t *testing.T) {
+	n := newNode(t, "")
+	n.Put(t, "plugins/copied.wasm", denier("own", "1"))
+	n.take(t, release.Release{Sequence: 1, Plugins: n.deniers("1")})
+	for name, want := range map[string][]byte{
+		"acme": denier("acme", "1"), "own": denier("own", "1"), judge.FirewallRules: judge.Builtin(judge.FirewallRules), "absent": nil,
+	} {
+		if got, err := n.Current().Module(name); err != nil || !bytes.Equal(got, want) {
+			t.Errorf("%s: got %d bytes, %v", name, len(got), err)
+		}
+	}
+}

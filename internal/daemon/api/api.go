@@ -63,3 +63,25 @@ func Version() string {
 	}
 	return cmp.Or(version, "devel")
 }
+
+// AnswerLife is how long an approver waits to hear that an answer arrived.
+const AnswerLife = 3 * time.Second
+
+// Answer is a person's answer on its way to the daemon.
+type Answer struct {
+	permission.Answer
+	// Expires is when the sender stops waiting, by the daemon's clock. A yes that arrives later is
+	// refused, as the person may have said no since.
+	Expires time.Time `json:"expires,omitzero"`
+}
+
+// ConsoleRequest asks for a login link to the console.
+type ConsoleRequest struct {
+	// Workspace is where the console tries commands, until its user names another folder.
+	Workspace string `json:"workspace,omitempty"`
+}
+
+// ConsoleLink logs one browser tab in, once.
+type ConsoleLink struct {
+	URL string `json:"url"`
+}

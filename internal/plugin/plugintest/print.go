@@ -5,20 +5,16 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/elfhost/elfhost/internal/plugin/calls"
 	"github.com/elfhost/elfhost/internal/text/plain"
+	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
 // label says in a line what the case is about.
 func (c Case) label() string {
-	subject := c.Tool
+	subject := calls.Summary(sdk.Call{Tool: c.Tool, Input: c.Input})
 	if c.Text != nil {
 		subject = `"` + *c.Text + `"`
-	}
-	for _, key := range []string{"command", "file_path", "path", "url"} {
-		if value, ok := c.Input[key].(string); ok {
-			subject += " " + value
-			break
-		}
 	}
 	return plain.Line(plain.Shorten(strings.TrimPrefix(c.ID+": "+subject, ": "), 100))
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/elfhost/elfhost/host"
 	"github.com/elfhost/elfhost/internal/effects"
+	"github.com/elfhost/elfhost/internal/policy/config"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -120,17 +121,9 @@ type runner struct {
 }
 
 func (r *runner) plugin(ctx context.Context, values map[string]any) (*host.Plugin, error) {
-	settings := map[string]string{}
-	for key, value := range values {
-		text, isText := value.(string)
-		if !isText {
-			encoded, err := json.Marshal(value, json.Deterministic(true))
-			if err != nil {
-				return nil, err
-			}
-			text = string(encoded)
-		}
-		settings[key] = text
+	settings, err := config.EncodeSettings(values)
+	if err != nil {
+		return nil, err
 	}
 	key := fmt.Sprintf("%q", settings)
 	if p := r.loaded[key]; p != nil {

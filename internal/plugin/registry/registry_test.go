@@ -13,17 +13,15 @@ import (
 
 	"github.com/opencontainers/go-digest"
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
-
-	"github.com/elfhost/elfhost/internal/testkit/registrytest"
 )
 
 // module is larger than the 4 MiB at which the library stops by default.
 func module() []byte { return bytes.Repeat([]byte("wasm!"), 1<<20) }
 
-func start(t *testing.T, wrap func(http.Handler) http.Handler) (fake *registrytest.Registry, host string) {
+func start(t *testing.T, wrap func(http.Handler) http.Handler) (fake *fakeRegistry, host string) {
 	t.Helper()
 	t.Setenv("DOCKER_CONFIG", t.TempDir())
-	fake = &registrytest.Registry{}
+	fake = &fakeRegistry{}
 	return fake, fake.Start(t.Cleanup, wrap)
 }
 

@@ -186,8 +186,8 @@ func TestBadLinesAreCountedAndTheRestJudged(t *testing.T) {
 func TestAnUnfinishedReplayIsAnError(t *testing.T) {
 	_, rules := loadRules(t, "")
 	wasm := stopping("new", "x", sdk.Deny)
-	if _, err := Run(t.Context(), rules, wasm, File("absent.jsonl", ""), Options{}); !errors.Is(err, os.ErrNotExist) {
-		t.Errorf("a missing file gave %v", err)
+	if _, err := Run(t.Context(), rules, wasm, Log(func(yield func(audit.Record, error) bool) { yield(audit.Record{}, os.ErrNotExist) }), Options{}); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("a log that cannot be read gave %v", err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	if _, err := Run(ctx, rules, wasm, commands("ls", "ls"), Options{Progress: func(*Report) { cancel() }}); !errors.Is(err, context.Canceled) {

@@ -88,6 +88,16 @@ func NewReport(plugin judge.PluginInfo, examples int) *Report {
 // Changed counts the calls whose verdict would be another.
 func (r *Report) Changed() int { return r.NewlyStopped + r.NewlyPassed + r.Regraded }
 
+// Loosens reports whether any call would get a less strict verdict.
+func (r *Report) Loosens() bool {
+	return slices.ContainsFunc(r.Changes, func(c *Change) bool { return c.From.Stricter(c.To) })
+}
+
+// NeedsConsent reports whether enforcing the plugin takes a yes. A script may tighten the rules unasked, but not loosen them.
+func (r *Report) NeedsConsent(attended bool) bool {
+	return r.Loosens() || (attended && r.Changed() > 0)
+}
+
 // Add counts a call that was judged.
 func (r *Report) Add(outcome Outcome, example Example) {
 	r.Calls++

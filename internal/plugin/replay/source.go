@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"os"
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/plugin/calls"
@@ -64,18 +63,5 @@ func Lines(r io.Reader, workspace string) Source {
 				return
 			}
 		}
-	}
-}
-
-// File is [Lines] for the file at path.
-func File(path, workspace string) Source {
-	return func(yield func(Item, error) bool) {
-		file, err := os.Open(path)
-		if err != nil {
-			yield(Item{}, err)
-			return
-		}
-		defer func() { _ = file.Close() }()
-		Lines(file, workspace)(yield)
 	}
 }

@@ -1,4 +1,4 @@
-// Package config reads config.toml. Each section has its own file.
+// Package config reads config.toml. Each of the larger sections has its own file.
 package config
 
 import (

@@ -4,20 +4,12 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/elfhost/elfhost/internal/effects"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
 // Programs holds the [[programs]] rows, which add to the program table.
-type Programs []Program
-
-// Program is [sdk.Program] under its TOML names.
-type Program struct {
-	Name      string            `toml:"name"`
-	Operands  sdk.Op            `toml:"operands"`
-	Last      sdk.Op            `toml:"last"`
-	Flags     map[string]sdk.Op `toml:"flags"`
-	Recursive bool              `toml:"recursive"`
-}
+type Programs []sdk.Program
 
 func (p Programs) settle(c *checker) {
 	ops := []sdk.Op{sdk.Stat, sdk.List, sdk.Read, sdk.Write, sdk.Delete, sdk.Execute}
@@ -40,10 +32,6 @@ type Tools map[string]Tool
 // Tool says what a tool does that elfhost does not know. Each list names arguments.
 type Tool struct {
 	// Safe exempts the tool from confirmation, and from the guardian unless that is strict.
-	Safe     bool     `toml:"safe"`
-	Reads    []string `toml:"reads"`
-	Writes   []string `toml:"writes"`
-	Deletes  []string `toml:"deletes"`
-	Lists    []string `toml:"lists"`
-	Commands []string `toml:"commands"`
+	Safe bool `toml:"safe"`
+	effects.Tool
 }

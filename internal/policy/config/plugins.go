@@ -18,30 +18,40 @@ type Plugin struct {
 	// ReplaceBuiltin lets a module in the plugins folder take the place of the built-in one of this name.
 	ReplaceBuiltin bool           `toml:"replace_builtin"`
 	SettingTable   map[string]any `toml:"settings"`
-	// Settings is SettingTable as the plugin gets it: strings as they are, anything else as JSON.
+	// Settings is SettingTable as the plugin gets it.
 	Settings map[string]string `toml:"-"`
 }
 
 func (p Plugins) settle(c *checker) {
 	for name, plugin := range p {
-		plugin.Settings = map[string]string{}
-		for setting, value := range plugin.SettingTable {
-			key := "plugins." + name + ".settings." + setting
+		var err error
+		if plugin.Settings, err = EncodeSettings(plugin.SettingTable); err != nil {
+			c.fail("plugins."+name+".settings", "%v", err)
+		}
+		for setting := range plugin.SettingTable {
 			if strings.HasPrefix(setting, "elfhost.") {
-				c.fail(key, `settings that start with "elfhost." are the host's own`)
+				c.fail("plugins."+name+".settings."+setting, `settings that start with "elfhost." are the host's own`)
 			}
-			text, isText := value.(string)
-			if !isText {
-				encoded, err := stablejson.Marshal(value)
-				if err != nil {
-					c.fail(key, "%v", err)
-				}
-				text = string(encoded)
-			}
-			plugin.Settings[setting] = text
 		}
 		p[name] = plugin
 	}
+}
+
+// EncodeSettings spells settings as a plugin gets them: strings as they are, anything else as JSON.
+func EncodeSettings(values map[string]any) (map[string]string, error) {
+	settings := map[string]string{}
+	for name, value := range values {
+		text, isText := value.(string)
+		if !isText {
+			encoded, err := stablejson.Marshal(value)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", name, err)
+			}
+			text = string(encoded)
+		}
+		settings[name] = text
+	}
+	return settings, nil
 }
 
 // Trust is the [trust] section.

@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -30,7 +31,7 @@ func (c *checker) spelling(prefix string, value any, as reflect.Type) {
 			c.spelling(prefix+key+".", table[key], as.Elem())
 		case reflect.Struct:
 			for _, field := range reflect.VisibleFields(as) {
-				if name := field.Tag.Get("toml"); name == key {
+				if name := cmp.Or(field.Tag.Get("toml"), strings.ToLower(field.Name)); name == key {
 					c.spelling(prefix+key+".", table[key], field.Type)
 				} else if strings.EqualFold(name, key) {
 					c.fail(prefix+key, "the key must be spelled %q", name)

@@ -31,14 +31,10 @@ type Rules struct {
 func (r *Rules) Prepare() (err error) {
 	options := effects.Options{
 		Home: r.Loader.Home, Temp: r.Loader.Temp, Roots: r.Config.Firewall.Roots, Tools: map[string]effects.Tool{},
-	}
-	for _, row := range r.Config.Programs {
-		options.Programs = append(options.Programs, sdk.Program(row))
+		Programs: slices.Clone(r.Config.Programs),
 	}
 	for name, tool := range r.Config.Tools {
-		options.Tools[name] = effects.Tool{
-			Reads: tool.Reads, Writes: tool.Writes, Deletes: tool.Deletes, Lists: tool.Lists, Commands: tool.Commands,
-		}
+		options.Tools[name] = tool.Tool
 	}
 	r.Loader.Running, r.firewalls, r.digests = r.Plugins, r.Plugins.Enforced(sdk.KindFirewall), map[string]string{}
 	for _, plugin := range r.firewalls {

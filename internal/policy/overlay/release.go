@@ -31,18 +31,19 @@ type record struct {
 	Release string             `json:"release"`
 }
 
-func folder(dir state.Dir) archive.Folder { return archive.Folder(dir.Join("fleet")) }
+// Archive holds the stored releases and their modules.
+func Archive(dir state.Dir) archive.Folder { return archive.Folder(dir.Join("fleet")) }
 
 func recordName(shadow bool) string { return release.Audience{Shadow: shadow}.State() + ".json" }
 
 // ReleaseFile is where the enforced or the shadow release is stored.
-func ReleaseFile(dir state.Dir, shadow bool) string { return folder(dir).Path(recordName(shadow)) }
+func ReleaseFile(dir state.Dir, shadow bool) string { return Archive(dir).Path(recordName(shadow)) }
 
 // FetchRelease gathers a release's modules. It fetches only those that the state folder lacks.
 func FetchRelease(dir state.Dir, signed *release.Signed, fetch Fetch) (*Release, error) {
 	r := &Release{signed, Overlay{Name: "fleet", Signer: signed.Signer(), Settings: signed.Settings, Shadow: signed.Shadow}}
 	for _, plugin := range signed.Plugins {
-		wasm, err := folder(dir).Module(plugin.Digest)
+		wasm, err := Archive(dir).Module(plugin.Digest)
 		if err != nil && fetch != nil {
 			wasm, err = fetch(plugin.Blob)
 		}
@@ -65,7 +66,7 @@ func ReadRelease(dir state.Dir, shadow bool) (_ *Release, err error) {
 		}
 	}()
 	var stored record
-	if found, err := folder(dir).ReadRecord(recordName(shadow), &stored); !found || err != nil {
+	if found, err := Archive(dir).ReadRecord(recordName(shadow), &stored); !found || err != nil {
 		return nil, err
 	}
 	signed, err := release.Open([]byte(stored.Release), stored.Fleet, stored.Key)
@@ -88,7 +89,7 @@ func (r *Release) Apply(ctx context.Context, rules *judge.Rules, local *config.C
 
 // Save stores the release. It deletes the stored modules that are not among keep.
 func (r *Release) Save(dir state.Dir, keep judge.Plugins) error {
-	err := folder(dir).Write(recordName(r.Shadow), record{archive.Version, r.Signed.Fleet, r.Signed.Key, string(r.Signed.Text)}, r.Modules)
+	err := Archive(dir).Write(recordName(r.Shadow), record{archive.Version, r.Signed.Fleet, r.Signed.Key, string(r.Signed.Text)}, r.Modules)
 	if err != nil {
 		return err
 	}
@@ -96,6 +97,6 @@ func (r *Release) Save(dir state.Dir, keep judge.Plugins) error {
 	for _, plugin := range keep {
 		digests = append(digests, plugin.Digest())
 	}
-	_ = folder(dir).Prune(digests) // What stays behind only takes room.
+	_ = Archive(dir).Prune(digests) // What stays behind only takes room.
 	return nil
 }

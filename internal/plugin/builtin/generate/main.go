@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"context"
 	"flag"
-	"fmt"
 	"log"
 	"os"
 	"path/filepath"
@@ -22,49 +21,27 @@ func main() {
 	check := flag.Bool("check", false, "fail if a committed module differs from its source")
 	flag.Parse()
 	log.SetFlags(0)
-	action := rebuild
-	if *check {
-		action = verify
-	}
-	if err := action(); err != nil {
-		log.Fatal(err)
-	}
-}
-
-func rebuild() error {
-	if err := eachModule(func(file string, wasm []byte) error { return os.WriteFile(file, wasm, 0o644) }); err != nil {
-		return err
-	}
-	return os.WriteFile(versionFile, []byte(runtime.Version()+"\n"), 0o644)
-}
-
-func verify() error {
 	recorded, err := os.ReadFile(versionFile)
-	if err != nil {
-		return err
-	}
-	if version := strings.TrimSpace(string(recorded)); version != runtime.Version() {
+	if version := strings.TrimSpace(string(recorded)); *check && err == nil && version != runtime.Version() {
 		log.Printf("not checked: the modules were built by %s, and %s gives other bytes; set GOTOOLCHAIN=%[1]s", version, runtime.Version())
-		return nil
+		return
 	}
-	return eachModule(func(file string, wasm []byte) error {
-		committed, err := os.ReadFile(file)
-		if err == nil && !bytes.Equal(committed, wasm) {
-			return fmt.Errorf("%s is stale: run go generate ./internal/plugin/builtin", file)
-		}
-		return err
-	})
-}
-
-func eachModule(use func(file string, wasm []byte) error) error {
 	for _, name := range []string{"firewall-rules", "reply-parser"} {
 		wasm, err := scaffold.Compile(context.Background(), filepath.Join("..", "..", "..", "plugins", name), os.Stderr)
-		if err == nil {
-			err = use(name+".wasm", wasm)
-		}
 		if err != nil {
-			return err
+			log.Fatal(err)
 		}
+		update(name+".wasm", wasm, *check)
 	}
-	return nil
+	update(versionFile, []byte(runtime.Version()+"\n"), *check)
+}
+
+func update(file string, data []byte, onlyCheck bool) {
+	if committed, _ := os.ReadFile(file); bytes.Equal(committed, data) {
+		return
+	} else if onlyCheck {
+		log.Fatalf("%s is stale: run go generate ./internal/plugin/builtin", file)
+	} else if err := os.WriteFile(file, data, 0o644); err != nil {
+		log.Fatal(err)
+	}
 }

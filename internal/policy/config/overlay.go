@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/elfhost/elfhost/internal/effects"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -94,11 +95,11 @@ func (o *Overlay) tools(local Tools) Tools {
 	for name, tool := range local {
 		fleet := merged[name]
 		o.ignore("tools."+name+".safe", tool.Safe && !fleet.Safe)
-		merged[name] = Tool{
-			Safe: fleet.Safe, Reads: slices.Concat(fleet.Reads, tool.Reads), Writes: slices.Concat(fleet.Writes, tool.Writes),
+		merged[name] = Tool{Safe: fleet.Safe, Tool: effects.Tool{
+			Reads: slices.Concat(fleet.Reads, tool.Reads), Writes: slices.Concat(fleet.Writes, tool.Writes),
 			Deletes: slices.Concat(fleet.Deletes, tool.Deletes), Lists: slices.Concat(fleet.Lists, tool.Lists),
 			Commands: slices.Concat(fleet.Commands, tool.Commands),
-		}
+		}}
 	}
 	return merged
 }

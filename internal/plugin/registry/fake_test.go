@@ -1,5 +1,4 @@
-// Package registrytest is an OCI registry in memory, for tests.
-package registrytest
+package registry
 
 import (
 	"io"
@@ -13,15 +12,15 @@ import (
 	ocispec "github.com/opencontainers/image-spec/specs-go/v1"
 )
 
-// Registry holds one repository, whatever name it is asked for.
-type Registry struct {
+// fakeRegistry is an OCI registry in memory. It holds one repository, whatever name it is asked for.
+type fakeRegistry struct {
 	mu      sync.Mutex
 	objects map[string][]byte // by digest, and manifests by tag too
 }
 
 // Start serves the registry on loopback and returns its host and port. If wrap is not nil, it
 // stands in front of the registry. The server's Close is passed to cleanup.
-func (r *Registry) Start(cleanup func(func()), wrap func(http.Handler) http.Handler) string {
+func (r *fakeRegistry) Start(cleanup func(func()), wrap func(http.Handler) http.Handler) string {
 	var handler http.Handler = r
 	if wrap != nil {
 		handler = wrap(r)
@@ -32,14 +31,14 @@ func (r *Registry) Start(cleanup func(func()), wrap func(http.Handler) http.Hand
 }
 
 // Get returns what is stored under a tag or digest.
-func (r *Registry) Get(key string) []byte {
+func (r *fakeRegistry) Get(key string) []byte {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.objects[key]
 }
 
 // Put stores data under a tag or digest, right or wrong.
-func (r *Registry) Put(key string, data []byte) {
+func (r *fakeRegistry) Put(key string, data []byte) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.objects == nil {
@@ -48,7 +47,7 @@ func (r *Registry) Put(key string, data []byte) {
 	r.objects[key] = data
 }
 
-func (r *Registry) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+func (r *fakeRegistry) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	folder, key := path.Split(request.URL.Path)
 	switch request.Method {
 	case http.MethodPost:
