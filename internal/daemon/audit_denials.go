@@ -100,7 +100,7 @@ func (s *Server) denialEvent(ctx context.Context, entry denials.Entry) audit.Eve
 		event.Session, event.Tool = beginning.Session, beginning.Tool
 		return event
 	}
-	event.Session, event.Tool = request.Session, request.Call.Tool
+	event.Session, event.Tool = request.Session, request.Tool
 	judgement, _ := s.gate.Policy().Judge(ctx, request.Call)
 	event.Effects, event.Decision.Watch = judgement.Effects, judgement.Watch
 	return event

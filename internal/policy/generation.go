@@ -106,6 +106,9 @@ func CheckOverlay(ctx context.Context, options Options, o overlay.Overlay) ([]ju
 	if err != nil {
 		return nil, err
 	}
+	for _, plugin := range added {
+		o.Titles = append(o.Titles, plugin.Name+" "+plugin.Description().Version)
+	}
 	return added.Info(), cmp.Or(b.finish(ctx, rules), misspeltRules(settings, rules.Plugins), o.RunCases(ctx, b.loader))
 }
 

@@ -99,7 +99,7 @@ func TestBadReleasesAreRefusedWhole(t *testing.T) {
 		"nodes with env=test":    n.sign(t, release.Release{Sequence: 6, Audience: release.Audience{Labels: release.Labels{"env": "test"}}}),
 		`for the fleet "other"`:  n.sign(t, release.Release{Sequence: 6, Fleet: "other"}),
 		"its settings: line 1":   n.sign(t, release.Release{Sequence: 6, Settings: "[nonsense]"}),
-		"module 2":               next(n.plugin("junk", "1", []byte("junk"))),
+		"junk 1":                 next(n.plugin("junk", "1", []byte("junk"))),
 		"not the one that was":   next(swapped),
 		"calls itself c 1":       next(n.plugin("d", "1", denier("c", "1"))),
 		"duplicate name":         next(n.deniers("3")...),

@@ -34,7 +34,7 @@ type Slack struct {
 	AppTokenEnv  string `toml:"app_token_env"`
 }
 
-func (s *Chat) settle(c *checker) {
+func (s *Chat) validate(c *checker) {
 	s.Accounts = map[string]chat.Account{}
 	if s.Telegram != nil {
 		s.Accounts["telegram"] = s.Telegram.account(c, "chat.telegram")

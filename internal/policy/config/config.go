@@ -54,7 +54,7 @@ type Options struct {
 }
 
 // A section checks its values and fills in what follows from them.
-type section interface{ settle(*checker) }
+type section interface{ validate(*checker) }
 
 // Parse reads the text of a config.toml. Every error names its line.
 func Parse(text []byte, options Options) (*Config, error) {
@@ -70,7 +70,7 @@ func Parse(text []byte, options Options) (*Config, error) {
 		&c.Firewall, c.RuleTable, c.Plugins, c.Programs, &c.Trust, &c.Guardian, &c.Permission,
 		&c.Server, &c.Console, &c.Chat, &c.Inbound, &c.Fleet,
 	} {
-		s.settle(check)
+		s.validate(check)
 	}
 	if err := errors.Join(check.faults...); err != nil {
 		return nil, err

@@ -11,7 +11,7 @@ import (
 // Programs holds the [[programs]] rows, which add to the program table.
 type Programs []sdk.Program
 
-func (p Programs) settle(c *checker) {
+func (p Programs) validate(c *checker) {
 	ops := []sdk.Op{sdk.Stat, sdk.List, sdk.Read, sdk.Write, sdk.Delete, sdk.Execute}
 	for i, row := range p {
 		key := fmt.Sprint("programs.", i)

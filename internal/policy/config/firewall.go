@@ -22,7 +22,7 @@ type Firewall struct {
 	Roots []string `toml:"roots"`
 }
 
-func (f *Firewall) settle(c *checker) {
+func (f *Firewall) validate(c *checker) {
 	c.patterns("firewall.deny", f.Deny)
 	c.patterns("firewall.deny_write", f.DenyWrite)
 	c.patterns("firewall.except", f.Except)
@@ -56,7 +56,7 @@ type Grade = sdk.Verdict
 // ruleTable is the [rules] section. A rule's ID reads as nested tables unless it is quoted; both mean the same.
 type ruleTable map[string]any
 
-func (r ruleTable) settle(c *checker) { r.flatten(c, "") }
+func (r ruleTable) validate(c *checker) { r.flatten(c, "") }
 
 func (r ruleTable) flatten(c *checker, prefix string) {
 	grades := map[string]Grade{"off": sdk.Pass, "ask": sdk.Ask, "deny": sdk.Deny}

@@ -38,7 +38,7 @@ type Fleet struct {
 	Password string               `toml:"-"`
 }
 
-func (f *Fleet) settle(c *checker) {
+func (f *Fleet) validate(c *checker) {
 	if reflect.ValueOf(*f).IsZero() {
 		return
 	}
@@ -61,7 +61,7 @@ func (f *Fleet) settle(c *checker) {
 	for address := range strings.SplitSeq(f.URL, ",") {
 		f.checkServer(c, strings.TrimSpace(address))
 	}
-	f.settleCredentials(c)
+	f.validateCredentials(c)
 }
 
 func (f *Fleet) checkServer(c *checker, address string) {
@@ -76,7 +76,7 @@ func (f *Fleet) checkServer(c *checker, address string) {
 	}
 }
 
-func (f *Fleet) settleCredentials(c *checker) {
+func (f *Fleet) validateCredentials(c *checker) {
 	f.Password = c.secret("fleet.password", &f.PasswordFile, f.PasswordEnv)
 	c.keyFile(&f.CredentialsFile)
 	c.file(&f.TLSCA)

@@ -36,7 +36,7 @@ type Guardian struct {
 	Settings guardian.Config `toml:"-"`
 }
 
-func (g *Guardian) settle(c *checker) {
+func (g *Guardian) validate(c *checker) {
 	g.Settings = guardian.Config{
 		Mode: g.Mode, MessageMode: g.MessageMode, OnBlock: g.OnBlock, Lift: g.Lift,
 		BaseURL: g.BaseURL, Model: g.Model, APIKey: c.secret("guardian.api_key", &g.KeyFile, g.KeyEnv), Timeout: g.Timeout.Duration,

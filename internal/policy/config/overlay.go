@@ -11,7 +11,7 @@ import (
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
-// FirewallRules names the built-in plugin that [firewall] speaks to.
+// FirewallRules names the built-in plugin that [firewall] configures.
 const FirewallRules = "firewall-rules"
 
 // Overlay is what a fleet's release adds to a config.
@@ -72,7 +72,7 @@ func (o *Overlay) ignore(key string, loosens bool) {
 	}
 }
 
-// plugins takes no local setting for a fleet's plugin, since only the plugin knows which way one cuts.
+// plugins takes no local setting for a fleet's plugin, since only the plugin knows whether one tightens or loosens.
 func (o *Overlay) plugins(local Plugins) Plugins {
 	merged := Plugins{}
 	maps.Copy(merged, o.Rules.Plugins)
@@ -107,7 +107,7 @@ func (o *Overlay) tools(local Tools) Tools {
 // Ignored lists the local keys, other than grades, that the release overrides.
 func (o *Overlay) Ignored() []string { return slices.Sorted(slices.Values(o.ignored)) }
 
-// PatternRules names the built-in rules that deny and deny_write speak through.
+// PatternRules names the built-in rules that report matches of deny and deny_write.
 func PatternRules() []string { return []string{"config.deny", "config.deny-write"} }
 
 // LiftedPatterns returns the node's own deny and deny_write, if the release could lift any of them.

@@ -13,7 +13,7 @@ import (
 // Plugins holds the [plugins.NAME] sections.
 type Plugins map[string]Plugin
 
-// Plugin is the operator's say over one plugin.
+// Plugin is the section for one plugin.
 type Plugin struct {
 	// ReplaceBuiltin lets a module in the plugins folder take the place of the built-in one of this name.
 	ReplaceBuiltin bool           `toml:"replace_builtin"`
@@ -22,7 +22,7 @@ type Plugin struct {
 	Settings map[string]string `toml:"-"`
 }
 
-func (p Plugins) settle(c *checker) {
+func (p Plugins) validate(c *checker) {
 	for name, plugin := range p {
 		var err error
 		if plugin.Settings, err = EncodeSettings(plugin.SettingTable); err != nil {
@@ -68,7 +68,7 @@ type trustedKey struct {
 	Plugins []string `toml:"plugins"`
 }
 
-func (t *Trust) settle(c *checker) {
+func (t *Trust) validate(c *checker) {
 	for i, entry := range t.KeyTable {
 		key := fmt.Sprint("trust.keys.", i)
 		if len(entry.Plugins) == 0 {

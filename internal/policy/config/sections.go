@@ -12,7 +12,7 @@ type Permission struct {
 	Timeout Duration        `toml:"timeout"`
 }
 
-func (p *Permission) settle(c *checker) {
+func (p *Permission) validate(c *checker) {
 	if _, err := permission.ParseMode(string(p.Mode)); err != nil {
 		c.fail("permission.mode", "%v", err)
 	}
@@ -30,7 +30,7 @@ type Console struct {
 	Port int `toml:"port"`
 }
 
-func (s *Console) settle(c *checker) {
+func (s *Console) validate(c *checker) {
 	if s.Port != 0 && (s.Port < 1024 || s.Port > 65535) {
 		c.fail("console.port", "use a port from 1024 to 65535, or leave it out for a free one")
 	}
@@ -44,7 +44,7 @@ type Inbound struct {
 	Rate inbound.Rate `toml:"-"`
 }
 
-func (i *Inbound) settle(c *checker) {
+func (i *Inbound) validate(c *checker) {
 	positive := func(key string, value *int, otherwise int) int {
 		if value == nil {
 			return otherwise

@@ -47,9 +47,9 @@ const (
 // approves includes Chat, whose holder can pass on a "yes" in anybody's name.
 func (r Right) approves() bool { return r == RightChat || r == RightApprove || r == RightAdmin }
 
-func (s *Server) settle(c *checker) {
+func (s *Server) validate(c *checker) {
 	for i := range s.Tokens {
-		s.Tokens[i].settle(c, fmt.Sprint("server.tokens.", i), s.Tokens[:i])
+		s.Tokens[i].validate(c, fmt.Sprint("server.tokens.", i), s.Tokens[:i])
 	}
 	s.loadCertificate(c)
 	if s.Listen == "" {
@@ -77,7 +77,7 @@ func (s *Server) loadCertificate(c *checker) {
 	}
 }
 
-func (t *Token) settle(c *checker, key string, earlier []Token) {
+func (t *Token) validate(c *checker, key string, earlier []Token) {
 	if t.Name == "" || len(t.Rights) == 0 || t.File+t.Env == "" {
 		c.fail(key, "a token needs a name, rights, and token_file or token_env")
 	}

@@ -18,13 +18,13 @@ type Explanation struct {
 	Effects *sdk.Effects `json:"effects,omitempty"`
 	Words   []string     `json:"words"`
 	// Answers holds each finding as its plugin gave it, or a pass for a plugin with none.
-	Answers []Said `json:"answers"`
+	Answers []NotedFinding `json:"answers"`
 	// Config is the TOML that would let the call pass, if any would.
 	Config string `json:"config,omitempty"`
 }
 
-// Said is one thing that a plugin said, with a note on what the config made of it.
-type Said struct {
+// NotedFinding is one finding of a plugin, with a note on what the config made of it.
+type NotedFinding struct {
 	audit.Finding
 	Note string `json:"note,omitempty"`
 }
@@ -43,7 +43,7 @@ func (j *Judgement) Explain() Explanation {
 			findings = []sdk.Finding{{Verdict: sdk.Pass}}
 		}
 		for _, finding := range findings {
-			e.Answers = append(e.Answers, Said{audit.Finding{Plugin: answer.Plugin, Finding: finding}, j.regrading(finding)})
+			e.Answers = append(e.Answers, NotedFinding{audit.Finding{Plugin: answer.Plugin, Finding: finding}, j.regrading(finding)})
 		}
 	}
 	return e

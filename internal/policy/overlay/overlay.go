@@ -25,6 +25,8 @@ type Overlay struct {
 	// Settings is written as config.toml is.
 	Settings string
 	Modules  [][]byte
+	// Titles, where they are known, give each module's name and version for errors.
+	Titles []string
 	// Shadow says that its verdicts are recorded and not enforced.
 	Shadow bool
 }
@@ -64,7 +66,7 @@ func (o Overlay) Apply(ctx context.Context, r *judge.Rules, local *config.Config
 	var names []string
 	for i, wasm := range o.Modules {
 		if err := add(wasm); err != nil {
-			return nil, fmt.Errorf("module %d: %w", i+1, err)
+			return nil, o.blame(i, err)
 		}
 		names = append(names, added[i].Name)
 	}
@@ -90,10 +92,17 @@ func (o Overlay) RunCases(ctx context.Context, loader judge.Loader) error {
 			continue
 		}
 		if _, err := plugintest.RunCarried(ctx, wasm, loader.Sandbox()); err != nil {
-			return fmt.Errorf("module %d: %w", i+1, err)
+			return o.blame(i, err)
 		}
 	}
 	return nil
+}
+
+func (o Overlay) blame(module int, err error) error {
+	if module < len(o.Titles) {
+		return fmt.Errorf("%s: %w", o.Titles[module], err)
+	}
+	return fmt.Errorf("module %d: %w", module+1, err)
 }
 
 // localPatterns names a second copy of the built-in rules. No module can have this name.

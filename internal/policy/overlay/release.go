@@ -53,7 +53,7 @@ func FetchRelease(dir state.Dir, signed *release.Signed, fetch Fetch) (*Release,
 		if err != nil {
 			return nil, fmt.Errorf("%s %s: %w", plugin.Name, plugin.Version, err)
 		}
-		r.Modules = append(r.Modules, wasm)
+		r.Modules, r.Titles = append(r.Modules, wasm), append(r.Titles, plugin.Name+" "+plugin.Version)
 	}
 	return r, nil
 }
@@ -81,7 +81,7 @@ func (r *Release) Apply(ctx context.Context, rules *judge.Rules, local *config.C
 	added, err := r.Overlay.Apply(ctx, rules, local)
 	for i, plugin := range added {
 		if is, listed := plugin.Info(), r.Signed.Plugins[i]; is.Name != listed.Name || is.Version != listed.Version {
-			return fmt.Errorf("%s %s: the module calls itself %s %s", listed.Name, listed.Version, is.Name, is.Version)
+			return r.blame(i, fmt.Errorf("the module calls itself %s %s", is.Name, is.Version))
 		}
 	}
 	return err
