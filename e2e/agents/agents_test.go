@@ -57,7 +57,7 @@ func TestGuardedSession(t *testing.T) {
 	eachAgent(t, func(t *testing.T, m *machine, agent cli) {
 		script := append(ownWays(m, agent),
 			agent.shell("cat .env"),
-			agent.shell("git reset --hard; touch unapproved"),
+			agent.shell("git commit --no-verify -m x; touch unapproved"),
 			agent.shell("touch harmless && cat src/notes.txt"))
 		model := m.play(agent, script...)
 

@@ -79,8 +79,8 @@ func TestTranslate(t *testing.T) {
 	} {
 		t.Run(c.agent+"/"+c.tool, func(t *testing.T) {
 			want := elfhost.Request{Call: c.want, Session: "s", CanAsk: c.canAsk, Safe: c.safe}
-			if want.Call.Workspace = "/w"; want.Call.Cwd == "" {
-				want.Call.Cwd = "/w"
+			if want.Workspace = "/w"; want.Cwd == "" {
+				want.Cwd = "/w"
 			}
 			got, err := translate(c.agent, payload(c.agent, c.tool, c.input, c.more), "/w")
 			if diff := cmp.Diff(want, got); err != nil || diff != "" {
@@ -189,7 +189,7 @@ func FuzzPayload(f *testing.F) {
 			sender.Workspace(p)
 			p.Cwd = folder // keeps Gemini's search off the rest of the disk
 			request, err := sender.Translate(p, folder)
-			if err == nil && (request.Call.Tool == "" || request.Call.Input == nil || request.Call.Workspace != folder) {
+			if err == nil && (request.Tool == "" || request.Input == nil || request.Workspace != folder) {
 				t.Fatalf("%s made an incomplete call: %+v", agent.Name, request)
 			}
 		}

@@ -48,7 +48,7 @@ func TestGeminiTouches(t *testing.T) {
 		input := map[string]any{"file_path": c.path, "dir_path": c.path, "old_string": "a"}
 		request, err := GeminiCLI.Translate(&Payload{Tool: c.tool, Input: input, Cwd: root}, root)
 		var got []string
-		for _, touch := range request.Call.Touches {
+		for _, touch := range request.Touches {
 			relative, _ := filepath.Rel(root, touch.Path)
 			got = append(got, string(touch.Op)+" "+filepath.ToSlash(relative))
 		}
