@@ -17,6 +17,9 @@ func (n *analysis) guess(key string, value any, depth int) {
 	if depth > report.MaxDepth {
 		n.report.Fail(fmt.Errorf("the arguments are nested more than %d levels deep", report.MaxDepth))
 	}
+	if code, ok := value.(string); ok {
+		n.guessSQL(key, code)
+	}
 	if !n.report.Spend(1, 0) || n.commandKeys[key] {
 		return
 	}

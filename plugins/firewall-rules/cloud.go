@@ -10,6 +10,9 @@ const (
 	cloudVerbs = "{delete,del,destroy,terminate,purge,rm,remove,drop,rmr,rebuild,batch-delete,bulk-delete,delete-*}"
 	// notSettings leaves out what lives on this machine, or is put back in a moment.
 	notSettings = "!{config,configurations,context,contexts,profile,auth,alias,cache,cdn,endpoint,plugin,plugins,extension,components,local,new,tag,tags,help} !--local"
+	notEveryday = "!{list,ls,describe,show,get,info,status,logs,tail,read,cat,cp,copy,sync,query,create,add,set,update,deploy,start,restart,up,run,exec," +
+		"execute,ssh,login,submit,build,pull,link,log,inspect,view,open,watch,wait,download,upload,put,new,apply,push,search,connect,use,enable,du," +
+		"get-*,list-*,set-*,add-*}"
 
 	askFirst = "Show the user what it would remove, and let them run it."
 )
@@ -17,20 +20,23 @@ const (
 var cloudRules = []sdk.CommandRule{
 	{
 		Rule: ask("cloud.delete", "this deletes hosted resources, and the data in them", askFirst),
-		Match: append(anywhere(cloudTools, cloudVerbs, notSettings),
-			"aws * {delete-*,terminate-*,purge-*,deregister-*,batch-delete-*,admin-delete-*,schedule-key-deletion,disable-key,stop-logging,close-account,release-address} "+
-				"!{s3,configure,delete-message*,delete-tags}"+notLocal,
+		Match: []string{
+			cloudTools + " ** " + cloudVerbs + " " + notSettings,
+			cloudTools + " ** $* " + notEveryday + " " + notSettings, // the verb may be a variable
+			"aws * {delete-*,terminate-*,purge-*,deregister-*,batch-delete-*,admin-delete-*,schedule-key-deletion,disable-key,stop-logging,close-account,release-address} " +
+				"!{s3,configure,delete-message*,delete-tags}" + notLocal,
 			"{heroku,netlify,netlify-cli,ntl,firebase,firebase-tools,dokku} {destroy,*:destroy,*:delete,*:remove,*:reset,*:restore,*:disable} !{plugins:*,git:*,labs:*}",
 			"{azd,railway} down",
 			"{gcloud,pscale,neonctl,supabase} {sql backups,backup,branches,backups} restore",
-			byName+" {wrangler,supabase,vercel,firebase} ** {delete,remove,*:delete} !--local"+written,
+			byName + " {wrangler,supabase,vercel,firebase} ** {delete,remove,*:delete} !--local",
 			"{remove-az*,remove-s3*,remove-ec2*,remove-rds*}",
-		),
+		},
 	},
 	{
 		Rule: ask("cloud.storage", "this deletes stored objects", "List them with a dry run, or copy without deleting."),
 		Match: []string{
 			"aws s3 {rm,rb}" + notLocal,
+			"aws s3 mv s3://* --recursive" + notLocal,
 			"aws s3 sync * s3://* --delete" + notLocal,
 			"{gsutil,s3cmd,s5cmd,mc,mcli,b2,azcopy} {rm,rb,del,remove,delete-*} !local/*",
 			"b2 {bucket,file} delete",

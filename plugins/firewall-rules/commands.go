@@ -8,7 +8,7 @@ import (
 )
 
 // commandRules holds the table of each subject. A rule may have several rows.
-var commandRules = slices.Concat(gitRules, remoteRules, agentRules,
+var commandRules = slices.Concat(gitRules, databaseRules, remoteRules, agentRules,
 	cloudRules, kubeRules, infraRules, volumeRules, diskRules, publishRules, credentialRules, systemRules, plantedRules)
 
 // facts is short for a row's conditions.
@@ -41,7 +41,9 @@ func (j *judgement) command(c *sdk.Command) {
 	}
 	if hits := j.commands.AppendHits(nil, c); len(hits) > 0 && !onlyPretends(c) {
 		for _, hit := range hits {
-			j.object(commandRules[hit].Rule, c)
+			if rule := commandRules[hit].Rule; rule.ID != killMany.ID || !j.onlySearches(c) {
+				j.object(rule, c)
+			}
 		}
 	}
 }

@@ -16,7 +16,7 @@ var credentialRules = []sdk.CommandRule{{
 		"aws ssm get-parameter* --with-decryption" + notLocal,
 		"gcloud {,alpha,beta} {auth print-*-token,auth application-default print-*-token,secrets versions access} !--out-file",
 		"az {account get-access-token,keyvault secret show,acr credential show,ad sp create-for-rbac,ad * credential reset,storage account keys list,cosmosdb keys list}",
-		"az ** {list-keys,show-connection-string,list-publishing-*}" + written,
+		"az ** {list-keys,show-connection-string,list-publishing-*}",
 		"az {webapp,functionapp} config {appsettings,connection-string} list !--query=*name",
 		"{gh,glab,fly,flyctl,doctl,wrangler,turso,hf,pscale,oc} auth token",
 		"{gh,glab} auth status {-t,--show-token}",

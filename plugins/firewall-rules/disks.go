@@ -7,7 +7,7 @@ var diskRules = []sdk.CommandRule{
 	{
 		Rule: ask("disk.erase", "this erases a disk, a partition or a pool", askFirst),
 		Match: []string{
-			"{mkfs,mkfs.ext,mkfs.xfs,mkfs.btrfs,mkfs.vfat,mkfs.fat,mkfs.exfat,mkfs.ntfs,mke2fs,mkswap,blkdiscard,shred} ** /dev/*" + written,
+			"{mkfs,mkfs.ext,mkfs.xfs,mkfs.btrfs,mkfs.vfat,mkfs.fat,mkfs.exfat,mkfs.ntfs,mke2fs,mkswap,blkdiscard,shred} ** /dev/*",
 			"{wipefs,sgdisk,sfdisk} /dev/* {-a,--all,-Z,--zap-all,--clear,--delete} !{-n,--no-act}",
 			"parted /dev/* ** {mklabel,mktable,rm}",
 			"{lvremove,vgremove,pvremove,lvreduce} * !{-t,--test}",

@@ -19,16 +19,6 @@ const (
 	written = " !$*"
 )
 
-// anywhere returns patterns for one of the words at any place. A variable would match too, as in
-// "gcloud run deploy $NAME", so beside one the command must have none of the everyday verbs.
-func anywhere(programs, words, rest string) []string {
-	const everyday = " !{list,ls,describe,show,get,info,status,logs,tail,read,cat,cp,copy,sync,query,create,add,set,update,deploy,start,restart,up,run,exec," +
-		"execute,ssh,login,submit,build,pull,link,log,inspect,view,open,watch,wait,download,upload,put,new,apply,push,search,connect,use,enable,du," +
-		"get-*,list-*,set-*,add-*}"
-	pattern := programs + " ** " + words + " " + rest
-	return []string{pattern + written, pattern + everyday}
-}
-
 // withVariables returns a row for each variable, which holds if the call gives it a matching value.
 func withVariables(row sdk.CommandRule, value string, names ...string) (rows []sdk.CommandRule) {
 	for _, name := range names {

@@ -1,6 +1,10 @@
 package main
 
-import "github.com/elfhost/elfhost/plugins/sdk"
+import (
+	"slices"
+
+	"github.com/elfhost/elfhost/plugins/sdk"
+)
 
 // commonNames are what many unrelated processes are called, the user's editor and the agent among them.
 const commonNames = "{node,nodejs,npm,bun,deno,python,python[23],python3.?,python3.??,java,ruby,php,perl,dotnet,go,bash,zsh,sh,pwsh,powershell,ssh,sshd,tmux," +
@@ -10,6 +14,13 @@ const commonNames = "{node,nodejs,npm,bun,deno,python,python[23],python3.?,pytho
 var notThrowaway = facts{"remote": "!image:*"}
 
 var killMany = ask("system.kill", "this ends other programs too, not only the one that you started", "End it by its process ID, or with pkill -f and its whole command line.")
+
+// onlySearches reports whether a command looks processes up, and nothing in the call kills those that it finds.
+func (j *judgement) onlySearches(c *sdk.Command) bool {
+	return (c.Program == "pgrep" || c.Program == "pidof") && !slices.ContainsFunc(j.e.Commands, func(other sdk.Command) bool {
+		return other.Program == "kill" && slices.Contains(other.Input, c.Program)
+	})
+}
 
 var systemRules = []sdk.CommandRule{
 	{
@@ -26,17 +37,14 @@ var systemRules = []sdk.CommandRule{
 		Match: []string{
 			"{pkill,killall,stop-process,spps} " + commonNames + " !{-0,-P,--parent,-n,-o,-Id}" + written,
 			"{pkill,killall} {-u,-U,--user,--uid} !*",
-			"taskkill ** {/im,//im} " + commonNames + written,
+			"taskkill ** {/im,//im} " + commonNames,
 			"{stop-process,spps} !* !-Id", // it ends whatever is piped in
-			`kill * ** \-1` + written,
+			`kill * ** \-1`,
 			"tmux kill-server !{-L,-S}",
 		},
 	},
-	// A kill does not say what pgrep found for it, so this judges the search. The exceptions usually check that a server is up.
-	{
-		Rule: killMany, Facts: facts{"remote": "!image:*", "output": "command"},
-		Match: []string{"{pgrep,pidof} " + commonNames + " !{-c,-l,-a,-n,-o,-P,-q,-x} !{postgres,mysqld,nginx,docker*,sshd}" + written},
-	},
+	// A kill does not say what pgrep found for it, so the search is judged, if it feeds one.
+	{Rule: killMany, Facts: notThrowaway, Match: []string{"{pgrep,pidof} " + commonNames + " !{-c,-n,-o,-P}" + written}},
 	{Rule: killMany, Facts: facts{"remote": "!image:*", "input": "ps"}, Match: []string{"kill"}},
 	{
 		Rule: ask("system.service", "this stops a service of the whole machine", askTheUser), Facts: notThrowaway,
@@ -56,7 +64,7 @@ var systemRules = []sdk.CommandRule{
 			"pfctl {-d,-F,-f} !-n",
 			"netsh {advfirewall,firewall} ** {set,add,delete,reset}",
 			"{set-netfirewallprofile,new-netfirewallrule,disable-netfirewallrule,remove-netfirewallrule,disable-netadapter}",
-			"{ip,ifconfig,nmcli} ** {down,flush,off} !{neigh,cache}" + written,
+			"{ip,ifconfig,nmcli} ** {down,flush,off} !{neigh,cache}",
 		},
 	},
 	{

@@ -22,7 +22,8 @@ type CommandRule struct {
 	//	git stash !list                      none of the words is this
 	//
 	// Letter case matters only in a flag's name. A version after the program's name is ignored.
-	// A word that is only known at run time, such as $VERB, may be any word, except in a script on the disk.
+	// A word that is only known at run time, such as $VERB, may be any word, except right after **
+	// and in a script on the disk.
 	Match []string
 	// Operands, Env and Facts are further conditions, all of which must hold. Each is a pattern for one
 	// word, which some operand, the variable or some value of the fact must match. After "!", some
@@ -256,7 +257,8 @@ func (l commandLine) startsWith(patterns []choices) bool {
 			case reached&bit == 0:
 			case pattern[0] == "**":
 				reached, next = reached|bit<<1, next|bit
-			case i < len(l.words) && l.mayMatch(pattern, l.words[i]):
+			case i == len(l.words):
+			case pattern.match(l.words[i]), (at == 0 || patterns[at-1][0] != "**") && l.mayMatch(pattern, l.words[i]):
 				next |= bit << 1
 			}
 		}

@@ -5,8 +5,8 @@ package facts
 import "github.com/elfhost/elfhost/internal/effects/command"
 
 // Inspectors holds the inspector of each program that has one.
-var Inspectors = map[string]command.Inspector{
+var Inspectors = withDatabases(map[string]command.Inspector{
 	"git": inspectGit,
 	"npm": inspectPublish, "pnpm": inspectPublish, "yarn": inspectPublish, "bun": inspectPublish, "cargo": inspectPublish, "gem": inspectPublish,
 	"twine": inspectPublish, "poetry": inspectPublish, "uv": inspectPublish, "docker": inspectPublish, "podman": inspectPublish,
-}
+})

@@ -53,9 +53,6 @@ var networkRows = []Row{
 	// These take keys, topics and routes that look like paths.
 	{Names: "vault, consul, etcdctl, ros2 topic, ros2 service, rostopic", Operands: "upload...", Flags: "read: -f --key; host: -h", Is: "noguess"},
 	{Names: "mosquitto_sub, mosquitto_pub, mosquitto_rr", Operands: "upload...", Flags: "read: -f --key; host: -h; secret: -P --pw; text: -t -m -u -p", Is: "noguess"},
-	{Names: "redis-cli, valkey-cli", Operands: "text...", Flags: "host: -h; url: -u; secret: -a --pass; text: -p -n --user; read: --key --eval", Is: "noguess"},
-	{Names: "mysql, mariadb, mysqldump, mariadb-dump, mysqladmin", Operands: "text...", Flags: "host: -h --host; ?secret: -p --password; text: -u --user -P --port -e --execute -D"},
-	{Names: "mongo, mongosh, mongodump, mongorestore", Operands: "guess...", Flags: "host: --host; secret: -p --password; text: -u --username --eval"},
 
 	{Names: "docker, podman, nerdctl", Operands: "text...", Flags: "url: -H --host; text: --context -l --log-level; list: --config", Is: "noguess"},
 	{Names: "docker login, podman login, nerdctl login, helm registry login, oras login, skopeo login", Operands: "host",

@@ -89,8 +89,6 @@ var textRows = []Row{
 			"switch: --raw-output --raw-input --compact-output --null-input --slurp --sort-keys --exit-status --join-output --tab"},
 	{Names: "yq, xq, tomlq, yq e, yq eval, yq ea, yq eval-all", Operands: "pattern read...", Flags: "text: -o -p -I; patterns: --from-file; text,text: --arg; switch: -r -y -P -e", Is: "lonefile",
 		Modes: []Row{{If: "-i --inplace --in-place", Operands: "pattern edit..."}}},
-	{Names: "sqlite3, sqlite, duckdb", Operands: "edit code...", Language: SQL, Is: "long",
-		Flags: "code: -cmd -c; script: -init; text: -separator -newline -nullvalue", Modes: []Row{{If: "-readonly", Operands: "read code..."}}},
 
 	{Names: "base64, base32, basenc, gbase64", Operands: "read...", Flags: "decodes: -d -D --decode; text: -w --wrap -b; write: -o --output; read: --input"},
 	{Names: "xxd", Operands: "read write", Is: "long", Flags: "decodes: -r -revert -rp -pr; text: -l -len -s -seek -c -cols -g -o -n; switch: -p -ps -i -b -u -a -e"},

@@ -57,7 +57,7 @@ type Table struct {
 // Rows returns the built-in rows. A program's row comes before those of its subcommands.
 func Rows() (posix, windows []Row) {
 	return slices.Concat(serviceRows, fileRows, textRows, editorRows, archiveRows, syncRows, networkRows, gitRows, wrapperRows, launcherRows,
-		interpreterRows, toolRows, buildRows, documentRows, loginRows), windowsRows
+		interpreterRows, toolRows, buildRows, documentRows, loginRows, databaseRows), windowsRows
 }
 
 var builtin = sync.OnceValues(func() (Table, error) {

@@ -21,8 +21,8 @@ var unknowns = map[sdk.UnknownKind]string{
 	sdk.UnknownWalk:    "reads a folder too large to search for secrets",
 }
 
-// Effects says what a call would do, one effect a line: the commands, what is unknown, the hosts,
-// then the accesses from deletes down to stats. No line is repeated.
+// Effects says what a call would do, one effect a line: the commands, their SQL, what is unknown,
+// the hosts, then the accesses from deletes down to stats. No line is repeated.
 func Effects(effects *sdk.Effects) []string {
 	if effects == nil {
 		return nil
@@ -37,6 +37,9 @@ func Effects(effects *sdk.Effects) []string {
 	}
 	for _, c := range effects.Commands {
 		add(command(c))
+	}
+	for _, s := range effects.SQL {
+		add(statement(s))
 	}
 	for _, u := range effects.Unknowns {
 		add(unknown(u))
@@ -99,6 +102,20 @@ func command(c sdk.Command) string {
 		text += " (which runs whatever is typed later)"
 	}
 	return text
+}
+
+func statement(s sdk.Statement) string {
+	text := strings.TrimSpace("runs SQL: " + s.Action() + " " + strings.Join(s.Tables, ", "))
+	if s.Database != "" && !slices.Contains(s.Tables, s.Database) {
+		text += " in " + s.Database
+	}
+	if s.From != "" {
+		text += " (from " + s.From + ")"
+	}
+	if s.Undone {
+		text += " (undone)"
+	}
+	return line(text)
 }
 
 func unknown(u sdk.Unknown) string {
