@@ -37,6 +37,12 @@ const (
 	ConfigRejected Type = "config_rejected"
 )
 
+// What a person did with kept copies.
+const (
+	UndoRestored  Type = "undo_restored"
+	UndoForgotten Type = "undo_forgotten"
+)
+
 // The records that a [Log] writes about itself.
 const (
 	// Gap stands where events were lost.
@@ -66,7 +72,17 @@ type Event struct {
 	Message  string            `json:"message,omitempty"`
 	Decision *Decision         `json:"decision,omitempty"`
 	Details  map[string]string `json:"details,omitempty"`
-	Effects  *sdk.Effects      `json:"effects,omitempty"`
+	// Undo is set if copies were kept of the files that the call, or a restore, would destroy.
+	Undo    *Undo        `json:"undo,omitempty"`
+	Effects *sdk.Effects `json:"effects,omitempty"`
+}
+
+// Undo describes kept copies. While they last, `elfhost undo SEQ` puts them back.
+type Undo struct {
+	// ID names the copies in the daemon's /v1/undo routes.
+	ID    int64 `json:"id"`
+	Files int   `json:"files"`
+	Bytes int64 `json:"bytes"`
 }
 
 // Decision is how a call was judged.
