@@ -37,7 +37,7 @@ type check struct {
 }
 
 func (c *check) byFirewall() Decision {
-	f := c.firewall.Finding
+	f := c.firewall.Foremost()
 	return Decision{Verdict: f.Verdict, Layer: LayerFirewall, Plugin: f.Plugin, Rule: f.Rule, Reason: f.Reason, Hint: f.Hint}
 }
 
@@ -57,6 +57,11 @@ func (c *check) byPermission() Decision {
 		d = c.byFirewall()
 	case c.review.Verdict == sdk.Ask:
 		d = c.byGuardian()
+	case c.permit.Verdict == sdk.Pass:
+		d = c.byFirewall() // names the rule that advises, if one does
+	}
+	if !c.permit.Verdict.Stricter(sdk.Ask) {
+		d.Advice = c.firewall.Advice()
 	}
 	if c.permit.Verdict == sdk.Ask && d.Verdict == sdk.Ask {
 		d.Reason = c.allAsks()

@@ -38,16 +38,18 @@ const (
 
 // Decision is the answer to a [Request]. Its zero value denies.
 type Decision struct {
-	// Verdict is Ask only if the request said CanAsk.
+	// Verdict is Ask only if the request said CanAsk. It is never Advise: such a call has Pass, and Advice.
 	Verdict sdk.Verdict `json:"verdict"`
 	// Layer is the one that settled the call.
 	Layer Layer `json:"layer,omitempty"`
-	// Plugin and Rule name what objected, even if a person then allowed the call.
+	// Plugin and Rule name what objected or advised, even if a person then allowed the call.
 	Plugin string `json:"plugin,omitempty"`
 	Rule   string `json:"rule,omitempty"`
 	Reason string `json:"reason,omitempty"`
 	// Hint tells the agent what to do instead.
 	Hint string `json:"hint,omitempty"`
+	// Advice is text for the agent from the rules that advise, one line each. A denial has none.
+	Advice string `json:"advice,omitempty"`
 	// ApprovedBy is who allowed the call, now or earlier in the session, if a person did.
 	ApprovedBy string `json:"approved_by,omitempty"`
 }

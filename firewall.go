@@ -27,6 +27,8 @@ type Result struct {
 	// DeniedBy is the ID of the rule that stopped the call, and Plugin is where the rule lives.
 	DeniedBy, Plugin string
 	Reason, Hint     string
+	// Advice is as in [Decision].
+	Advice string
 }
 
 // NewFirewall loads the rules. A config or plugin that does not load is an error.
@@ -61,7 +63,7 @@ func (f *Firewall) Check(ctx context.Context, call Call) Result {
 	}
 	j := f.rules.Judge(ctx, call)
 	return Result{
-		Allowed: j.Verdict == sdk.Pass, Verdict: j.Verdict, DeniedBy: j.Rule, Plugin: j.Plugin, Reason: j.Reason, Hint: j.Hint,
+		Allowed: j.Verdict == sdk.Pass, Verdict: j.Verdict, DeniedBy: j.Rule, Plugin: j.Plugin, Reason: j.Reason, Hint: j.Hint, Advice: j.Advice(),
 	}
 }
 

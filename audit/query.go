@@ -16,7 +16,7 @@ type Query struct {
 	Severities []Severity
 	Session    string
 	Tool       string
-	// Verdict selects the records of calls that ended so.
+	// Verdict selects the records of calls that ended so, or for Advise those that a rule advised on.
 	Verdict sdk.Verdict
 	// Since is the earliest time wanted, and Until the first that is not.
 	Since, Until time.Time
@@ -43,8 +43,12 @@ func (q *Query) Matches(r *Record) bool {
 		(len(q.Severities) == 0 || slices.Contains(q.Severities, r.Severity)) &&
 		(q.Session == "" || q.Session == r.Session) &&
 		(q.Tool == "" || q.Tool == r.Tool) &&
-		(q.Verdict == "" || r.Decision != nil && q.Verdict == r.Decision.Verdict) &&
+		(q.Verdict == "" || r.Decision != nil && r.Decision.has(q.Verdict)) &&
 		r.Seq > q.After && (q.Before == 0 || r.Seq < q.Before) && q.covers(r.Time)
+}
+
+func (d *Decision) has(verdict sdk.Verdict) bool {
+	return verdict == d.Verdict || verdict == sdk.Advise && slices.ContainsFunc(d.Findings, func(f Finding) bool { return f.Verdict == verdict })
 }
 
 func (q *Query) covers(at time.Time) bool {

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -120,28 +121,44 @@ func isVersion(version string) bool {
 		!slices.ContainsFunc(parts, func(part string) bool { return !madeOf(part, digits) })
 }
 
-func decodeFindings(output []byte) ([]sdk.Finding, error) {
+func decodeAnswer(output []byte) (answer sdk.Answer, err error) {
 	if string(output) == `{"findings":[]}` { // nearly every answer
-		return nil, nil
+		return answer, nil
 	}
-	var answer struct {
-		Findings *[]sdk.Finding `json:"findings"`
+	if err = decode(output, &answer); err == nil {
+		err = cmp.Or(checkFindings(answer.Findings), checkLabels(answer.Labels))
 	}
-	if err := decode(output, &answer); err != nil {
-		return nil, err
+	if err != nil {
+		return sdk.Answer{}, err
 	}
-	if answer.Findings == nil {
-		return nil, errors.New(`"findings" is missing or null: to pass a call, answer {"findings":[]}`)
+	return answer, nil
+}
+
+func checkFindings(findings []sdk.Finding) error {
+	if findings == nil {
+		return errors.New(`"findings" is missing or null: to pass a call, answer {"findings":[]}`)
 	}
-	for _, finding := range *answer.Findings {
+	for _, finding := range findings {
 		if err := checkRuleID(finding.Rule); err != nil {
-			return nil, err
+			return err
 		}
-		if finding.Verdict != sdk.Ask && finding.Verdict != sdk.Deny {
-			return nil, fmt.Errorf("rule %s has the verdict %.80q: use %q or %q", finding.Rule, finding.Verdict, sdk.Ask, sdk.Deny)
+		if v := finding.Verdict; v != sdk.Advise && v != sdk.Ask && v != sdk.Deny {
+			return fmt.Errorf("rule %s has the verdict %.80q: use %q, %q or %q", finding.Rule, v, sdk.Advise, sdk.Ask, sdk.Deny)
 		}
 	}
-	return *answer.Findings, nil
+	return nil
+}
+
+func checkLabels(labels []string) error {
+	if len(labels) > sdk.MaxLabels {
+		return fmt.Errorf("it leaves %d labels, and the limit is %d a session", len(labels), sdk.MaxLabels)
+	}
+	for _, label := range labels {
+		if label == "" || len(label) > sdk.MaxLabelBytes {
+			return fmt.Errorf("the label %.40q has %d bytes: use 1 to %d", label, len(label), sdk.MaxLabelBytes)
+		}
+	}
+	return nil
 }
 
 func checkRuleID(id string) error {

@@ -129,10 +129,16 @@ func (p *Plugin) Digest() string { return p.digest }
 // Imports returns the host functions that the module imports, as sorted "module.name" strings.
 func (p *Plugin) Imports() []string { return slices.Clone(p.imports) }
 
-// Check returns a firewall plugin's findings on an encoded [sdk.Effects]. A trap, a spent budget
-// and an invalid answer are errors, which the caller must treat as a denial.
+// Answer returns a firewall plugin's findings and labels for an encoded [sdk.Effects]. A trap, a spent
+// budget and an invalid answer are errors, which the caller must treat as a denial.
+func (p *Plugin) Answer(ctx context.Context, effectsJSON []byte) (sdk.Answer, error) {
+	return ask(ctx, p, sdk.KindFirewall, effectsJSON, decodeAnswer)
+}
+
+// Check is [Plugin.Answer] for a caller that keeps no labels.
 func (p *Plugin) Check(ctx context.Context, effectsJSON []byte) ([]sdk.Finding, error) {
-	return ask(ctx, p, sdk.KindFirewall, effectsJSON, decodeFindings)
+	answer, err := p.Answer(ctx, effectsJSON)
+	return answer.Findings, err
 }
 
 // ParseReply returns what a reply parser makes of a chat message. With an error it returns [sdk.ReplyNone].

@@ -64,7 +64,8 @@ func fingerprint(req Request) ([sha256.Size]byte, error) {
 	parts := []any{call, call.Remote}
 	if req.Effects != nil {
 		effects := *req.Effects
-		effects.Args = nil // the input again, description included
+		effects.Args = nil   // the input again, description included
+		effects.Labels = nil // a label that matters to this call makes a rule ask, and no grant covers that
 		parts = append(parts, &effects)
 	}
 	encoded, err := json.Marshal(parts, json.Deterministic(true))

@@ -18,6 +18,7 @@ import (
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/daemon/api"
+	"github.com/elfhost/elfhost/internal/policy/judge"
 	"github.com/elfhost/elfhost/internal/text/plain"
 )
 
@@ -101,8 +102,8 @@ func subjectOf(r *audit.Record) string {
 func noteOn(r *audit.Record) string {
 	d := decisionOf(r)
 	note := cmp.Or(d.Rule, d.Reason)
-	if d.Observed && note == "" && len(d.Findings) > 0 {
-		note = "observed " + d.Findings[0].Rule
+	if d.Observed && note == "" {
+		note = "observed " + judge.Strictest(d.Findings).Rule
 	}
 	if r.Actor != "" {
 		note = strings.TrimPrefix(note+", by "+r.Actor, ", ")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -16,7 +17,7 @@ import (
 func checkCommand() *cli.Command {
 	return &cli.Command{
 		Name: "check", Usage: "Judge a command, a path or a file of calls, with the firewall alone", ArgsUsage: "['COMMAND']",
-		Description: "Nothing is run or recorded. One call exits 0 for pass, 2 for deny, 3 for ask and 1 for an error.\n" +
+		Description: "Nothing is run or recorded. One call exits 0 for pass or advise, 2 for deny, 3 for ask and 1 for an error.\n" +
 			"--file and --jsonl exit 0 if every line could be read; a line that cannot gets a deny.",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "read", Usage: "judge reading `PATH`", TakesFile: true},
@@ -73,15 +74,18 @@ type answer struct {
 	Rule    string      `json:"rule,omitempty"`
 	Reason  string      `json:"reason,omitempty"`
 	Hint    string      `json:"hint,omitempty"`
+	// Advice is as in the daemon's answer. The verdict is then pass or ask, since callers run a call only on a pass.
+	Advice string `json:"advice,omitempty"`
 	// Observed lists what would have stopped the call, were the firewall not only observing.
 	Observed    []audit.Finding    `json:"observed,omitempty"`
 	Explanation *judge.Explanation `json:"explanation,omitempty"`
 }
 
 func printJudgement(c *cli.Context, p *printer, j judge.Judgement) error {
-	a := answer{Verdict: j.Verdict, Plugin: j.Plugin, Rule: j.Rule, Reason: j.Reason, Hint: j.Hint}
+	f := j.Foremost()
+	a := answer{Verdict: j.Verdict, Plugin: f.Plugin, Rule: f.Rule, Reason: f.Reason, Hint: f.Hint, Advice: j.Advice()}
 	if j.Observed {
-		a.Observed = j.Findings
+		a.Observed = slices.DeleteFunc(slices.Clone(j.Findings), func(f audit.Finding) bool { return !f.Verdict.Stops() })
 	}
 	if c.Bool("explain") {
 		a.Explanation = new(j.Explain())
@@ -89,9 +93,11 @@ func printJudgement(c *cli.Context, p *printer, j judge.Judgement) error {
 	if c.Bool("json") || c.Bool("jsonl") {
 		return p.json(a)
 	}
-	rows := [][]string{{string(a.Verdict), a.Rule, a.Reason}}
-	if a.Hint != "" {
-		rows = append(rows, []string{"", "", a.Hint})
+	var rows [][]string
+	for _, f := range slices.Compact(append([]audit.Finding{f}, j.Advising()...)) {
+		if rows = append(rows, []string{string(f.Verdict), f.Rule, f.Reason}); f.Hint != "" {
+			rows = append(rows, []string{"", "", f.Hint})
+		}
 	}
 	for _, finding := range a.Observed {
 		rows = append(rows, []string{"", finding.Rule, "observed only, would " + string(finding.Verdict) + ": " + finding.Reason})

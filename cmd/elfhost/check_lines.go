@@ -38,7 +38,7 @@ func checkLines(c *cli.Context, rules *policy.Generation, workspace string) erro
 		}
 		counts[j.Verdict]++
 		if !inJSON && !c.Bool("explain") {
-			rows = append(rows, []string{strconv.Itoa(line.Number), string(j.Verdict), plain.Shorten(summary, summaryWidth), ruleCell(j)})
+			rows = append(rows, []string{strconv.Itoa(line.Number), string(j.Foremost().Verdict), plain.Shorten(summary, summaryWidth), ruleCell(j)})
 			continue
 		}
 		if !inJSON {
@@ -62,9 +62,9 @@ func checkLines(c *cli.Context, rules *policy.Generation, workspace string) erro
 func ruleCell(j judge.Judgement) string {
 	switch {
 	case j.Observed:
-		return j.Findings[0].Rule + " (observed only)"
+		return judge.Strictest(j.Findings).Rule + " (observed only)"
 	case j.Rule == judge.RuleBadCall, j.Rule == judge.RulePluginFailed:
 		return j.Rule + ": " + j.Reason
 	}
-	return j.Rule
+	return j.Foremost().Rule
 }

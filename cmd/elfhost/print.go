@@ -66,7 +66,7 @@ func (p *printer) table(rows ...[]string) {
 // pad fills a cell to the width of its column and the gap after it.
 func (p *printer) pad(cell string, width int) string {
 	padding := strings.Repeat(" ", max(0, width-utf8.RuneCountInString(cell))+2)
-	if code := map[string]string{"pass": "32", "ask": "33", "deny": "31"}[cell]; p.colour && code != "" {
+	if code := map[string]string{"pass": "32", "advise": "36", "ask": "33", "deny": "31"}[cell]; p.colour && code != "" {
 		return "\x1b[" + code + "m" + cell + "\x1b[0m" + padding
 	}
 	return cell + padding

@@ -7,6 +7,7 @@ import (
 
 	"github.com/elfhost/elfhost/internal/agent/scan"
 	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/policy/judge"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -34,12 +35,7 @@ func runScan(c *cli.Context, rules *policy.Generation) error {
 	scanner := scan.Scanner{
 		Judge: func(ctx context.Context, call sdk.Call) (sdk.Finding, *sdk.Effects) {
 			j := rules.Judge(ctx, call)
-			for _, observed := range j.Findings { // What would be stopped does not depend on whether it is yet.
-				if observed.Verdict.Stricter(j.Verdict) {
-					j.Finding = observed
-				}
-			}
-			return j.Finding.Finding, j.Effects
+			return judge.Strictest(j.Findings).Finding, j.Effects // What would be stopped does not depend on whether it is yet.
 		},
 		Progress: func(done, total int64, calls int) {
 			progress.show("scanning: %d%%, %d calls", 100*done/max(total, done, 1), calls)

@@ -133,7 +133,7 @@ func (a *Analyser) Analyse(call sdk.Call) (effects *sdk.Effects, err error) {
 func (a *Analyser) begin(call sdk.Call) *analysis {
 	n := &analysis{call: call}
 	n.report.Effects = &sdk.Effects{
-		ABI: sdk.ABI, Tool: call.Tool, Remote: call.Remote, Home: a.folders.home, Temp: slices.Clip(a.folders.temp), Roots: slices.Clip(a.folders.roots),
+		ABI: sdk.ABI, Tool: call.Tool, Remote: call.Remote, Labels: call.Labels, Home: a.folders.home, Temp: slices.Clip(a.folders.temp), Roots: slices.Clip(a.folders.roots),
 		Accesses: []sdk.Access{}, Commands: []sdk.Command{}, Hosts: []string{}, Unknowns: []sdk.Unknown{},
 	}
 	if n.report.RealHome, n.report.Watch, n.report.Disk.Disk = a.folders.realHome, a.watch, a.disk; call.Remote {

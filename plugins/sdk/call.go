@@ -15,6 +15,8 @@ type Call struct {
 	Touches []Touch `json:"touches,omitempty"`
 	// Remote marks a call from another machine, which is judged without this machine's disk.
 	Remote bool `json:"-"`
+	// Labels go into the call's effects. A gate replaces them with those of the call's session.
+	Labels []string `json:"-"`
 }
 
 // Touch is an access declared by the caller.

@@ -18,6 +18,8 @@ func decodeEffects(data []byte) (*Effects, error) {
 			e.Repository = d.texts()
 		case "sql":
 			e.SQL = list(d, (*decoder).statement)
+		case "labels":
+			e.Labels = d.texts()
 		case "home":
 			e.Home = d.text()
 		case "temp":

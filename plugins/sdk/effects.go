@@ -28,12 +28,16 @@ type Effects struct {
 	Unknowns []Unknown `json:"unknowns"`
 	// SQL holds the statements that database clients and tools would run.
 	SQL []Statement `json:"sql,omitempty"`
+	// Labels are those that plugins left on the session in earlier calls, sorted.
+	Labels []string `json:"labels,omitempty"`
 	// Secrets are the passwords and tokens that stand in the call, each as a value and as it is
 	// spelled there. The host masks them in what it records. Plugins do not get this list.
 	Secrets []string `json:"-"`
 
 	// hashed lists the arguments that the plugin asked for and that Args holds only as a hash.
 	hashed []string
+	// left holds the labels of the plugin's answer.
+	left []string
 }
 
 // Op is a kind of access. A plugin treats one that it does not know as a write.

@@ -7,8 +7,12 @@ import (
 	"github.com/buger/jsonparser"
 )
 
-func encodeFindings(findings []Finding) []byte {
-	return []byte(`{"findings":[` + join(findings, encodeFinding) + `]}`)
+func encodeAnswer(a Answer) []byte {
+	text := `{"findings":[` + join(a.Findings, encodeFinding)
+	if len(a.Labels) > 0 {
+		text += `],"labels":[` + join(a.Labels, quote)
+	}
+	return []byte(text + `]}`)
 }
 
 func encodeFinding(f Finding) string {

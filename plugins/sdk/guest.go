@@ -131,7 +131,7 @@ func (g *guest) check(s Settings, input []byte) ([]byte, error) {
 	for _, name := range e.hashed {
 		findings = append(findings, hashedArgument.About(name))
 	}
-	return encodeFindings(findings), nil
+	return encodeAnswer(Answer{findings, e.left}), nil
 }
 
 func (g *guest) parseReply(s Settings, input []byte) ([]byte, error) {

@@ -61,24 +61,36 @@ type Program struct {
 	Recursive bool          `json:"recursive,omitzero"`
 }
 
-// Verdict is a decision on a call. Anything but Pass and Ask, the zero value included, means Deny.
+// Verdict is a decision on a call. Anything but Pass, Advise and Ask, the zero value included, means Deny.
 type Verdict string
 
 // The verdicts, from mildest to strictest.
 const (
 	Pass Verdict = "pass"
-	Ask  Verdict = "ask"
-	Deny Verdict = "deny"
+	// Advise is for findings and grades: the call passes, and the agent is given the finding's text.
+	Advise Verdict = "advise"
+	Ask    Verdict = "ask"
+	Deny   Verdict = "deny"
 )
 
-// Stricter reports whether v stops more than other does.
+// Stricter reports whether v comes after other among the verdicts.
 func (v Verdict) Stricter(other Verdict) bool {
-	return v != other && v != Pass && (other == Pass || other == Ask)
+	return v != other && v != Pass && (other == Pass || other == Advise || other == Ask && v != Advise)
+}
+
+// Stops reports whether v keeps a call from running, for good or until a person says yes.
+func (v Verdict) Stops() bool { return v.Stricter(Advise) }
+
+// Answer is the output of a plugin's check export.
+type Answer struct {
+	Findings []Finding `json:"findings"`
+	// Labels are left on the session if the call is let through.
+	Labels []string `json:"labels,omitempty"`
 }
 
 // Finding is one objection to a call.
 type Finding struct {
-	// Verdict is Ask or Deny.
+	// Verdict is Advise, Ask or Deny.
 	Verdict Verdict `json:"verdict"`
 	// Rule is a stable ID, by which operators re-grade the finding.
 	Rule   string `json:"rule"`

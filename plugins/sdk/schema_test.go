@@ -12,10 +12,10 @@ import (
 
 // TestSchemasMatchTheTypes holds the published schemas to the fields of the wire types, both ways.
 func TestSchemasMatchTheTypes(t *testing.T) {
-	effects, findings, description := filled[Effects]("read"), filled[[]Finding]("deny"), filled[Description]("read")
+	effects, findings, description := filled[Effects]("read"), filled[Answer]("deny"), filled[Description]("read")
 	description.Kind, description.Rules = KindFirewall, filled[[]Rule]("ask")
 	for name, sample := range map[string]any{
-		"effects": effects, "findings": map[string]any{"findings": findings}, "description": description,
+		"effects": effects, "findings": findings, "description": description,
 		"message": map[string]any{"text": "y"}, "reply": map[string]any{"reply": ReplyAlways},
 	} {
 		t.Run(name, func(t *testing.T) {

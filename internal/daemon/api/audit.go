@@ -95,7 +95,7 @@ func setFilter(q *audit.Query, name, value string, now time.Time) (err error) {
 		q.Tool = value
 	case "verdict":
 		q.Verdict = sdk.Verdict(value)
-		err = among([]sdk.Verdict{q.Verdict}, sdk.Pass, sdk.Ask, sdk.Deny)
+		err = among([]sdk.Verdict{q.Verdict}, sdk.Pass, sdk.Advise, sdk.Ask, sdk.Deny)
 	case "since":
 		q.Since, err = parseTime(value, now)
 	case "until":

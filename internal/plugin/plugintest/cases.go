@@ -99,7 +99,7 @@ func Parse(r io.Reader) ([]Case, error) {
 }
 
 func (c Case) validate() error {
-	wants := []string{string(sdk.Pass), string(sdk.Ask), string(sdk.Deny)}
+	wants := []string{string(sdk.Pass), string(sdk.Advise), string(sdk.Ask), string(sdk.Deny)}
 	if c.Text != nil {
 		wants = []string{string(sdk.ReplyAllow), string(sdk.ReplyDeny), string(sdk.ReplyAlways), string(sdk.ReplyNone)}
 	}
@@ -109,7 +109,7 @@ func (c Case) validate() error {
 	case !slices.Contains(wants, c.Want):
 		return fmt.Errorf(`"want" must be one of %s`, strings.Join(wants, ", "))
 	case c.Rule != "" && (c.Text != nil || c.Want == string(sdk.Pass)):
-		return errors.New(`"rule" only goes with a call that is to be denied or asked about`)
+		return errors.New(`"rule" only goes with a call that is to be denied, asked about or advised on`)
 	case slices.ContainsFunc(slices.AppendSeq(slices.Clip(c.Files), maps.Keys(c.Symlinks)), func(name string) bool { return len(name) > MaxPathBytes }):
 		return fmt.Errorf(`a path in "files" or "symlinks" is longer than %d bytes`, MaxPathBytes)
 	}

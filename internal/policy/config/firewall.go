@@ -50,7 +50,7 @@ func (c *checker) unescaped(key, path string) {
 	}
 }
 
-// Grade is what an operator makes of a rule's findings: "deny", "ask", or "off", which is Pass.
+// Grade is what an operator makes of a rule's findings: "deny", "ask", "advise", or "off", which is Pass.
 type Grade = sdk.Verdict
 
 // ruleTable is the [rules] section. A rule's ID reads as nested tables unless it is quoted; both mean the same.
@@ -59,7 +59,7 @@ type ruleTable map[string]any
 func (r ruleTable) validate(c *checker) { r.flatten(c, "") }
 
 func (r ruleTable) flatten(c *checker, prefix string) {
-	grades := map[string]Grade{"off": sdk.Pass, "ask": sdk.Ask, "deny": sdk.Deny}
+	grades := map[string]Grade{"off": sdk.Pass, "advise": sdk.Advise, "ask": sdk.Ask, "deny": sdk.Deny}
 	for _, name := range slices.Sorted(maps.Keys(r)) {
 		id := prefix + name
 		if table, nested := r[name].(map[string]any); nested {
@@ -70,7 +70,7 @@ func (r ruleTable) flatten(c *checker, prefix string) {
 		if _, twice := c.config.Grades[id]; twice {
 			c.fail("rules."+id, "the rule is graded twice")
 		} else if c.config.Grades[id] = grades[word]; grades[word] == "" {
-			c.fail("rules."+id, `a grade is "off", "ask" or "deny"`)
+			c.fail("rules."+id, `a grade is "off", "advise", "ask" or "deny"`)
 		}
 	}
 }

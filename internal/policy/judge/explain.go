@@ -75,6 +75,9 @@ func (j *Judgement) allowingConfig() string {
 		if finding.Rule == RuleBadCall || finding.Rule == RulePluginFailed {
 			return ""
 		}
+		if !finding.Verdict.Stops() {
+			continue
+		}
 		grades[finding.Rule] = "off"
 		exceptable = exceptable && finding.Plugin == FirewallRules && finding.Path != "" && !strings.HasPrefix(finding.Rule, gateRules)
 		paths = append(paths, literal.Replace(finding.Path))

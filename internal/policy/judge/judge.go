@@ -27,7 +27,7 @@ const gateRules = "gate."
 
 // Judgement is the firewall's decision on one call.
 type Judgement struct {
-	// Finding is the first of the strictest findings. With none, its Verdict is Pass.
+	// Finding is the first of the strictest findings that stop the call. With none, its Verdict is Pass.
 	audit.Finding
 	// Findings holds every finding that the config leaves on, as graded.
 	Findings []audit.Finding
@@ -49,6 +49,7 @@ type Judgement struct {
 type Answer struct {
 	Plugin   string
 	Findings []sdk.Finding
+	Labels   []string
 	Err      error
 }
 
@@ -78,9 +79,9 @@ func (r *Rules) JudgeEffects(ctx context.Context, effects *sdk.Effects, plugins 
 	j := Judgement{Effects: effects, Digests: r.digests, Watch: r.Watch, Answers: make([]Answer, len(plugins)), config: r.Config}
 	j.Verdict = sdk.Pass
 	for i, plugin := range plugins {
-		findings, err := plugin.Check(ctx, input)
-		findings = slices.DeleteFunc(findings, func(f sdk.Finding) bool { return !plugin.counts(f.Rule) })
-		j.Answers[i] = Answer{Plugin: plugin.Name, Findings: findings, Err: err}
+		answer, err := plugin.Answer(ctx, input)
+		findings := slices.DeleteFunc(answer.Findings, func(f sdk.Finding) bool { return !plugin.counts(f.Rule) })
+		j.Answers[i] = Answer{Plugin: plugin.Name, Findings: findings, Labels: answer.Labels, Err: err}
 		if err != nil {
 			j.add(plugin.Name, failure(plugin.Name, err), true)
 		}
@@ -90,7 +91,7 @@ func (r *Rules) JudgeEffects(ctx context.Context, effects *sdk.Effects, plugins 
 			j.add(plugin.Name, finding, !observed || strings.HasPrefix(finding.Rule, gateRules))
 		}
 	}
-	j.Observed = j.Verdict == sdk.Pass && len(j.Findings) > 0
+	j.Observed = j.Verdict == sdk.Pass && Strictest(j.Findings).Verdict.Stops()
 	return j
 }
 
@@ -100,7 +101,7 @@ func (j *Judgement) add(plugin string, finding sdk.Finding, enforced bool) {
 	}
 	graded := audit.Finding{Plugin: plugin, Finding: finding}
 	j.Findings = append(j.Findings, graded)
-	if enforced && finding.Verdict.Stricter(j.Verdict) {
+	if enforced && finding.Verdict.Stops() && finding.Verdict.Stricter(j.Verdict) {
 		j.Finding = graded
 	}
 }
@@ -120,24 +121,26 @@ func (j *Judgement) Asks() []sdk.Finding {
 	}
 	var asks []sdk.Finding
 	for _, finding := range j.Findings {
-		asks = append(asks, finding.Finding)
+		if finding.Verdict.Stops() {
+			asks = append(asks, finding.Finding)
+		}
 	}
 	return asks
 }
 
-// Ungraded returns every plugin's findings as it gave them, whatever the config makes of them.
+// Ungraded returns every plugin's findings, other than advice, as it gave them, whatever the config makes of them.
 func (j *Judgement) Ungraded() (findings []sdk.Finding) {
 	for _, answer := range j.Answers {
 		findings = append(findings, answer.Findings...)
 	}
-	return findings
+	return slices.DeleteFunc(findings, func(f sdk.Finding) bool { return !f.Verdict.Stops() })
 }
 
-// Strictest returns the first of the strictest findings, enforced or not. With none, it is a pass.
+// Strictest returns the first of the strictest findings, enforced or not. With none, or only advice, it is a pass.
 func Strictest(findings []audit.Finding) audit.Finding {
 	worst := audit.Finding{Finding: sdk.Finding{Verdict: sdk.Pass}}
 	for _, finding := range findings {
-		if finding.Verdict.Stricter(worst.Verdict) {
+		if finding.Verdict.Stops() && finding.Verdict.Stricter(worst.Verdict) {
 			worst = finding
 		}
 	}

@@ -61,7 +61,7 @@ func (r *Rules) Close() (err error) {
 type RuleInfo struct {
 	ID     string `json:"id"`
 	Plugin string `json:"plugin"`
-	// Grade and Default are "deny", "ask" or "off".
+	// Grade and Default are "deny", "ask", "advise" or "off".
 	Grade   string `json:"grade"`
 	Default string `json:"default"`
 	Reason  string `json:"reason"`

@@ -97,8 +97,8 @@ func isLabel(at position) bool {
 	return isPathKey(at.key)
 }
 
-// isPathKey reports a label that can hold a credential, which the analyser guessed to be a path.
-func isPathKey(key string) bool { return key == "path" || key == "resolved" }
+// isPathKey reports a label that can hold a credential, which the analyser guessed to be a path or a plugin quoted.
+func isPathKey(key string) bool { return key == "path" || key == "resolved" || key == "labels" }
 
 // findAt is [find] for a string of a document, whose key or neighbour can say what it is, and where it ends.
 func findAt(at position, text string) []span {
