@@ -307,6 +307,7 @@ components:
         rule: {type: string}
         reason: {type: string}
         hint: {type: string}
+        advice: {type: string, description: "Text to give the agent from the rules that advise, one line each."}
         approved_by: {type: string, description: Who allowed the call if a person did.}
     Pending:
       $ref: "#/components/schemas/Call"

@@ -91,7 +91,7 @@ func auditFilterFlags() []cli.Flag {
 		&cli.StringSliceFlag{Name: "severity", Usage: "only these `SEVERITIES`: info, warn, critical"},
 		&cli.StringFlag{Name: "session", Usage: "only the session with this `ID`"},
 		&cli.StringFlag{Name: "tool", Usage: "only the tool with this `NAME`"},
-		&cli.StringFlag{Name: "verdict", Usage: "only calls with this `VERDICT`: pass, ask or deny"},
+		&cli.StringFlag{Name: "verdict", Usage: "only calls with this `VERDICT`: pass, advise, ask or deny"},
 		&cli.StringFlag{Name: "since", Usage: `from this ` + "`TIME`" + `: 15m, 7d, 2030-01-02, "2030-01-02 15:04" or RFC 3339`},
 		&cli.StringFlag{Name: "until", Usage: "before this `TIME`"},
 		&cli.StringFlag{Name: "after", Usage: "after the record with this `NUMBER`"},

@@ -20,6 +20,7 @@ import (
 	"github.com/elfhost/elfhost/internal/daemon/api"
 	"github.com/elfhost/elfhost/internal/policy/judge"
 	"github.com/elfhost/elfhost/internal/text/plain"
+	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
 // printRecords prints records one at a time, so that a list of any length streams. A fleet's have a column for the node.
@@ -102,8 +103,11 @@ func subjectOf(r *audit.Record) string {
 func noteOn(r *audit.Record) string {
 	d := decisionOf(r)
 	note := cmp.Or(d.Rule, d.Reason)
-	if d.Observed && note == "" {
+	if d.Observed && (note == "" || d.Verdict == sdk.Pass && r.Actor == "") {
 		note = "observed " + judge.Strictest(d.Findings).Rule
+	}
+	if slices.ContainsFunc(d.Findings, func(f audit.Finding) bool { return f.Verdict == sdk.Advise && f.Rule == note }) {
+		note = "advised " + note
 	}
 	if r.Actor != "" {
 		note = strings.TrimPrefix(note+", by "+r.Actor, ", ")

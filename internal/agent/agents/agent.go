@@ -30,6 +30,8 @@ type Agent struct {
 	// canAsk says that the agent can be relied on to put a question to its user, and can be told not to.
 	canAsk bool
 	denial func(reason string) answer
+	// advice, if set, gives text with no decision, so that the agent's own permission rules stay in charge.
+	advice func(text string) answer
 }
 
 // Env is what a process knows of its surroundings.

@@ -11,7 +11,7 @@ import (
 // ClaudeCode is Anthropic's agent. Its names for tools are the gate's own.
 var ClaudeCode = &Agent{
 	Name: "claude-code", ToolEvent: preToolUse, Setup: claudeSetup,
-	origin: claudeOrigin, synonyms: []synonym{{"Task", "Agent", ""}}, denial: claudeDenial,
+	origin: claudeOrigin, synonyms: []synonym{{"Task", "Agent", ""}}, denial: claudeDenial, advice: claudeAdvice,
 	canAsk: true, // With nobody at the terminal, its question is a denial.
 }
 

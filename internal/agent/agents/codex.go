@@ -9,7 +9,7 @@ import (
 // Codex is OpenAI's agent. It cannot ask: it takes the question for a failed hook.
 var Codex = &Agent{
 	Name: "codex", ToolEvent: preToolUse, Setup: codexSetup,
-	origin: codexOrigin, synonyms: []synonym{{"collaborationspawn_agent", "spawn_agent", ""}}, denial: claudeDenial,
+	origin: codexOrigin, synonyms: []synonym{{"collaborationspawn_agent", "spawn_agent", ""}}, denial: claudeDenial, advice: claudeAdvice,
 }
 
 func codexSetup(env Env) Setup {

@@ -16,6 +16,7 @@ var copilot = &Agent{
 		both["permissionDecision"], both["permissionDecisionReason"] = "deny", reason
 		return both
 	},
+	advice: func(text string) answer { return answer{"additionalContext": text} },
 }
 
 const copilotFileArgs = "path:file_path file_text:content old_str:old_string new_str:new_string"

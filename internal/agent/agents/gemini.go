@@ -17,6 +17,8 @@ import (
 var GeminiCLI = &Agent{
 	Name: "gemini-cli", ToolEvent: "BeforeTool", Setup: geminiSetup,
 	origin: payloadCwd, synonyms: geminiTools, adjust: adjustGemini,
+	// Before a call, Gemini has no way to tell the model anything but a denial. This is shown to the user.
+	advice: func(text string) answer { return answer{"systemMessage": text} },
 	denial: func(reason string) answer {
 		// A hint must name Gemini's own argument.
 		return answer{"decision": "deny", "reason": strings.ReplaceAll(reason, `"glob": "!`, `"include_pattern": "!`)}

@@ -58,7 +58,10 @@ func Guard(ctx context.Context, daemon client.Client, server Server, stdin io.Re
 			if err != nil {
 				return false, hook.Failure(err)
 			}
-			return decision.Allowed(), decision.String()
+			if decision.Allowed() {
+				return true, decision.Advice
+			}
+			return false, decision.String()
 		},
 	}
 	// A first start compiles the rules, which no call should have to wait for.

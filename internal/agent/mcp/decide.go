@@ -72,9 +72,11 @@ func (p *proxy) decide(ctx context.Context, r *request) (reason string, denied b
 		}
 		// A call that cannot be analysed is checked too, so that its denial is on record.
 		if ctx.Err() == nil && !errors.Is(err, errTooManyFolders) {
-			if ok, reason := p.checkWithProgress(ctx, r, call); !ok && ctx.Err() == nil {
-				return reason, true
+			ok, text := p.checkWithProgress(ctx, r, call)
+			if !ok && ctx.Err() == nil {
+				return text, true
 			}
+			r.advice = text
 		}
 		if err := cmp.Or(context.Cause(ctx), err); err != nil {
 			return "elfhost denied this call: " + err.Error(), true
@@ -94,6 +96,10 @@ func (p *proxy) forwardIfUnchanged(ctx context.Context, r *request, allowed sdk.
 		return call, false, err
 	}
 	delete(p.waiting, idKey(r.ID))
+	if r.advice != "" {
+		p.logger.Info(r.advice) // Not every result has a place for it.
+		p.client.advice.owe(r.ID, r.advice)
+	}
 	p.forward(r.message)
 	return call, true, nil
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/go-json-experiment/json"
@@ -14,6 +15,8 @@ import (
 type output struct {
 	mu sync.Mutex
 	to io.Writer
+
+	advice advice
 }
 
 // send writes a message of our own. A client that has gone is noticed by its closed input.
@@ -39,6 +42,16 @@ func (o *output) relayLine(reader *bufio.Reader) error {
 	part, err := reader.ReadSlice('\n')
 	if len(part) == 0 {
 		return err
+	}
+	if o.advice.isOwed() {
+		line := slices.Clone(part)
+		for errors.Is(err, bufio.ErrBufferFull) && len(line) < maxAdvisedBytes {
+			part, err = reader.ReadSlice('\n')
+			line = append(line, part...)
+		}
+		if part = line; err == nil {
+			part = o.advice.addTo(line)
+		}
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()

@@ -39,7 +39,7 @@ var (
 type proxy struct {
 	// name is the server's name in the names of tools: mcp__NAME__read_file.
 	name string
-	// check decides a call, and gives with a refusal the reason for the model. It returns soon after ctx ends.
+	// check decides a call, and gives the model the reason for a refusal, or else any advice. It returns soon after ctx ends.
 	check   func(ctx context.Context, call sdk.Call) (allowed bool, reason string)
 	folders *folders
 	logger  hclog.Logger
@@ -122,6 +122,7 @@ func (p *proxy) pass(m *message) {
 			cancel(errCancelled)
 			return
 		}
+		p.client.advice.take(params.RequestID)
 	}
 	p.folders.addRoots(m)
 	p.forward(m)

@@ -42,6 +42,8 @@ type request struct {
 	// task says that the client expects a task, and not the tool's result.
 	task  bool
 	ticks int // of progress, so far
+	// advice is from the check that allowed it.
+	advice string
 }
 
 func parseRequest(m *message, server string) (*request, error) {
