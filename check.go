@@ -114,7 +114,7 @@ func (c *check) event(d Decision) audit.Event {
 		Decision: &audit.Decision{
 			Verdict: d.Verdict, Layer: string(d.Layer), Plugin: d.Plugin, Rule: d.Rule, Reason: d.Reason,
 			Firewall: judge.Strictest(c.firewall.Findings).Verdict, Findings: c.firewall.Findings, Observed: c.firewall.Observed,
-			Plugins: c.firewall.Digests, Watch: c.firewall.Watch,
+			Plugins: c.firewall.Digests, Watch: c.firewall.Watch, Lifted: c.firewall.Lifted,
 		},
 	}
 	if d.Verdict == sdk.Deny || c.firewall.Observed {

@@ -8,6 +8,7 @@ import (
 	"github.com/elfhost/elfhost/guardian"
 	"github.com/elfhost/elfhost/internal/approve/inbound"
 	"github.com/elfhost/elfhost/internal/policy"
+	"github.com/elfhost/elfhost/internal/policy/exception"
 	"github.com/elfhost/elfhost/internal/policy/judge"
 	"github.com/elfhost/elfhost/permission"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -47,6 +48,7 @@ func (g *Gate) decide(ctx context.Context, c *check) Decision {
 	var rules *policy.Generation
 	c.firewall, rules = g.policy.Judge(ctx, c.Call)
 	g.policy.Shadows.Add(rules.Rules, c.Call, c.firewall, c.Session)
+	c.firewall.UseOnce(exception.OnceIn(rules.Loader.Dir))
 	if c.firewall.Verdict == sdk.Deny {
 		return c.byFirewall()
 	}

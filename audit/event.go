@@ -30,11 +30,13 @@ const HookDenied Type = "hook_denied"
 
 // Changes to the rules in force.
 const (
-	PluginLoaded   Type = "plugin_loaded"
-	PluginRemoved  Type = "plugin_removed"
-	PluginRejected Type = "plugin_rejected"
-	ConfigLoaded   Type = "config_loaded"
-	ConfigRejected Type = "config_rejected"
+	PluginLoaded     Type = "plugin_loaded"
+	PluginRemoved    Type = "plugin_removed"
+	PluginRejected   Type = "plugin_rejected"
+	ConfigLoaded     Type = "config_loaded"
+	ConfigRejected   Type = "config_rejected"
+	ExceptionAdded   Type = "exception_added"
+	ExceptionRevoked Type = "exception_revoked"
 )
 
 // What a person did with kept copies.
@@ -96,6 +98,8 @@ type Decision struct {
 	// Firewall is the verdict of the first layer alone, and Findings are its objections.
 	Firewall sdk.Verdict `json:"firewall,omitempty"`
 	Findings []Finding   `json:"findings,omitempty"`
+	// Lifted are further objections, which the operator's exceptions set aside.
+	Lifted []Lifted `json:"lifted,omitempty"`
 	// Plugins gives the digest of each plugin that judged the call, by name.
 	Plugins map[string]string `json:"plugins,omitempty"`
 	// Watch is a short hash of the file names that plugins watched. Under other names, a
@@ -109,6 +113,15 @@ type Decision struct {
 type Finding struct {
 	Plugin string `json:"plugin"`
 	sdk.Finding
+}
+
+// Lifted is an objection that an exception set aside.
+type Lifted struct {
+	Plugin string `json:"plugin"`
+	Rule   string `json:"rule"`
+	Reason string `json:"reason"`
+	// Exception is its ID, as `elfhost allow` lists it.
+	Exception string `json:"exception"`
 }
 
 // Sink receives events.

@@ -162,6 +162,15 @@ paths:
         "200": {description: "A report for each plugin, as `elfhost plugin report --json` prints.", content: {application/json: {schema: {type: array}}}}
         default: {$ref: "#/components/responses/Error"}
 
+  /v1/fixes/{record}:
+    get:
+      summary: Give the narrowest exception for a stopped call, or say why there is none
+      x-right: admin
+      parameters: [{name: record, in: path, required: true, description: "An audit record's number, or last.", schema: {type: string}}]
+      responses:
+        "200": {description: "The call and its findings, with commands and toml, or else none.", content: {application/json: {schema: {type: object}}}}
+        default: {$ref: "#/components/responses/Error"}
+
   /healthz:
     get:
       summary: Say whether all is well; 503, with the names of the failing parts, if not

@@ -124,7 +124,12 @@ func printExplanation(p *printer, e judge.Explanation) {
 	}
 	p.table(rows...)
 	if e.Config != "" {
-		p.text("\nTo allow this call, add to config.toml:\n" + e.Config)
+		p.text("\nTo allow this call, run `elfhost allow last` after it is stopped, or add to config.toml:\n" + e.Config)
+		if e.Note != "" {
+			p.line("# %s", e.Note)
+		}
+	} else if e.Note != "" {
+		p.text("\nNo exception can allow this call: " + e.Note + ".")
 	}
 }
 

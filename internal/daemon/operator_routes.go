@@ -26,6 +26,8 @@ func (s *Server) operatorRoutes() []route {
 		{"DELETE /v1/plugins/{name}", config.RightAdmin, s.pluginStep(removePlugin)},
 		{"GET /v1/shadows", config.RightAdmin, s.withLog(s.handleShadows)},
 
+		{"GET /v1/fixes/{record}", config.RightAdmin, s.handleFix},
+
 		{"POST /v1/console", config.RightAdmin, s.handleConsoleLink},
 
 		{"GET /livez", anybody, s.handleLiveness},

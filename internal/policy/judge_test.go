@@ -60,12 +60,9 @@ func TestTheExplainedConfigAllowsTheCall(t *testing.T) {
 	l := mustOpenStore(t, gatetest.New(t, ""))
 	const command = "cat 'app/[id]/.env' credentials.json"
 	j := l.judge(command)
-	rules, except, _ := strings.Cut(j.Explain().Config, "# or, for these paths alone:\n")
-	for _, config := range []string{rules, strings.ReplaceAll(except, "# ", "")} {
-		l.Put(t, "config.toml", []byte(config))
-		if err := l.Reload(t.Context()); err != nil || l.judge(command).Verdict != sdk.Pass {
-			t.Errorf("not allowed by %q: %v", config, err)
-		}
+	l.Put(t, "config.toml", []byte(j.Explain().Config))
+	if err := l.Reload(t.Context()); err != nil || l.judge(command).Verdict != sdk.Pass {
+		t.Errorf("not allowed by %q: %v", j.Explain().Config, err)
 	}
 	if l.judge("cat .env").Verdict != sdk.Deny {
 		t.Error("the exception covers other paths")

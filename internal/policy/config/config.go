@@ -20,6 +20,7 @@ const MaxBytes = 1 << 20
 type Config struct {
 	Firewall   Firewall   `toml:"firewall"`
 	RuleTable  ruleTable  `toml:"rules"`
+	Allow      Exceptions `toml:"allow"`
 	Plugins    Plugins    `toml:"plugins"`
 	Programs   Programs   `toml:"programs"`
 	Tools      Tools      `toml:"tools"`
@@ -67,7 +68,7 @@ func Parse(text []byte, options Options) (*Config, error) {
 	_ = toml.Unmarshal(text, &tables) // It has just been decoded.
 	check.spelling("", tables, reflect.TypeFor[Config]())
 	for _, s := range []section{
-		&c.Firewall, c.RuleTable, c.Plugins, c.Programs, &c.Trust, &c.Guardian, &c.Permission,
+		&c.Firewall, c.RuleTable, c.Allow, c.Plugins, c.Programs, &c.Trust, &c.Guardian, &c.Permission,
 		&c.Server, &c.Console, &c.Chat, &c.Inbound, &c.Fleet,
 	} {
 		s.validate(check)

@@ -1,13 +1,13 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strings"
-
-	"github.com/pelletier/go-toml/v2"
 
 	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/internal/policy/config"
+	"github.com/elfhost/elfhost/internal/policy/exception"
 	"github.com/elfhost/elfhost/internal/text/describe"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -19,8 +19,9 @@ type Explanation struct {
 	Words   []string     `json:"words"`
 	// Answers holds each finding as its plugin gave it, or a pass for a plugin with none.
 	Answers []NotedFinding `json:"answers"`
-	// Config is the TOML that would let the call pass, if any would.
+	// Config is the narrowest TOML that would let the call pass. Note qualifies it, or says why there is none.
 	Config string `json:"config,omitempty"`
+	Note   string `json:"note,omitempty"`
 }
 
 // NotedFinding is one finding of a plugin, with a note on what the config made of it.
@@ -31,7 +32,11 @@ type NotedFinding struct {
 
 // Explain lays out a judgement.
 func (j *Judgement) Explain() Explanation {
-	e := Explanation{Effects: j.Effects, Config: j.allowingConfig()}
+	e := Explanation{Effects: j.Effects}
+	if exception.Stops(j.Verdict) {
+		fix := exception.Live(j.Effects).Fix(j.Findings, cmp.Or(j.config, &config.Config{}))
+		e.Config, e.Note = fix.TOML, cmp.Or(fix.None, fix.Note)
+	}
 	if j.Effects != nil {
 		e.Words = describe.Effects(j.Effects)
 	}
@@ -45,6 +50,10 @@ func (j *Judgement) Explain() Explanation {
 		for _, finding := range findings {
 			e.Answers = append(e.Answers, NotedFinding{audit.Finding{Plugin: answer.Plugin, Finding: finding}, j.regrading(finding)})
 		}
+	}
+	for _, l := range j.Lifted {
+		finding := audit.Finding{Plugin: l.Plugin, Finding: sdk.Finding{Verdict: sdk.Pass, Rule: l.Rule, Reason: l.Reason}}
+		e.Answers = append(e.Answers, NotedFinding{finding, "(lifted by exception " + l.Exception + ")"})
 	}
 	return e
 }
@@ -60,40 +69,4 @@ func (j *Judgement) regrading(said sdk.Finding) string {
 		return fmt.Sprintf("(%s in config)", j.Findings[i].Verdict)
 	}
 	return ""
-}
-
-// allowingConfig switches off every rule that objects. Where all objections are the built-in
-// rules' and about paths, it also offers the narrower way of excepting those paths.
-func (j *Judgement) allowingConfig() string {
-	if j.Verdict == sdk.Pass {
-		return ""
-	}
-	grades, exceptable := map[string]string{}, true
-	literal := strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", "{", "[{]")
-	var paths []string
-	for _, finding := range j.Findings {
-		if finding.Rule == RuleBadCall || finding.Rule == RulePluginFailed {
-			return ""
-		}
-		if !finding.Verdict.Stops() {
-			continue
-		}
-		grades[finding.Rule] = "off"
-		exceptable = exceptable && finding.Plugin == FirewallRules && finding.Path != "" && !strings.HasPrefix(finding.Rule, gateRules)
-		paths = append(paths, literal.Replace(finding.Path))
-	}
-	text := section("rules", grades)
-	if slices.ContainsFunc(j.Findings, func(f audit.Finding) bool { return j.config.Governs(f.Plugin) }) {
-		text = "# in the settings of the fleet's release, since config.toml cannot loosen that:\n" + text
-	}
-	if exceptable {
-		except := section("firewall", map[string][]string{"except": slices.Compact(slices.Sorted(slices.Values(paths)))})
-		text += "# or, for these paths alone:\n# " + strings.ReplaceAll(strings.TrimSpace(except), "\n", "\n# ") + "\n"
-	}
-	return text
-}
-
-func section(name string, values any) string {
-	text, _ := toml.Marshal(map[string]any{name: values}) // Maps of strings always encode.
-	return string(text)
 }

@@ -31,6 +31,8 @@ type Judgement struct {
 	audit.Finding
 	// Findings holds every finding that the config leaves on, as graded.
 	Findings []audit.Finding
+	// Lifted holds the findings that exceptions set aside. They are in neither Findings nor Answers.
+	Lifted []audit.Lifted
 	// Observed says that findings were let pass because the firewall only observes.
 	Observed bool
 	// Answers holds what each plugin said, before grading.
@@ -81,6 +83,9 @@ func (r *Rules) JudgeEffects(ctx context.Context, effects *sdk.Effects, plugins 
 	for i, plugin := range plugins {
 		answer, err := plugin.Answer(ctx, input)
 		findings := slices.DeleteFunc(answer.Findings, func(f sdk.Finding) bool { return !plugin.counts(f.Rule) })
+		if err == nil {
+			findings, err = j.lift(ctx, plugin, findings)
+		}
 		j.Answers[i] = Answer{Plugin: plugin.Name, Findings: findings, Labels: answer.Labels, Err: err}
 		if err != nil {
 			j.add(plugin.Name, failure(plugin.Name, err), true)
