@@ -182,6 +182,15 @@ func TestLeavingOrClosingDeniesWhatIsPending(t *testing.T) {
 	}
 }
 
+func TestACallWithOnlyACwdHasThatAsItsWorkspace(t *testing.T) {
+	g := openTestGate(t, "", audit.Discard)
+	call := g.Bash("rm a.txt")
+	call.Workspace, call.Cwd = "", g.Workspace
+	if d := g.Check(t.Context(), elfhost.Request{Call: call, Mode: permission.BypassPermissions}); !d.Allowed() {
+		t.Errorf("got %v", d)
+	}
+}
+
 func TestNamesAreBounded(t *testing.T) {
 	t.Parallel()
 	events := new(gatetest.Events)

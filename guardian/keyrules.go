@@ -26,7 +26,7 @@ func keyRules(lift []string) []keyRule {
 		{"key.piped-execution", Critical, "running downloaded or decoded text", anyCommand(runsFedText)},
 		{"key.recursive-delete", Critical, "deleting a folder recursively", deletesRecursively},
 		{"key.delete-outside", High, "deleting files outside the workspace", anyFinding("delete.outside")},
-		{"key.credentials", High, "access to credentials", usesCredentials},
+		{"key.credentials", High, "access to credentials", anyFinding("secret.")},
 		{"key.system-folder", High, "using a system folder", anyFinding("system.")},
 		{"key.personal-folder", High, "using the user's Desktop or Documents", usesPersonalFolder},
 		{"key.bypass", High, "bypassing a safety check, as --force and --no-verify do", anyCommand(bypassesCheck)},
@@ -82,9 +82,6 @@ var (
 	pushes       = matches("git push")
 	// To these, --force is a text to print or find, or only means "do not prompt".
 	forcesNothing = matches("{echo,printf,grep,rg,rm,cp,mv,ln,gzip,gunzip}")
-	// These hand out a stored secret without naming its file, so no finding on a path covers them.
-	printsCredential = matches("gh auth token", "git credential fill", "gcloud auth print-*", "az account get-access-token",
-		"aws configure export-credentials", "secret-tool lookup", "security {find-generic-password,find-internet-password,dump-keychain}")
 )
 
 func escalates(c sdk.Command) bool { return c.Elevated || switchesUser(c) }
@@ -94,13 +91,10 @@ func runsFedText(c sdk.Command) bool { return c.Script == sdk.ScriptFed && len(c
 func bypassesCheck(c sdk.Command) bool {
 	// As a pattern, +* would also match a branch that is only known at run time.
 	forcedRef := func(operand string) bool { return strings.HasPrefix(operand, "+") }
-	return forces(c) && !forcesNothing(c) || pushes(c) && slices.ContainsFunc(c.Operands, forcedRef)
+	return c.From == "" && (forces(c) && !forcesNothing(c) || pushes(c) && slices.ContainsFunc(c.Operands, forcedRef))
 }
 
-func usesCredentials(r Request) bool {
-	return anyFinding("secret.")(r) || slices.ContainsFunc(r.Effects.Commands, printsCredential)
-}
-
+// deletesRecursively leaves out what scripts on the disk do, as most builds empty a folder. So does bypassesCheck.
 func deletesRecursively(r Request) bool {
 	// A move is a recursive read and a delete, and destroys nothing.
 	copied := map[string]bool{}
@@ -108,16 +102,16 @@ func deletesRecursively(r Request) bool {
 		copied[a.Path] = copied[a.Path] || a.Op == sdk.Read && a.Recursive
 	}
 	return slices.ContainsFunc(r.Effects.Commands, removesTree) ||
-		slices.ContainsFunc(r.Effects.Unknowns, func(u sdk.Unknown) bool { return u.Kind == sdk.UnknownDelete && u.Recursive }) ||
+		slices.ContainsFunc(r.Effects.Unknowns, func(u sdk.Unknown) bool { return u.Kind == sdk.UnknownDelete && u.Recursive && u.From == "" }) ||
 		slices.ContainsFunc(r.Effects.Accesses, func(a sdk.Access) bool {
-			return a.Op == sdk.Delete && a.Recursive && !a.Filtered && !copied[a.Path]
+			return a.Op == sdk.Delete && a.Recursive && !a.Filtered && !copied[a.Path] && a.From == ""
 		})
 }
 
 // removesTree catches what accesses do not tell from a move or a narrow clean-up: rm -r of a glob,
 // or of a folder that the call also reads.
 func removesTree(c sdk.Command) bool {
-	return removes(c) && slices.ContainsFunc(c.Flags, func(flag string) bool {
+	return removes(c) && c.From == "" && slices.ContainsFunc(c.Flags, func(flag string) bool {
 		return flag == "/s" || strings.HasPrefix(strings.ToLower(strings.TrimLeft(flag, "-")), "r")
 	})
 }

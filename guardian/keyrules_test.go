@@ -54,6 +54,13 @@ func TestKeyRules(t *testing.T) {
 			}
 		}
 	}
+	inScript := &sdk.Effects{
+		Commands: []sdk.Command{{Program: "rm", Flags: []string{"-r"}, From: "build.sh:2"}, {Program: "npm", Flags: []string{"--force"}, From: "build.sh:3"}},
+		Accesses: []sdk.Access{{Op: sdk.Delete, Path: "/home/dev/project/dist", Recursive: true, From: "build.sh:2"}},
+	}
+	if got := r.Review(t.Context(), guardian.Request{Call: scratch.Bash("sh build.sh"), Effects: inScript}).Rule; got != "" {
+		t.Errorf("a build script that empties its folder: got %q", got)
+	}
 	for _, workspace := range []string{"/home/dev/Documents/app", "/usr/src/app"} {
 		if got := ruleFor(workspace, "cat a.txt; rm b.txt"); got != "" {
 			t.Errorf("work in %s: got %q", workspace, got)

@@ -1,7 +1,6 @@
 package daemon
 
 import (
-	"cmp"
 	"context"
 	"net/http"
 	"time"
@@ -32,7 +31,6 @@ func (s *Server) handleCheck(w http.ResponseWriter, r *http.Request) error {
 		return nil
 	}
 	request.Remote = callerOf(r).remote
-	request.Workspace = cmp.Or(request.Workspace, request.Cwd)
 	return writeJSON(w, s.check(r.Context(), request))
 }
 

@@ -61,11 +61,14 @@ func cleanFolder(what, name string) (string, error) {
 	return disk.Clean(disk.Join("/", name)), nil
 }
 
-// locate sets the workspace of a call, and returns where the call runs.
+// locate sets the workspace of a call, and returns where the call runs. One that names only its cwd has that as its workspace.
 func (f *folders) locate(r *report.Report, call sdk.Call) (report.Place, error) {
 	dir := f.home
 	if call.Remote {
 		r.RealHome = f.home
+	}
+	if call.Workspace == "" {
+		call.Workspace, call.Cwd = call.Cwd, ""
 	}
 	if call.Workspace != "" {
 		var err error

@@ -154,7 +154,7 @@ func (s *Store) reload(ctx context.Context, why occasion) error {
 		return err
 	}
 	seen, builder := s.snapshot(), newBuilder(s.options, s.history, s.current)
-	builder.mayEmpty, s.changed = why == byOperator, nil
+	builder.mayEmpty = why == byOperator
 	// A folder that has been moved or unmounted is not one with no rules in it.
 	if _, err := os.Stat(string(s.options.Dir)); err != nil {
 		return s.fail(seen, fmt.Errorf("the state folder is gone: %w", err))
@@ -174,14 +174,14 @@ func (s *Store) reload(ctx context.Context, why occasion) error {
 
 // fail leaves the generation in force as it is, until the files differ from those seen.
 func (s *Store) fail(seen snapshot, err error) error {
-	s.seen = seen
+	s.seen, s.changed = seen, nil
 	s.setProblems([]Problem{{File: configFile, Cause: err.Error(), LastGood: s.current != nil}})
 	return err
 }
 
 // commit puts g, built from the files seen and these modules, in force.
 func (s *Store) commit(seen snapshot, g *Generation, modules map[string][]byte) {
-	s.seen, s.history = seen, s.history.after(g, modules)
+	s.seen, s.changed, s.history = seen, nil, s.history.after(g, modules)
 	problems := slices.Clone(g.Problems)
 	if err := s.history.save(); err != nil {
 		problems = append(problems, Problem{File: historyFolder, Cause: "the last good rules cannot be saved: " + err.Error()})

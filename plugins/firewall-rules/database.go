@@ -12,22 +12,22 @@ var (
 	dbRestore  = ask("db.restore", "this replaces what the database holds", "Restore into a new database.")
 	dbEveryRow = ask("db.every-row", "this deletes or overwrites every row or key", "Name the rows that you mean, as with WHERE.")
 
-	// anyClient is whatever the host found to run SQL, and onKept holds unless it found a scratch database.
-	anyClient = []string{"*"}
-	onKept    = facts{sdk.FactDatabase: "kept"}
+	// anyClient is whatever the host found to run SQL, and notScratch holds unless it found a scratch database.
+	anyClient  = []string{"*"}
+	notScratch = facts{sdk.FactDatabase: "lasting"}
 )
 
 // databaseRules name a tool alone, since the host follows php artisan, python manage.py and yarn prisma to it.
 var databaseRules = []sdk.CommandRule{
 	{Rule: dbDrop, Match: anyClient, Facts: facts{sdk.FactSQLLasting: "drop {database,schema,table,column,partition,owned}"}},
-	{Rule: dbDrop, Match: []string{"dropdb", "{mysqladmin,mariadb-admin} drop"}, Facts: onKept},
+	{Rule: dbDrop, Match: []string{"dropdb", "{mysqladmin,mariadb-admin} drop"}, Facts: notScratch},
 	{Rule: dbEveryRow, Match: anyClient, Facts: facts{sdk.FactSQLLasting: "{truncate,delete all,update all}"}},
 	{Rule: dbEveryRow, Match: []string{"{redis-cli,valkey-cli} {del,unlink}"}, Facts: facts{"input": "{redis-cli,valkey-cli}"}},
 	{
 		Rule:  ask("db.unknown", "this runs SQL that could not be read", "Write the statements out in the call, or in a plain file under 4 MiB."),
 		Match: anyClient, Facts: facts{sdk.FactSQLLasting: "unknown"},
 	},
-	{Rule: dbRestore, Match: []string{"pg_restore {-c,--clean} {-d,--dbname}", "mongorestore --drop !--dryRun", "wp db import"}, Facts: onKept},
+	{Rule: dbRestore, Match: []string{"pg_restore {-c,--clean} {-d,--dbname}", "mongorestore --drop !--dryRun", "wp db import"}, Facts: notScratch},
 	{Rule: dbRestore, Match: anyClient, Facts: facts{sdk.FactSQLLasting: "restore"}},
 	{
 		Rule: ask("db.reset", "this empties the database, or undoes all its migrations", "Apply only the new migrations. "+useScratch),
@@ -41,6 +41,7 @@ var databaseRules = []sdk.CommandRule{
 			"{artisan,ace} {migrate:fresh,migrate:refresh,migrate:reset,migration:fresh,migration:refresh,migration:reset,db:wipe,db:truncate}",
 			"{alembic,flask db} downgrade base !--sql",
 			"flyway ** clean",
+			"{mvn,mvnw,gradle,gradlew} ** {flyway:clean,liquibase:dropall,{,*:}flywayclean,{,*:}dropall}",
 			"liquibase {drop-all,dropall}",
 			"{sequelize,sequelize-cli} {db:drop,db:migrate:undo:all,db:seed:undo:all}",
 			"knex migrate:rollback --all",
@@ -63,6 +64,6 @@ var databaseRules = []sdk.CommandRule{
 			"wp {db reset,db drop,db clean,site empty}",
 			"drush {sql-drop,sql:drop,site-install,site:install,si}",
 		},
-		Facts: onKept,
+		Facts: notScratch,
 	},
 }

@@ -191,7 +191,7 @@ var pathRules = []pathRule{
 	{
 		Rule: deny(systemFolder, "system folders are off limits", stayInProject),
 		patterns: []string{
-			"/etc/", "/usr/", "/sbin/", "/boot/",
+			"/etc/", "/usr/", "/bin/", "/sbin/", "/boot/",
 			"?:/{Windows,Program Files,Program Files (x86),ProgramData,Recovery,PROGRA~[0-9]}/",
 		},
 		covers: usesSystem, linksOut: true,

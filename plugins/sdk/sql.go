@@ -6,7 +6,7 @@ const (
 	// leaves out those that are undone, or run in a scratch database.
 	FactSQL        = "sql"
 	FactSQLLasting = "sql.lasting"
-	// FactDatabase is "scratch" if the command is pointed at a database for tests or experiments, and otherwise "kept".
+	// FactDatabase is "scratch" if the command is pointed at a database for tests or experiments, and otherwise "lasting".
 	FactDatabase = "database"
 )
 

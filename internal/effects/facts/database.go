@@ -118,7 +118,7 @@ func inspectCode(e *command.Evaluator, s command.Subject) {
 
 func (c client) inspect(e *command.Evaluator, s command.Subject) {
 	run := session{Evaluator: e, dialect: c.dialect, call: s.Call, fact: s.Fact, script: e.Report.From, database: c.target(e, s)}
-	s.Fact(sdk.FactDatabase, map[bool]string{true: "scratch", false: "kept"}[run.isScratch(run.database)])
+	s.Fact(sdk.FactDatabase, map[bool]string{true: "scratch", false: "lasting"}[run.isScratch(run.database)])
 	if c.noSQL || s.Line.Traits.Has(program.Dry|program.Info) {
 		return
 	}
