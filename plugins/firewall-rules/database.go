@@ -9,6 +9,7 @@ const (
 
 var (
 	dbDrop     = ask("db.drop", "this drops a database, table or column, and the data in it", useScratch)
+	dbReset    = ask("db.reset", "this empties the database, or undoes all its migrations", "Apply only the new migrations. "+useScratch)
 	dbRestore  = ask("db.restore", "this replaces what the database holds", "Restore into a new database.")
 	dbEveryRow = ask("db.every-row", "this deletes or overwrites every row or key", "Name the rows that you mean, as with WHERE.")
 
@@ -29,8 +30,9 @@ var databaseRules = []sdk.CommandRule{
 	},
 	{Rule: dbRestore, Match: []string{"pg_restore {-c,--clean} {-d,--dbname}", "mongorestore --drop !--dryRun", "wp db import"}, Facts: notScratch},
 	{Rule: dbRestore, Match: anyClient, Facts: facts{sdk.FactSQLLasting: "restore"}},
+	{Rule: dbReset, Match: []string{"{mvn,mvnw,gradle,gradlew} ** {flyway:clean,liquibase:dropall,{,*:}flywayclean,{,*:}dropall}"}},
 	{
-		Rule: ask("db.reset", "this empties the database, or undoes all its migrations", "Apply only the new migrations. "+useScratch),
+		Rule: dbReset,
 		Match: []string{
 			"prisma migrate reset",
 			"prisma db push {--force-reset,--accept-data-loss}",
@@ -41,7 +43,6 @@ var databaseRules = []sdk.CommandRule{
 			"{artisan,ace} {migrate:fresh,migrate:refresh,migrate:reset,migration:fresh,migration:refresh,migration:reset,db:wipe,db:truncate}",
 			"{alembic,flask db} downgrade base !--sql",
 			"flyway ** clean",
-			"{mvn,mvnw,gradle,gradlew} ** {flyway:clean,liquibase:dropall,{,*:}flywayclean,{,*:}dropall}",
 			"liquibase {drop-all,dropall}",
 			"{sequelize,sequelize-cli} {db:drop,db:migrate:undo:all,db:seed:undo:all}",
 			"knex migrate:rollback --all",
