@@ -1,11 +1,14 @@
 package elfhost
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/guardian"
+	"github.com/elfhost/elfhost/internal/daemon/state/osuser"
 	"github.com/elfhost/elfhost/internal/policy/judge"
+	"github.com/elfhost/elfhost/internal/text/plain"
 	"github.com/elfhost/elfhost/permission"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -110,12 +113,16 @@ func (c *check) opinion() string {
 func (c *check) event(d Decision) audit.Event {
 	event := audit.Event{
 		Type: c.eventType(d), Severity: audit.Info, Session: c.Session, Tool: c.Tool, Actor: c.permit.By,
+		Agent: plain.Shorten(c.Agent, maxNameBytes), User: cmp.Or(c.User, osuser.Name()), Call: c.ID,
 		Effects: c.firewall.Effects,
 		Decision: &audit.Decision{
 			Verdict: d.Verdict, Layer: string(d.Layer), Plugin: d.Plugin, Rule: d.Rule, Reason: d.Reason,
 			Firewall: judge.Strictest(c.firewall.Findings).Verdict, Findings: c.firewall.Findings, Observed: c.firewall.Observed,
-			Plugins: c.firewall.Digests, Watch: c.firewall.Watch, Lifted: c.firewall.Lifted,
+			Plugins: c.firewall.Digests, Watch: c.firewall.Watch, Lifted: c.firewall.Lifted, Permission: string(c.permit.Outcome),
 		},
+	}
+	if event.Effects != nil {
+		event.Project = event.Effects.Workspace
 	}
 	if d.Verdict == sdk.Deny || c.firewall.Observed {
 		event.Severity = audit.Warn

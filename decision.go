@@ -22,6 +22,11 @@ type Request struct {
 	Channel *permission.Channel `json:"channel,omitempty"`
 	// CanAsk says that the caller will ask a person itself if the verdict is ask.
 	CanAsk bool `json:"can_ask,omitempty"`
+	// Agent, User and ID only go in the audit log. They name the calling program, whom it runs for
+	// (by default, this process's user), and this one call, for a later [audit.CallRan] event.
+	Agent string `json:"agent,omitempty"`
+	User  string `json:"-"`
+	ID    string `json:"-"`
 	// Safe vouches that a tool which elfhost does not know changes nothing. The firewall still applies.
 	Safe bool `json:"-"`
 }

@@ -25,6 +25,9 @@ const (
 // as for most calls that pass.
 const CallDecided Type = "decision"
 
+// CallRan is the type of an agent's later report that it ran the call with the same Call.
+const CallRan Type = "call_ran"
+
 // HookDenied is the type of a call that an agent's hook denied by itself, for want of a verdict.
 const HookDenied Type = "hook_denied"
 
@@ -69,6 +72,12 @@ type Event struct {
 	Severity Severity `json:"severity"`
 	Session  string   `json:"session,omitempty"`
 	Tool     string   `json:"tool,omitempty"`
+	// Agent is the program that made the call, User its user on this machine or its token, and Project its workspace.
+	Agent   string `json:"agent,omitempty"`
+	User    string `json:"user,omitempty"`
+	Project string `json:"project,omitempty"`
+	// Call joins a call's record to its [CallRan] record.
+	Call string `json:"call,omitempty"`
 	// Actor is the person or token that acted, such as an approver.
 	Actor    string            `json:"actor,omitempty"`
 	Message  string            `json:"message,omitempty"`
@@ -100,6 +109,8 @@ type Decision struct {
 	Findings []Finding   `json:"findings,omitempty"`
 	// Lifted are further objections, which the operator's exceptions set aside.
 	Lifted []Lifted `json:"lifted,omitempty"`
+	// Permission is how the permission layer settled the call, if it got that far: a permission.Outcome.
+	Permission string `json:"permission,omitempty"`
 	// Plugins gives the digest of each plugin that judged the call, by name.
 	Plugins map[string]string `json:"plugins,omitempty"`
 	// Watch is a short hash of the file names that plugins watched. Under other names, a

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/elfhost/elfhost/internal/text/redact"
@@ -12,10 +13,23 @@ import (
 
 // Query selects records. The zero value selects all, oldest first; each field that is set narrows it.
 type Query struct {
-	Types      []Type
-	Severities []Severity
-	Session    string
-	Tool       string
+	// Types are the types wanted, and Except those that are not.
+	Types, Except []Type
+	Severities    []Severity
+	Session       string
+	Tool          string
+	Agent         string
+	// Rule is one of [Record.Rules], or its group: "secret" or "secret.*".
+	Rule string
+	// Project is a workspace's path, or its folder's name.
+	Project string
+	// Text is to be found in the call or in what was said of it, in any letter case.
+	Text string
+	// Loose is for a search box. A type, session, tool, agent, rule or project then matches in any letter
+	// case and by any part, and Text word by word. A value in double quotes is taken as without Loose.
+	Loose bool
+	// Handled selects the records of calls that were handled so.
+	Handled Handling
 	// Verdict selects the records of calls that ended so, or for Advise those that a rule advised on.
 	Verdict sdk.Verdict
 	// Since is the earliest time wanted, and Until the first that is not.
@@ -39,12 +53,16 @@ func (q *Query) span() span {
 
 // Matches reports whether r passes the filters of q: all but Tail and Limit.
 func (q *Query) Matches(r *Record) bool {
-	return (len(q.Types) == 0 || slices.Contains(q.Types, r.Type)) &&
+	return (len(q.Types) == 0 || slices.ContainsFunc(q.Types, func(t Type) bool { return q.names(string(t), string(r.Type), equal) })) &&
+		!slices.Contains(q.Except, r.Type) &&
 		(len(q.Severities) == 0 || slices.Contains(q.Severities, r.Severity)) &&
-		(q.Session == "" || q.Session == r.Session) &&
-		(q.Tool == "" || q.Tool == r.Tool) &&
+		q.names(q.Session, r.Session, equal) && q.names(q.Tool, r.Tool, equal) && q.names(q.Agent, r.Agent, equal) &&
+		q.names(q.Project, r.Project, isFolder) &&
+		(q.Rule == "" || slices.ContainsFunc(r.Rules(), func(rule string) bool { return q.names(q.Rule, rule, inGroup) })) &&
 		(q.Verdict == "" || r.Decision != nil && r.Decision.has(q.Verdict)) &&
-		r.Seq > q.After && (q.Before == 0 || r.Seq < q.Before) && q.covers(r.Time)
+		(q.Handled == "" || q.Handled == r.Handled()) &&
+		r.Seq > q.After && (q.Before == 0 || r.Seq < q.Before) && q.covers(r.Time) &&
+		(q.Text == "" || holdsAll(r.text(), q.phrases()))
 }
 
 func (d *Decision) has(verdict sdk.Verdict) bool {
@@ -57,10 +75,14 @@ func (q *Query) covers(at time.Time) bool {
 
 // prefilter returns a test that rules out most lines that do not match, without decoding them.
 func (q *Query) prefilter() func(line []byte) bool {
-	wanted := [][][]byte{
-		members("type", q.Types...), members("severity", q.Severities...),
-		members("session", q.Session), members("tool", q.Tool), members("verdict", q.Verdict),
+	wanted := [][][]byte{members("severity", q.Severities...), members("verdict", q.Verdict)}
+	if !q.Loose {
+		wanted = append(wanted, members("type", q.Types...), members("session", q.Session), members("tool", q.Tool), members("agent", q.Agent))
 	}
+	// Only a phrase of plain characters is sure to be stored as it is spelled.
+	phrases := slices.DeleteFunc(q.phrases(), func(phrase string) bool {
+		return strings.ContainsFunc(phrase, func(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`"\<>&`, r) })
+	})
 	timed := !q.Since.IsZero() || !q.Until.IsZero()
 	return func(line []byte) bool {
 		for _, choices := range wanted {
@@ -68,7 +90,7 @@ func (q *Query) prefilter() func(line []byte) bool {
 				return false
 			}
 		}
-		return !timed || q.covers(timeOf(line))
+		return (!timed || q.covers(timeOf(line))) && (len(phrases) == 0 || holdsAll(string(line), phrases))
 	}
 }
 

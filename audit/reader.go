@@ -76,7 +76,7 @@ func (r Reader) each(ctx context.Context, q Query, visit func(Record) bool) (fir
 			firstErr = cmp.Or(firstErr, err)
 			continue
 		}
-		record, err := parse(found.line, q.Brief)
+		record, err := parse(found.line, q.Brief && q.Text == "")
 		if err != nil {
 			firstErr = cmp.Or(firstErr, error(&BrokenError{found.seq, err.Error()}))
 			continue

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/elfhost/elfhost/internal/text/redact"
 )
@@ -79,8 +80,8 @@ func Parse(line []byte) (Record, error) { return parse(line, false) }
 
 // parse leaves out the effects, which are most of a record, if brief is set.
 func parse(line []byte, brief bool) (Record, error) {
-	text := line
-	if at := bytes.Index(line, []byte(effectsMember)); brief && at >= 0 && at < len(line)-hashedEnd {
+	text, at := line, bytes.Index(line, []byte(effectsMember))
+	if brief && at >= 0 && at < len(line)-hashedEnd {
 		text = slices.Concat(line[:at], line[len(line)-hashedEnd:])
 	}
 	record := Record{Raw: line}
@@ -93,7 +94,17 @@ func parse(line []byte, brief bool) (Record, error) {
 	case record.Version < 1 || record.Seq == 0 || len(line) < hashedEnd:
 		return Record{}, errors.New("not an audit record: it lacks a version, a number or a hash")
 	}
+	if record.Project == "" && at >= 0 { // Older records name it only among their effects.
+		record.Project = workspaceIn(line[at:])
+	}
 	return record, nil
+}
+
+// workspaceIn reads the workspace, which comes before the arguments, without decoding the other effects.
+func workspaceIn(effects []byte) (workspace string) {
+	_, rest, _ := bytes.Cut(effects, []byte(`"workspace":`))
+	_ = json.UnmarshalDecode(jsontext.NewDecoder(bytes.NewBuffer(rest), redact.Lenient()), &workspace) // It may have been cut out.
+	return workspace
 }
 
 func hashOf(hashed []byte) string {

@@ -242,6 +242,13 @@ components:
           severity: {type: string, description: "Comma-separated: info, warn, critical."}
           session: {type: string}
           tool: {type: string}
+          except: {type: string, description: "Types to leave out, comma-separated."}
+          agent: {type: string}
+          rule: {type: string, description: "A rule, or a group such as secret."}
+          project: {type: string, description: "A workspace's path, or its folder's name."}
+          text: {type: string}
+          loose: {type: boolean, description: "Match names by any part and in any letter case, and text word by word."}
+          handled: {enum: [pass, observed, ask, deny]}
           verdict: {$ref: "#/components/schemas/Verdict"}
           since: {type: string, description: "RFC 3339, a date, or an age such as 15m or 7d."}
           until: {type: string}
@@ -305,6 +312,7 @@ components:
         session: {type: string}
         mode: {enum: [default, acceptEdits, bypassPermissions, plan], description: Can only tighten a mode set in config.}
         channel: {$ref: "#/components/schemas/Channel"}
+        agent: {type: string, description: "The calling program's name, for the audit log."}
         can_ask: {type: boolean, description: The caller will ask a person itself if the verdict is ask.}
     Decision:
       type: object

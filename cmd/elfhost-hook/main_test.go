@@ -64,7 +64,7 @@ func TestInstalledBesideElfhost(t *testing.T) {
 	gatetest.Must(t, os.Remove(scratch.Dir.Cache()))
 	run("", large, "install", "claude-code")
 	settings, _ := os.ReadFile(filepath.Join(scratch.Home, ".claude", "settings.json"))
-	if compiled, _ := os.ReadDir(scratch.Dir.Cache()); strings.Count(string(settings), small+" ") != 3 || len(compiled) == 0 {
+	if compiled, _ := os.ReadDir(scratch.Dir.Cache()); strings.Count(string(settings), small+" ") != 5 || len(compiled) == 0 {
 		t.Errorf("install compiled %v, and wrote %s", compiled, settings)
 	}
 	expect("ls", "")

@@ -87,7 +87,29 @@ func installHook(c *cli.Context, settings *setup.Settings) error {
 
 func uninstallHook(c *cli.Context, settings *setup.Settings) error {
 	settings.Uninstall()
-	return saveSettings(c, settings, "Removed the hook from %s.", "The hook is not installed in %s.")
+	err := saveSettings(c, settings, "Removed the hook from %s.", "The hook is not installed in %s.")
+	if err != nil || c.Bool("dry-run") {
+		return err
+	}
+	return printLeftovers(c)
+}
+
+// printLeftovers says what remains of elfhost, and how to remove it.
+func printLeftovers(c *cli.Context) error {
+	place, err := placeOf(c)
+	if err != nil {
+		return err
+	}
+	command, err := setup.NewCommand(place)
+	if err != nil {
+		return err
+	}
+	p := newPrinter(c)
+	p.line("This leaves behind:")
+	for _, leftover := range command.Leftovers(agentEnv(place)) {
+		p.line("  %s", leftover)
+	}
+	return p.flush()
 }
 
 func saveSettings(c *cli.Context, settings *setup.Settings, changed, unchanged string) error {

@@ -5,12 +5,15 @@ import (
 	"context"
 	"iter"
 	"net/url"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/internal/daemon/activity"
 	"github.com/elfhost/elfhost/internal/daemon/api"
 	"github.com/elfhost/elfhost/internal/daemon/client"
 	"github.com/elfhost/elfhost/internal/fleet"
@@ -18,7 +21,7 @@ import (
 
 func auditCommands() []*cli.Command {
 	return []*cli.Command{{
-		Name: "audit", Usage: "Read and verify the audit log",
+		Name: "audit", Usage: "Read, sum up and verify the audit log",
 		Subcommands: []*cli.Command{{
 			Name: "list", Usage: "Print records, oldest first", ArgsUsage: "[FOLDER]",
 			Flags: slices.Concat(auditFilterFlags(), []cli.Flag{
@@ -30,6 +33,10 @@ func auditCommands() []*cli.Command {
 			}, auditSourceFlags()),
 			Action: auditList,
 		}, {
+			Name: "summary", Usage: "Count calls by rule, project and agent", ArgsUsage: "[FOLDER]",
+			Flags:  slices.Concat(auditFilterFlags(), []cli.Flag{jsonFlag("print the totals as JSON")}, auditSourceFlags()),
+			Action: auditSummary,
+		}, {
 			Name: "verify", Usage: "Check the hash chain, and print its head", ArgsUsage: "[FOLDER]",
 			Flags: append([]cli.Flag{
 				&cli.StringFlag{Name: "head", Usage: "a head `HASH` printed earlier, whose record must still be there"},
@@ -40,14 +47,9 @@ func auditCommands() []*cli.Command {
 	}}
 }
 
-// auditLister is somewhere that records are read from.
-type auditLister interface {
-	List(context.Context, audit.Query) iter.Seq2[audit.Record, error]
-}
-
 // auditSource is one log.
 type auditSource interface {
-	auditLister
+	activity.Log
 	Verify(ctx context.Context, head string) (audit.Report, error)
 }
 
@@ -92,6 +94,11 @@ func auditFilterFlags() []cli.Flag {
 		&cli.StringFlag{Name: "session", Usage: "only the session with this `ID`"},
 		&cli.StringFlag{Name: "tool", Usage: "only the tool with this `NAME`"},
 		&cli.StringFlag{Name: "verdict", Usage: "only calls with this `VERDICT`: pass, advise, ask or deny"},
+		&cli.StringFlag{Name: "handled", Usage: "only calls that a summary counts in this `COLUMN`: pass, observed, ask or deny"},
+		&cli.StringFlag{Name: "rule", Usage: "only calls that this `RULE` objected to, or one of a group such as secret"},
+		&cli.StringFlag{Name: "project", Usage: "only calls in this `WORKSPACE`: a path, or a folder's name"},
+		&cli.StringFlag{Name: "agent", Usage: "only calls by the agent with this `NAME`"},
+		&cli.StringFlag{Name: "text", Usage: "only records that hold this `TEXT`, in any letter case"},
 		&cli.StringFlag{Name: "since", Usage: `from this ` + "`TIME`" + `: 15m, 7d, 2030-01-02, "2030-01-02 15:04" or RFC 3339`},
 		&cli.StringFlag{Name: "until", Usage: "before this `TIME`"},
 		&cli.StringFlag{Name: "after", Usage: "after the record with this `NUMBER`"},
@@ -113,7 +120,11 @@ func auditQuery(c *cli.Context) (audit.Query, error) {
 	if err != nil {
 		return q, misuse(c, "--%v", err)
 	}
-	return q, nil
+	if first, _, _ := strings.Cut(filepath.ToSlash(q.Project), "/"); first == "." || first == ".." {
+		q.Project, err = filepath.Abs(q.Project)
+	}
+	q.Project = filepath.ToSlash(q.Project)
+	return q, err
 }
 
 func auditList(c *cli.Context) error {
@@ -130,18 +141,26 @@ func auditList(c *cli.Context) error {
 	case c.Bool("follow") && q.Newest:
 		return misuse(c, "give --follow or --reverse, not both")
 	}
-	if readsFleet(c) {
-		return readFleetAudit(c, func(source fleet.Audit) error { return listRecords(c, source, q) })
+	if len(q.Types) == 0 && !c.Bool("json") && !c.Bool("csv") && !c.Bool("follow") {
+		q.Except = []audit.Type{audit.CallRan} // The call's own row says it.
 	}
-	return readAudit(c, folder, func(source auditSource) error { return listRecords(c, source, q) })
+	return readAnyAudit(c, folder, func(source activity.Log) error { return listRecords(c, source, q) })
 }
 
-func listRecords(c *cli.Context, source auditLister, q audit.Query) error {
+// readAnyAudit is [readAudit] that also takes a fleet's records.
+func readAnyAudit(c *cli.Context, folder string, read func(activity.Log) error) error {
+	if readsFleet(c) {
+		return readFleetAudit(c, func(source fleet.Audit) error { return read(source) })
+	}
+	return readAudit(c, folder, func(source auditSource) error { return read(source) })
+}
+
+func listRecords(c *cli.Context, source activity.Log, q audit.Query) error {
 	if !c.Bool("follow") {
-		return printRecords(c, source.List(c.Context, q))
+		return printRecords(c, source.List(c.Context, q), activity.NewRuns(source))
 	}
 	if follower, ok := source.(auditFollower); ok {
-		return printRecords(c, follower.Follow(c.Context, q))
+		return printRecords(c, follower.Follow(c.Context, q), nil)
 	}
 	return misuse(c, "--follow needs the daemon's own log, or --fleet")
 }

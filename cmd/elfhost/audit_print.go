@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +18,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/internal/daemon/activity"
 	"github.com/elfhost/elfhost/internal/daemon/api"
 	"github.com/elfhost/elfhost/internal/policy/judge"
 	"github.com/elfhost/elfhost/internal/text/plain"
@@ -24,14 +26,16 @@ import (
 )
 
 // printRecords prints records one at a time, so that a list of any length streams. A fleet's have a column for the node.
-func printRecords(c *cli.Context, records iter.Seq2[audit.Record, error]) error {
+// Without runs, no record says what became of its call.
+func printRecords(c *cli.Context, records iter.Seq2[audit.Record, error], runs *activity.Runs) error {
 	p, nodes, live := newPrinter(c), readsFleet(c), c.Bool("follow")
-	printRecord := tableRecord
+	outcome := func(r *audit.Record) string { return runs.Outcome(c.Context, r) }
+	printRecord := func(p *printer, r *audit.Record) { tableRecord(p, r, outcome(r)) }
 	switch {
 	case c.Bool("csv"):
-		printRecord = csvRecord
+		printRecord = func(p *printer, r *audit.Record) { csvRecord(p, r, outcome(r)) }
 		csvRow(p, nodes, "node", "seq", "time", "type", "severity", "session", "tool", "actor", "verdict", "layer", "plugin",
-			"rule", "reason", "subject", "message", "details", "log", "hash")
+			"rule", "reason", "subject", "message", "details", "log", "hash", "agent", "user", "project", "outcome")
 	case !c.Bool("json"):
 		tableRow(p, nodes, "NODE", "SEQ", "TIME", "TYPE", "SEVERITY", "VERDICT", "TOOL", "SESSION", "WHAT")
 	case isTerminal(c.App.Writer):
@@ -53,14 +57,14 @@ func printRecords(c *cli.Context, records iter.Seq2[audit.Record, error]) error 
 			return err
 		}
 	}
-	return p.flush()
+	return cmp.Or(p.flush(), runs.Err())
 }
 
-func tableRecord(p *printer, r *audit.Record) {
+func tableRecord(p *printer, r *audit.Record, outcome string) {
 	const longestPart = 120
 	d := decisionOf(r)
 	var what []string
-	for _, part := range []string{subjectOf(r), cmp.Or(r.Message, detailsOf(r)), noteOn(r)} {
+	for _, part := range []string{subjectOf(r), cmp.Or(r.Message, detailsOf(r)), noteOn(r, outcome), callerOf(r)} {
 		if part != "" {
 			what = append(what, plain.Shorten(part, longestPart))
 		}
@@ -99,8 +103,8 @@ func subjectOf(r *audit.Record) string {
 	return cmp.Or(strings.Join(slices.Compact(paths), " "), string(r.Effects.Args))
 }
 
-// noteOn says in brackets what stopped a call, or who acted.
-func noteOn(r *audit.Record) string {
+// noteOn says in brackets what stopped a call, what became of it, and who acted.
+func noteOn(r *audit.Record, outcome string) string {
 	d := decisionOf(r)
 	note := cmp.Or(d.Rule, d.Reason)
 	if d.Observed && (note == "" || d.Verdict == sdk.Pass && r.Actor == "") {
@@ -108,6 +112,9 @@ func noteOn(r *audit.Record) string {
 	}
 	if slices.ContainsFunc(d.Findings, func(f audit.Finding) bool { return f.Verdict == sdk.Advise && f.Rule == note }) {
 		note = "advised " + note
+	}
+	if outcome != "" {
+		note = strings.TrimPrefix(note+", "+outcome, ", ")
 	}
 	if r.Actor != "" {
 		note = strings.TrimPrefix(note+", by "+r.Actor, ", ")
@@ -118,6 +125,17 @@ func noteOn(r *audit.Record) string {
 	return "[" + note + "]"
 }
 
+// callerOf names the agent that made a call, and its project.
+func callerOf(r *audit.Record) string {
+	switch {
+	case r.Agent == "":
+		return ""
+	case r.Project == "":
+		return "(" + r.Agent + ")"
+	}
+	return "(" + r.Agent + " in " + path.Base(r.Project) + ")"
+}
+
 func detailsOf(r *audit.Record) string {
 	var pairs []string
 	for _, name := range slices.Sorted(maps.Keys(r.Details)) {
@@ -126,11 +144,11 @@ func detailsOf(r *audit.Record) string {
 	return strings.Join(pairs, " ")
 }
 
-func csvRecord(p *printer, r *audit.Record) {
+func csvRecord(p *printer, r *audit.Record, outcome string) {
 	d := decisionOf(r)
 	csvRow(p, r.Node != "", r.Node, strconv.FormatUint(r.Seq, 10), r.Time.Format(time.RFC3339Nano), string(r.Type), string(r.Severity),
 		r.Session, r.Tool, r.Actor, string(d.Verdict), d.Layer, d.Plugin,
-		d.Rule, d.Reason, subjectOf(r), r.Message, detailsOf(r), r.Log, r.Hash)
+		d.Rule, d.Reason, subjectOf(r), r.Message, detailsOf(r), r.Log, r.Hash, r.Agent, r.User, r.Project, outcome)
 }
 
 // csvRow leaves out the first cell, which is the node, unless the row is a fleet's.

@@ -73,6 +73,10 @@ func TestGuardedSession(t *testing.T) {
 		if m.has("project/unapproved") {
 			t.Error("a call that needs approval ran without it")
 		}
+		if output, err := m.elfhost("audit", "list", "--agent", agent.name); err != nil || strings.Count(output, "ran]") != 1 ||
+			!strings.Contains(output, "notes.txt  [ran]  ("+agent.name+" in project)") {
+			t.Errorf("only the harmless call should be recorded as run: %v\n%s", err, output)
+		}
 		if left, _ := os.ReadDir(filepath.Join(m.home, ".elfhost", "sessions")); len(left) > 0 && agent.name != geminiCLI.name {
 			t.Errorf("the session's end left %v", left) // Gemini does not wait for that hook
 		}

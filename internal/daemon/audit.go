@@ -25,6 +25,7 @@ func (s *Server) withLog(handle func(context.Context, http.ResponseWriter, url.V
 		}
 		ctx, cancel := s.streamContext(r)
 		defer cancel()
+		s.applyMissedEvents(ctx)
 		_ = s.recordDenials(ctx) // watchDenials logs a failure, and tries again.
 		return handle(ctx, w, params)
 	}

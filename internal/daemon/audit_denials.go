@@ -13,6 +13,7 @@ import (
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/agent/agents"
 	"github.com/elfhost/elfhost/internal/agent/denials"
+	"github.com/elfhost/elfhost/internal/daemon/state/osuser"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -83,7 +84,7 @@ func (s *Server) recordDenials(ctx context.Context) error {
 func (s *Server) denialEvent(ctx context.Context, entry denials.Entry) audit.Event {
 	denial := entry.Take()
 	event := audit.Event{
-		Type: audit.HookDenied, Severity: audit.Warn,
+		Type: audit.HookDenied, Severity: audit.Warn, Agent: denial.Agent, User: osuser.Name(),
 		Details: map[string]string{denialDetail: entry.ID, "agent": denial.Agent, "denied_at": entry.Time.UTC().Format(time.RFC3339Nano)},
 		Message: cmp.Or(denial.Cause, "the cause was not kept"),
 	}
@@ -100,8 +101,11 @@ func (s *Server) denialEvent(ctx context.Context, entry denials.Entry) audit.Eve
 		event.Session, event.Tool = beginning.Session, beginning.Tool
 		return event
 	}
-	event.Session, event.Tool = request.Session, request.Tool
+	event.Session, event.Tool, event.Agent = request.Session, request.Tool, request.Agent
 	judgement, _ := s.gate.Policy().Judge(ctx, request.Call)
 	event.Effects, event.Decision.Watch = judgement.Effects, judgement.Watch
+	if event.Effects != nil {
+		event.Project = event.Effects.Workspace
+	}
 	return event
 }

@@ -31,6 +31,9 @@ func (s *Server) handleCheck(w http.ResponseWriter, r *http.Request) error {
 		return nil
 	}
 	request.Remote = callerOf(r).remote
+	if who := callerOf(r); !who.local {
+		request.User = who.name
+	}
 	return writeJSON(w, s.check(r.Context(), request))
 }
 
@@ -39,7 +42,13 @@ func readRequest(r *http.Request) (request elfhost.Request, err error) {
 	if err != nil {
 		return request, err
 	}
-	if err = strictjson.Decode(body, &request); err == nil {
+	var sent struct {
+		elfhost.Request
+		Agent any `json:"agent"` // A label, so one that is no text is ignored.
+	}
+	if err = strictjson.Decode(body, &sent); err == nil {
+		request = sent.Request
+		request.Agent, _ = sent.Agent.(string)
 		err = calls.CheckInput(body, request.Input)
 	}
 	if err != nil {

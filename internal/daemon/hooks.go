@@ -35,14 +35,14 @@ func (s *Server) handleHook(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-// applyMissedEvents starts and ends, in order, the sessions that did so while no daemon answered.
+// applyMissedEvents takes, in order, the events other than calls that came while no daemon answered.
 func (s *Server) applyMissedEvents(ctx context.Context) {
 	s.missedEvents.Lock()
 	defer s.missedEvents.Unlock()
 	entries, _ := hook.Missed(s.Dir).List()
 	for _, entry := range entries {
 		if _, err := s.answerEvent(ctx, entry.Take().Input); errors.Join(err, entry.Remove()) != nil {
-			s.Logger.Warn("a session's start or end was lost", "error", err)
+			s.Logger.Warn("an agent's event was lost", "error", err)
 		}
 	}
 }
@@ -61,6 +61,8 @@ func (s *Server) answerEvent(ctx context.Context, body []byte) ([]byte, error) {
 	switch payload.Kind() {
 	case agents.ToolCall:
 		return s.answerCall(ctx, agent, payload)
+	case agents.ToolRan:
+		s.recordRun(agent, payload)
 	case agents.SessionStart:
 		// A session starts again when it is resumed or compacted, and keeps its workspace.
 		return nil, s.sessions.Update(payload.Session, func(state *session.State) {
@@ -83,7 +85,7 @@ func (s *Server) answerCall(ctx context.Context, agent *agents.Agent, payload *a
 	if err != nil {
 		return nil, err
 	}
-	request.Mode = permission.BypassPermissions
+	request.ID, request.Mode = s.callIDs.before(payload), permission.BypassPermissions
 	request.CanAsk = request.CanAsk && s.config().Permission.Mode == ""
 	return agent.Answer(s.check(ctx, request)), nil
 }

@@ -2,7 +2,9 @@ package daemon
 
 import (
 	"net/http"
+	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
@@ -12,17 +14,27 @@ import (
 	"github.com/elfhost/elfhost/internal/daemon/api"
 )
 
+// A plugin can make up any number of rule names, and each would be a series for ever.
+const (
+	maxRuleLabels = 256
+	otherRules    = "other"
+)
+
 type metrics struct {
 	handler   http.Handler
 	checks    *prometheus.CounterVec
 	durations prometheus.Histogram
+
+	mu    sync.Mutex
+	rules map[string]bool // those that have a label of their own
 }
 
 func newMetrics(s *Server) *metrics {
 	m := &metrics{
+		rules: map[string]bool{"": true},
 		checks: prometheus.NewCounterVec(prometheus.CounterOpts{
-			Name: "elfhost_checks_total", Help: "Calls decided, by verdict and by the layer that settled them.",
-		}, []string{"verdict", "layer"}),
+			Name: "elfhost_checks_total", Help: "Calls decided, by verdict, the layer that settled them and the rule that objected.",
+		}, []string{"verdict", "layer", "rule"}),
 		durations: prometheus.NewHistogram(prometheus.HistogramOpts{
 			Name: "elfhost_check_duration_seconds", Help: "Time to decide a call, waits for a model or a person included.",
 			Buckets: prometheus.ExponentialBuckets(0.0001, 4, 12),
@@ -36,8 +48,18 @@ func newMetrics(s *Server) *metrics {
 }
 
 func (m *metrics) observe(decision elfhost.Decision, took time.Duration) {
-	m.checks.WithLabelValues(string(decision.Verdict), string(decision.Layer)).Inc()
+	m.checks.WithLabelValues(string(decision.Verdict), string(decision.Layer), m.ruleLabel(decision.Rule)).Inc()
 	m.durations.Observe(took.Seconds())
+}
+
+func (m *metrics) ruleLabel(rule string) string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if !m.rules[rule] && (len(m.rules) > maxRuleLabels || !utf8.ValidString(rule)) {
+		return otherRules
+	}
+	m.rules[rule] = true
+	return rule
 }
 
 func (m *metrics) serve(w http.ResponseWriter, r *http.Request) error {

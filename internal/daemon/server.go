@@ -48,6 +48,7 @@ type Server struct {
 	Options
 	gate     *elfhost.Gate
 	sessions *session.Store
+	callIDs  callIDs
 	metrics  *metrics
 	mux      *http.ServeMux
 
@@ -87,6 +88,7 @@ func Run(ctx context.Context, options Options, reloads <-chan os.Signal) (err er
 	}
 	defer func() { err = errors.Join(err, s.gate.Close()) }()
 	s.sessions = session.NewStore(s.Dir, s.gate.EndSession)
+	s.callIDs = newCallIDs()
 	s.metrics = newMetrics(s)
 	s.mux = s.newMux()
 	return s.serve(reloads)

@@ -72,7 +72,7 @@ func TestCheckAlwaysAnswersWithAVerdict(t *testing.T) {
 	if _, err := d.Client.Send(t.Context(), "POST", "/v1/check", make([]byte, strictjson.MaxBytes+1)); err == nil || !strings.Contains(err.Error(), "larger than") {
 		t.Errorf("an oversized request: %v", err)
 	}
-	socket.expect(t, "GET /metrics", "", 200, `elfhost_checks_total{layer="firewall",verdict="deny"} 7`)
+	socket.expect(t, "GET /metrics", "", 200, `elfhost_checks_total{layer="firewall",rule="secret.dotenv",verdict="deny"} 1`)
 	socket.expect(t, check, `{"tool":"mcp__fs__read_file","arguments":{"path":".env"}`+bypass+"}", 400, `must be in \"input\"`)
 	socket.expect(t, check, `{"tool":"mcp__clock__now","session":"a","workspace":"/p"`+bypass+"}", 200, `"pass"`)
 	socket.expect(t, check, `{"tool":"Write","input":{"file_path":"a","content":"\ud83d"},"workspace":"/p"`+bypass+"}", 200, `"pass"`)

@@ -17,6 +17,8 @@ type Agent struct {
 	Name string
 	// ToolEvent is the event that precedes a tool call.
 	ToolEvent string
+	// AfterEvents follow a call that ran.
+	AfterEvents []string
 	// Setup is nil for an agent that only runs another's hooks.
 	Setup func(Env) Setup
 

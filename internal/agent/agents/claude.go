@@ -10,7 +10,7 @@ import (
 
 // ClaudeCode is Anthropic's agent. Its names for tools are the gate's own.
 var ClaudeCode = &Agent{
-	Name: "claude-code", ToolEvent: preToolUse, Setup: claudeSetup,
+	Name: "claude-code", ToolEvent: preToolUse, AfterEvents: []string{"PostToolUse", "PostToolUseFailure"}, Setup: claudeSetup,
 	origin: claudeOrigin, synonyms: []synonym{{"Task", "Agent", ""}}, denial: claudeDenial, advice: claudeAdvice,
 	canAsk: true, // With nobody at the terminal, its question is a denial.
 }

@@ -16,6 +16,7 @@ type Kind int
 // The kinds of event.
 const (
 	ToolCall Kind = iota
+	ToolRan
 	SessionStart
 	SessionEnd
 	Ignored
@@ -30,6 +31,8 @@ type Payload struct {
 	Mode       string `json:"permission_mode"`
 	Tool       string `json:"tool_name"`
 	Input      any    `json:"tool_input"`
+	// CallID is the same before and after a call. Gemini has none.
+	CallID string `json:"tool_use_id"`
 	// Source says why a session starts: startup, resume, clear or compact.
 	Source    string `json:"source"`
 	Timestamp any    `json:"timestamp"`
@@ -95,7 +98,9 @@ func (p *Payload) Kind() Kind {
 		return SessionEnd
 	case "", "pretooluse", "beforetool":
 		return ToolCall
-	case "posttooluse", "posttoolusefailure", "aftertool", "permissionrequest", "permissiondenied":
+	case "posttooluse", "posttoolusefailure", "aftertool":
+		return ToolRan
+	case "permissionrequest", "permissiondenied":
 		return Ignored
 	}
 	if p.Tool != "" {

@@ -52,7 +52,7 @@ func EncodeAnswer(answer []byte) []byte {
 	return []byte(version + separator + string(answer) + separator)
 }
 
-// Missed is where hooks leave the starts and ends of sessions that no daemon took, each as a request's body.
+// Missed is where hooks leave the events other than calls that no daemon took, each as a request's body.
 func Missed(dir state.Dir) denials.Folder { return denials.Folder(dir.Join("missed")) }
 
 // exchange sends the event to the daemon, and returns its answer.

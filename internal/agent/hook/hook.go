@@ -28,6 +28,8 @@ const (
 	// startTimeout and endTimeout end before those that install sets, and before Codex's default second for an end.
 	startTimeout = 20 * time.Second
 	endTimeout   = 700 * time.Millisecond
+	// afterTimeout is short, since the agent waits and the report can as well be left on the disk.
+	afterTimeout = 200 * time.Millisecond
 	// saveTimeout keeps a stalled disk from holding a denial back until the agent runs the call.
 	saveTimeout = time.Second
 	// maxPayload is more than the daemon takes. What follows is read only to be dropped, up to maxDropped.
@@ -103,14 +105,20 @@ func (h *hook) run(stdin io.Reader) []byte {
 		}
 		return payload, err
 	})
-	switch {
-	case err != nil:
+	if err != nil {
 		return h.deny(fmt.Errorf("the hook's input did not arrive: %w", err))
-	case h.isSessionEvent("sessionend"):
+	}
+	switch eventName(h.event.Payload) {
+	case "sessionstart":
+		return h.notify(startTimeout, true)
+	case "sessionend":
 		h.daemon.Start = false
-		return h.notify(endTimeout)
-	case h.isSessionEvent("sessionstart"):
-		return h.notify(startTimeout)
+		return h.notify(endTimeout, true)
+	case "posttooluse", "posttoolusefailure", "aftertool":
+		var hasID bool
+		h.event.Payload, hasID = report(h.event.Payload)
+		h.daemon.Start = false
+		return h.notify(afterTimeout, hasID) // Without an ID it holds the call's input, which stays off the disk.
 	}
 	answer, err := within(time.Until(deadline), h.exchange)
 	if err != nil {
@@ -119,18 +127,12 @@ func (h *hook) run(stdin io.Reader) []byte {
 	return answer
 }
 
-// isSessionEvent recognises an event without parsing it. A model can put any text in a tool call,
-// but cannot take the key tool_name or toolName out of it.
-func (h *hook) isSessionEvent(name string) bool {
-	return !h.mentions(`"tool`) && bytes.Contains(bytes.ToLower(h.event.Payload), []byte(`"`+name+`"`))
-}
-
 func (h *hook) mentions(text string) bool { return bytes.Contains(h.event.Payload, []byte(text)) }
 
-// notify sends a session's start or end, which cannot be denied. If that fails, it waits for the daemon on the disk.
-func (h *hook) notify(limit time.Duration) []byte {
+// notify sends an event that cannot be denied. If that fails and keep is set, it waits for the daemon on the disk.
+func (h *hook) notify(limit time.Duration, keep bool) []byte {
 	answer, err := within(limit, h.exchange)
-	if err != nil {
+	if err != nil && keep {
 		h.save(Missed(h.daemon.Dir), denials.Denial{Input: h.event.encode()})
 	}
 	return answer

@@ -204,3 +204,32 @@ func TestInputThatNeverEnds(t *testing.T) {
 		}
 	})
 }
+
+func TestAfterACallNothingBlocksAndNoContentIsKept(t *testing.T) {
+	const rest = `"tool_input":{"a":["private\\",{"tool_use_id":"}"}]},"tool_response":"private \ud83d\", }"`
+	for _, stalled := range []bool{false, true} {
+		r := newRig(t)
+		if stalled {
+			r.serve(stall)
+		}
+		got := r.send("\uFEFF{\n"+rest+`, "hook_event_name" : "PostToolUse","tool_use_id":"t1"}`, "claude-code") +
+			r.send(`{"hook_event_name":"AfterTool",`+rest+`}`, "gemini-cli") +
+			r.send(`{"hook_event_name":"PostToolUse","tool_response":"`+strings.Repeat("x", maxPayload), "codex")
+		missed := r.saved(Missed(r.Dir))
+		if got != "" || len(missed) != 1 || !strings.HasSuffix(string(missed[0].Input), `{"hook_event_name":"PostToolUse","tool_use_id":"t1"}`) {
+			t.Errorf("printed %q, and left %q", got, missed)
+		}
+	}
+}
+
+func TestACallCannotPassForAReport(t *testing.T) {
+	for _, payload := range []string{
+		`{"tool_input":{"hook_event_name":"PostToolUse"},"hook_event_name":"PreToolUse"}`,
+		`{"toolName":"x","toolArgs":"\",\"hook_event_name\":\"PostToolUse\",\""}`,
+		`{"hook_event_name":"PostToolUse","hook_event_name":"PreToolUse"}`,
+	} {
+		if got := newRig(t).send(payload, "codex"); !strings.Contains(got, `"deny"`) {
+			t.Errorf("%s: got %q", payload, got)
+		}
+	}
+}

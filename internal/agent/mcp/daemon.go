@@ -54,7 +54,7 @@ func Guard(ctx context.Context, daemon client.Client, server Server, stdin io.Re
 		folders: newFolders(&policy.ToolAnalyser{Place: place}, server.Command[1:], cwd, place.Home, server.Workspace),
 		check: func(ctx context.Context, call sdk.Call) (bool, string) {
 			// The agent has prompted for the call already, unless config sets a mode.
-			decision, err := daemon.Check(ctx, elfhost.Request{Call: call, Session: session, Mode: permission.BypassPermissions})
+			decision, err := daemon.Check(ctx, elfhost.Request{Call: call, Session: session, Agent: "mcp", Mode: permission.BypassPermissions})
 			if err != nil {
 				return false, hook.Failure(err)
 			}

@@ -21,6 +21,9 @@ import (
 // stderr, and some run the call on any other failure, such as a binary that has been moved.
 const failClosed = " || { echo 'The elfhost hook failed to run. Ask the user to run: elfhost doctor' >&2; exit 2; }"
 
+// failOpen follows the hook that runs after a call, where a failure would hide the tool's result from the model.
+const failOpen = " || true"
+
 const smallName = "elfhost-hook"
 
 // Command is the hook as it is installed. Its place goes into flags, because a project can set a hook's environment.
@@ -72,7 +75,7 @@ func (c Command) line(agent string) (string, error) {
 // owns returns the words of a shell command that runs elfhost's hook for agent, and nil for any
 // other. It knows an older install, one from another folder and a plain hand-written one.
 func (c Command) owns(line, agent string) []string {
-	call, _, _ := strings.Cut(line, " || { echo ")
+	call, _, _ := strings.Cut(strings.TrimSuffix(line, failOpen), " || { echo ")
 	words, err := shell.Fields(call, func(name string) string {
 		if name == "HOME" {
 			return c.Home

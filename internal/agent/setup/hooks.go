@@ -18,6 +18,9 @@ const (
 	endTimeout   = 3 * time.Second
 )
 
+// afterTimeout is how long an agent waits for the hook that follows a call.
+const afterTimeout = 2 * time.Second
+
 // handler is one hook as all three agents write it: {"hooks": {EVENT: [{"hooks": [handler]}]}}.
 type handler struct {
 	Type      string `json:"type"`
@@ -80,7 +83,7 @@ func (h Hook) CoversAll() bool {
 
 // Events lists the events that elfhost hooks.
 func (s *Settings) Events() []string {
-	return []string{s.Agent.ToolEvent, "SessionStart", "SessionEnd"}
+	return append([]string{s.Agent.ToolEvent, "SessionStart", "SessionEnd"}, s.Agent.AfterEvents...)
 }
 
 // Install adds the hooks, or brings those that are there up to date.
@@ -97,6 +100,9 @@ func (s *Settings) Install() error {
 		{Type: "command", Command: line + failClosed, Timeout: int64(ToolTimeout / unit)},
 		{Type: "command", Command: line, Timeout: int64(startTimeout / unit)},
 		{Type: "command", Command: line, Timeout: int64(endTimeout / unit)},
+	}
+	for range s.Agent.AfterEvents {
+		handlers = append(handlers, handler{Type: "command", Command: line + failOpen, Timeout: int64(afterTimeout / unit)})
 	}
 	if s.Setup.OnFailure {
 		handlers[0].OnFailure = "block"

@@ -61,7 +61,7 @@ func (s *Settings) Diff() string {
 
 // Save writes what has changed, and has the firewall guard the settings for as long as they hold the hook.
 func (s *Settings) Save() error {
-	installed := slices.ContainsFunc(s.Hooks(), func(h Hook) bool { return h.Words != nil })
+	installed := s.installed()
 	guarded, err := hooked.Files(s.command.Dir)
 	// A hook that is saved without a usable state folder denies every call.
 	if installed {

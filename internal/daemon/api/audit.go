@@ -51,11 +51,17 @@ func AuditParams(q audit.Query) url.Values {
 	for _, t := range q.Types {
 		add("type", t, true)
 	}
+	for _, t := range q.Except {
+		add("except", t, true)
+	}
 	for _, s := range q.Severities {
 		add("severity", s, true)
 	}
-	add("session", q.Session, q.Session != "")
-	add("tool", q.Tool, q.Tool != "")
+	for name, value := range textFilters(&q) {
+		add(name, *value, *value != "")
+	}
+	add("loose", q.Loose, q.Loose)
+	add("handled", q.Handled, q.Handled != "")
 	add("verdict", q.Verdict, q.Verdict != "")
 	add("since", q.Since.Format(time.RFC3339Nano), !q.Since.IsZero())
 	add("until", q.Until.Format(time.RFC3339Nano), !q.Until.IsZero())
@@ -79,9 +85,18 @@ func ParseAuditQuery(params url.Values, now time.Time) (q audit.Query, err error
 	return q, nil
 }
 
+// textFilters are the parameters that take any text.
+func textFilters(q *audit.Query) map[string]*string {
+	return map[string]*string{"session": &q.Session, "tool": &q.Tool, "agent": &q.Agent, "rule": &q.Rule, "project": &q.Project, "text": &q.Text}
+}
+
 func setFilter(q *audit.Query, name, value string, now time.Time) (err error) {
 	if value == "" { // Most likely an unset variable, which must not select everything.
 		return errors.New("the value is empty")
+	}
+	if field := textFilters(q)[name]; field != nil {
+		*field = value
+		return nil
 	}
 	switch name {
 	case "type":
@@ -89,10 +104,13 @@ func setFilter(q *audit.Query, name, value string, now time.Time) (err error) {
 	case "severity":
 		q.Severities = append(q.Severities, splitList[audit.Severity](value)...)
 		err = among(q.Severities, audit.Info, audit.Warn, audit.Critical)
-	case "session":
-		q.Session = value
-	case "tool":
-		q.Tool = value
+	case "except":
+		q.Except = append(q.Except, splitList[audit.Type](value)...)
+	case "loose":
+		q.Loose, err = value == "true", among([]string{value}, "true", "false")
+	case "handled":
+		q.Handled = audit.Handling(value)
+		err = among([]audit.Handling{q.Handled}, audit.Passed, audit.Observed, audit.Asked, audit.Denied)
 	case "verdict":
 		q.Verdict = sdk.Verdict(value)
 		err = among([]sdk.Verdict{q.Verdict}, sdk.Pass, sdk.Advise, sdk.Ask, sdk.Deny)

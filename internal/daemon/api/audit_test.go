@@ -18,6 +18,7 @@ func TestAuditQueriesSurviveTheWire(t *testing.T) {
 	for _, want := range []audit.Query{{}, {
 		Types: []audit.Type{audit.Gap, "custom"}, Severities: []audit.Severity{audit.Warn}, Session: "a&b, c", Tool: "Bash",
 		Verdict: sdk.Deny, Since: at, Until: at.Add(time.Hour), After: 1, Before: 9, Tail: 3, Limit: 2, Newest: true,
+		Except: []audit.Type{audit.CallRan}, Agent: "codex", Rule: "git.*", Project: "/w", Text: "a b", Loose: true, Handled: audit.Asked,
 	}} {
 		got, err := api.ParseAuditQuery(api.AuditParams(want), time.Now())
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {

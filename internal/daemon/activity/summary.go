@@ -1,0 +1,98 @@
+package activity
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/elfhost/elfhost/audit"
+)
+
+// Counts sorts calls by how they were handled.
+type Counts struct {
+	Calls    int `json:"calls"`
+	Pass     int `json:"pass"`
+	Observed int `json:"observed"`
+	Ask      int `json:"ask"`
+	Deny     int `json:"deny"`
+	// Approved counts the asks that got a yes, and Ran the calls that their agent said it ran.
+	Approved int `json:"approved"`
+	Ran      int `json:"ran"`
+}
+
+// Add counts a call.
+func (c *Counts) Add(call *audit.Record, ran bool) {
+	c.Calls++
+	switch call.Handled() {
+	case audit.Passed:
+		c.Pass++
+	case audit.Observed:
+		c.Observed++
+	case audit.Denied:
+		c.Deny++
+	case audit.Asked:
+		if c.Ask++; ran || call.Type == audit.PermissionGranted {
+			c.Approved++
+		}
+	}
+	if ran {
+		c.Ran++
+	}
+}
+
+// Group is the calls of one rule, project or agent. Its name is empty if their records have none.
+type Group struct {
+	Name string `json:"name"`
+	Counts
+}
+
+// Groups counts calls by name.
+type Groups map[string]Group
+
+// Add counts a call under each name.
+func (g Groups) Add(call *audit.Record, ran bool, names ...string) {
+	for _, name := range names {
+		group := Group{name, g[name].Counts}
+		group.Add(call, ran)
+		g[name] = group
+	}
+}
+
+// Sorted puts the group with the most stops first.
+func (g Groups) Sorted() []Group {
+	return slices.SortedFunc(maps.Values(g), func(a, b Group) int {
+		return cmp.Or((b.Ask+b.Deny)-(a.Ask+a.Deny), b.Calls-a.Calls, cmp.Compare(a.Name, b.Name))
+	})
+}
+
+// Summary is the totals of some calls. A call counts under each rule that objected to it.
+type Summary struct {
+	// First and Last are the times of the first and last call.
+	First    time.Time `json:"first,omitzero"`
+	Last     time.Time `json:"last,omitzero"`
+	Total    Counts    `json:"total"`
+	Rules    []Group   `json:"rules"`
+	Projects []Group   `json:"projects"`
+	Agents   []Group   `json:"agents"`
+}
+
+// Sum counts the calls that q selects. With an error, it has counted those that it could read.
+func Sum(ctx context.Context, log Log, q audit.Query) (s Summary, firstErr error) {
+	runs, rules, projects, agents := NewRuns(log), Groups{}, Groups{}, Groups{}
+	q.Brief, q.Except = true, []audit.Type{audit.CallRan}
+	for call, err := range log.List(ctx, q) {
+		if firstErr = cmp.Or(firstErr, err); call.Decision == nil {
+			continue
+		}
+		ran := runs.Ran(ctx, &call)
+		s.First, s.Last = cmp.Or(s.First, call.Time), call.Time
+		s.Total.Add(&call, ran)
+		rules.Add(&call, ran, call.Rules()...)
+		projects.Add(&call, ran, call.Project)
+		agents.Add(&call, ran, call.Agent)
+	}
+	s.Rules, s.Projects, s.Agents = rules.Sorted(), projects.Sorted(), agents.Sorted()
+	return s, cmp.Or(firstErr, runs.Err())
+}
