@@ -101,7 +101,7 @@ func (s *Server) denialEvent(ctx context.Context, entry denials.Entry) audit.Eve
 		event.Session, event.Tool = beginning.Session, beginning.Tool
 		return event
 	}
-	event.Session, event.Tool, event.Agent = request.Session, request.Tool, request.Agent
+	event.Session, event.Tool, event.Agent = request.Session, request.Tool, agent.Name
 	judgement, _ := s.gate.Policy().Judge(ctx, request.Call)
 	event.Effects, event.Decision.Watch = judgement.Effects, judgement.Watch
 	if event.Effects != nil {

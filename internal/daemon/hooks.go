@@ -85,7 +85,8 @@ func (s *Server) answerCall(ctx context.Context, agent *agents.Agent, payload *a
 	if err != nil {
 		return nil, err
 	}
-	request.ID, request.Mode = s.callIDs.before(payload), permission.BypassPermissions
+	request.Agent, request.ID = agent.Name, s.callIDs.before(payload)
+	request.Mode = permission.BypassPermissions
 	request.CanAsk = request.CanAsk && s.config().Permission.Mode == ""
 	return agent.Answer(s.check(ctx, request)), nil
 }

@@ -39,7 +39,7 @@ func (a *Agent) Translate(p *Payload, workspace string) (request elfhost.Request
 	if a.adjust != nil {
 		err = a.adjust(&call, p)
 	}
-	return elfhost.Request{Call: call, Session: p.Session, Agent: a.Name, CanAsk: a.canAsk, Safe: tools.SafeIn(a.Name, call.Tool)}, err
+	return elfhost.Request{Call: call, Session: p.Session, CanAsk: a.canAsk, Safe: tools.SafeIn(a.Name, call.Tool)}, err
 }
 
 // text returns an argument that is a string, or nothing.

@@ -62,9 +62,11 @@ func (g Groups) Add(call *audit.Record, ran bool, names ...string) {
 
 // Sorted puts the group with the most stops first.
 func (g Groups) Sorted() []Group {
-	return slices.SortedFunc(maps.Values(g), func(a, b Group) int {
+	groups := slices.AppendSeq([]Group{}, maps.Values(g))
+	slices.SortFunc(groups, func(a, b Group) int {
 		return cmp.Or((b.Ask+b.Deny)-(a.Ask+a.Deny), b.Calls-a.Calls, cmp.Compare(a.Name, b.Name))
 	})
+	return groups
 }
 
 // Summary is the totals of some calls. A call counts under each rule that objected to it.
