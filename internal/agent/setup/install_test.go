@@ -75,9 +75,9 @@ func (u *user) uninstall() string {
 
 func TestFreshInstall(t *testing.T) {
 	for agent, want := range map[*agents.Agent]string{
-		agents.ClaudeCode: "PreToolUse 330 block, SessionStart 30 <nil>, SessionEnd 3 <nil>, ",
-		agents.Codex:      "PreToolUse 330 block, SessionStart 30 <nil>, SessionEnd 3 <nil>, ",
-		agents.GeminiCLI:  "BeforeTool 330000 <nil>, SessionStart 30000 <nil>, SessionEnd 3000 <nil>, ",
+		agents.ClaudeCode: "PreToolUse 330 block, SessionStart 30 <nil>, SessionEnd 3 <nil>, PostToolUse 2 <nil>, PostToolUseFailure 2 <nil>, ",
+		agents.Codex:      "PreToolUse 330 block, SessionStart 30 <nil>, SessionEnd 3 <nil>, PostToolUse 2 <nil>, ",
+		agents.GeminiCLI:  "BeforeTool 330000 <nil>, SessionStart 30000 <nil>, SessionEnd 3000 <nil>, AfterTool 2000 <nil>, ",
 	} {
 		u := newUser(t, agent, "")
 		if text := u.install(); !json.Valid([]byte(text)) {
@@ -118,7 +118,7 @@ func TestInstallAndUninstallLoseNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			u := newUser(t, agents.GeminiCLI, original)
 			once := u.install()
-			if strings.Count(once, "--dir") != 3 || strings.Contains(original, "\r") && strings.Count(once, "\r\n") != strings.Count(once, "\n") {
+			if strings.Count(once, "--dir") != 4 || strings.Contains(original, "\r") && strings.Count(once, "\r\n") != strings.Count(once, "\n") {
 				t.Errorf("installed:\n%s", once)
 			}
 			again := u.open()
