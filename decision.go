@@ -14,7 +14,7 @@ type Call = sdk.Call
 // Request is a call and who is making it.
 type Request struct {
 	Call
-	// Session scopes what is remembered: "allow for session", "always" and the guardian's cache.
+	// Session scopes what is remembered: plugins' labels, "allow for session", "always" and the guardian's cache.
 	Session string `json:"session,omitempty"`
 	// Mode is the permission mode. It can tighten a mode set in config, never loosen it.
 	Mode permission.Mode `json:"mode,omitempty"`

@@ -7,6 +7,7 @@ import (
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/guardian"
 	"github.com/elfhost/elfhost/internal/approve/inbound"
+	"github.com/elfhost/elfhost/internal/daemon/session"
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/policy/exception"
 	"github.com/elfhost/elfhost/internal/policy/judge"
@@ -18,6 +19,7 @@ import (
 // safe for concurrent use. Make one with [Open].
 type Gate struct {
 	policy      *policy.Store // the firewall and the guardian, as the state folder configures them
+	labels      *session.Labels
 	permissions *permission.Manager
 	roles       *permission.Roles
 	limiter     *inbound.Limiter
@@ -38,16 +40,16 @@ func (g *Gate) Check(ctx context.Context, request Request) Decision {
 	g.calls.RLock()
 	defer g.calls.RUnlock()
 	c := check{Request: request}
-	decision := g.decide(ctx, &c)
+	judgement, rules := g.judgeInSession(ctx, &c)
+	c.firewall = judgement
+	decision := g.leaveLabels(&c, g.decide(ctx, &c, rules))
+	g.policy.Shadows.Add(rules.Rules, c.Call, judgement, c.Session, decision.letsThrough())
 	g.Record(c.event(decision))
 	return decision
 }
 
-// decide runs the layers in order. The first to deny ends the call.
-func (g *Gate) decide(ctx context.Context, c *check) Decision {
-	var rules *policy.Generation
-	c.firewall, rules = g.policy.Judge(ctx, c.Call)
-	g.policy.Shadows.Add(rules.Rules, c.Call, c.firewall, c.Session)
+// decide takes a call that the firewall has judged through the layers in order. The first to deny ends it.
+func (g *Gate) decide(ctx context.Context, c *check, rules *policy.Generation) Decision {
 	c.firewall.UseOnce(exception.OnceIn(rules.Loader.Dir))
 	if c.firewall.Verdict == sdk.Deny {
 		return c.byFirewall()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/approve/inbound"
+	"github.com/elfhost/elfhost/internal/daemon/session"
 	"github.com/elfhost/elfhost/internal/daemon/state"
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/policy/config"
@@ -58,6 +59,7 @@ func (g *Gate) openParts(ctx context.Context, place state.Place, logger hclog.Lo
 	if g.roles, err = permission.OpenRoles(place.Dir.Users(), g.audit); err != nil {
 		return err
 	}
+	g.labels = session.NewLabels(place.Dir.Join("labels"), logger)
 	parseReply := func(ctx context.Context, text string) sdk.Reply { return g.policy.ParseReply(ctx, text) }
 	g.permissions = permission.NewManager(permission.Options{ParseReply: parseReply, Roles: g.roles, Audit: g.audit, Logger: logger})
 	g.policy, err = policy.Open(ctx, policy.Options{Place: place, Logger: logger, Audit: g.audit, Replies: true}, g.apply)
@@ -89,9 +91,11 @@ func (g *Gate) Policy() *policy.Store { return g.policy }
 // Record adds an event of the caller's own to the audit log.
 func (g *Gate) Record(event audit.Event) { g.audit.Record(event) }
 
-// EndSession forgets what was allowed for a session, and denies what it has pending.
+// EndSession forgets a session's labels and what was allowed for it, and denies what it has pending.
 func (g *Gate) EndSession(session string) {
 	g.permissions.EndSession(session)
+	g.labels.End(session)
+	g.policy.Shadows.EndSession(session)
 	g.policy.Current().Guardian.EndSession(session)
 }
 

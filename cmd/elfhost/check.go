@@ -122,6 +122,9 @@ func printExplanation(p *printer, e judge.Explanation) {
 	for _, said := range e.Answers {
 		rows = append(rows, []string{"", said.Plugin, string(said.Verdict), said.Rule, said.Reason, said.Note})
 	}
+	for _, label := range e.Labels {
+		rows = append(rows, []string{"", "", "label", "", label, ""})
+	}
 	p.table(rows...)
 	if e.Config != "" {
 		p.text("\nTo allow this call, run `elfhost allow last` after it is stopped, or add to config.toml:\n" + e.Config)

@@ -10,6 +10,7 @@ import (
 	"github.com/elfhost/elfhost/internal/plugin/calls"
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/policy/judge"
+	"github.com/elfhost/elfhost/internal/policy/label"
 	"github.com/elfhost/elfhost/internal/text/plain"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -27,6 +28,7 @@ func checkLines(c *cli.Context, rules *policy.Generation, workspace string) erro
 	p, inJSON := newPrinter(c), c.Bool("json") || c.Bool("jsonl")
 	rows, counts := [][]string{{"LINE", "VERDICT", "CALL", "RULE"}}, map[sdk.Verdict]int{}
 	var firstFault error
+	sessions := map[string]label.Set{}
 	for line, err := range calls.Read(input, workspace) {
 		var j judge.Judgement
 		summary := calls.Summary(line.Call)
@@ -34,7 +36,10 @@ func checkLines(c *cli.Context, rules *policy.Generation, workspace string) erro
 			j, summary = judge.Refuse(err), err.Error()
 			firstFault = cmp.Or(firstFault, fmt.Errorf("line %d: %w", line.Number, err))
 		} else {
-			j = rules.Judge(c.Context, line.Call)
+			var labels label.Set
+			if j, labels = rules.JudgeNext(c.Context, line.Call, sessions[line.Session]); line.Session != "" && labels != nil {
+				sessions[line.Session] = labels
+			}
 		}
 		counts[j.Verdict]++
 		if !inJSON && !c.Bool("explain") {

@@ -8,6 +8,7 @@ import (
 	"github.com/elfhost/elfhost/internal/agent/scan"
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/policy/judge"
+	"github.com/elfhost/elfhost/internal/policy/label"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -32,9 +33,12 @@ func scanCommand() *cli.Command {
 
 func runScan(c *cli.Context, rules *policy.Generation) error {
 	progress := newProgressLine(c)
+	var labels label.Set
 	scanner := scan.Scanner{
+		Begin: func() { labels = nil },
 		Judge: func(ctx context.Context, call sdk.Call) (sdk.Finding, *sdk.Effects) {
-			j := rules.Judge(ctx, call)
+			var j judge.Judgement
+			j, labels = rules.JudgeNext(ctx, call, labels)
 			return judge.Strictest(j.Findings).Finding, j.Effects // What would be stopped does not depend on whether it is yet.
 		},
 		Progress: func(done, total int64, calls int) {

@@ -286,7 +286,7 @@ func TestAShadowReleaseDisplacesNothing(t *testing.T) {
 	n.take(t, release.Release{Sequence: 2, Plugins: n.deniers("2")})
 	call := n.Call("Read", "file_path", "a.kdbx")
 	j, g := n.Judge(t.Context(), call)
-	n.Shadows.Add(g.Rules, call, j, "")
+	n.Shadows.Add(g.Rules, call, j, "", true)
 	if j.Rule != "acme.2" || len(j.Findings) != 1 {
 		t.Errorf("enforced %v", j.Findings)
 	}

@@ -17,7 +17,7 @@ import (
 // judge does what the gate does with a call.
 func (o *operator) judge(command string) sdk.Verdict {
 	judgement, rules := o.Judge(o.t.Context(), o.Bash(command))
-	o.Shadows.Add(rules.Rules, o.Bash(command), judgement, "session")
+	o.Shadows.Add(rules.Rules, o.Bash(command), judgement, "session", true)
 	return judgement.Verdict
 }
 

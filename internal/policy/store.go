@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/elfhost/elfhost/host"
+	"github.com/elfhost/elfhost/internal/daemon/session"
 	"github.com/elfhost/elfhost/internal/fleet/release"
 	"github.com/elfhost/elfhost/internal/policy/config"
 	"github.com/elfhost/elfhost/internal/policy/judge"
@@ -67,7 +68,8 @@ func Open(ctx context.Context, options Options, apply func(*config.Config)) (*St
 		return nil, err
 	}
 	options.Logger = cmp.Or(options.Logger, hclog.NewNullLogger())
-	s := &Store{Shadows: shadow.NewQueue(options.Audit), options: options, apply: apply, history: history, replaced: make(chan struct{})}
+	shadowLabels := session.NewLabels(options.Dir.Join("shadow-labels"), options.Logger)
+	s := &Store{Shadows: shadow.NewQueue(options.Audit, shadowLabels), options: options, apply: apply, history: history, replaced: make(chan struct{})}
 	s.open, s.stop = context.WithCancelCause(context.WithoutCancel(ctx))
 	if err := s.Refresh(ctx); s.current == nil {
 		return nil, err

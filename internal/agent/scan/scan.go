@@ -18,6 +18,8 @@ type Scanner struct {
 	// Judge returns the finding that decides a call, or one whose verdict is Pass, and the call's
 	// effects, which show what in it is a password.
 	Judge func(ctx context.Context, call sdk.Call) (sdk.Finding, *sdk.Effects)
+	// Begin, if set, is called before each transcript, which is one session.
+	Begin func()
 	// Progress is told, after each line, about how many of all the bytes have been read.
 	Progress func(done, total int64, calls int)
 	// Examples is how many calls to keep for each rule.
@@ -46,6 +48,9 @@ func (s Scanner) scanFile(ctx context.Context, path string, report *Report, adva
 		return
 	}
 	defer func() { _ = file.Close() }()
+	if s.Begin != nil {
+		s.Begin()
+	}
 	session := transcript{requested: map[string]bool{}}
 	for line, err := range textfile.Lines(file, strictjson.MaxBytes) {
 		var calls []sdk.Call

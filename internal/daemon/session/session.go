@@ -2,26 +2,16 @@
 package session
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
 
-	"github.com/go-json-experiment/json"
-	"github.com/natefinch/atomic"
-
 	"github.com/elfhost/elfhost/internal/daemon/state"
 )
 
-const (
-	// maxSessions bounds the files, as an agent that is killed never ends its session.
-	maxSessions = 1000
-	version     = 1
-)
+// maxSessions bounds the files, as an agent that is killed never ends its session.
+const maxSessions = 1000
 
 // State is the part of a session that outlives the daemon. It is empty for a session that is not known.
 type State struct {
@@ -30,7 +20,7 @@ type State struct {
 }
 
 type record struct {
-	Version int `json:"version"`
+	header
 	State
 }
 
@@ -43,22 +33,16 @@ type Store struct {
 }
 
 // NewStore returns a state folder's sessions. When one ends, forget drops what the gate holds of
-// it in memory: its approvals, and the guardian's cached reviews.
+// it: its labels, its approvals and the guardian's cached reviews.
 func NewStore(dir state.Dir, forget func(id string)) *Store {
 	return &Store{folder: dir.Join("sessions"), forget: forget}
 }
 
 // Get returns a session's state.
 func (s *Store) Get(id string) (State, error) {
-	data, err := os.ReadFile(s.file(id))
-	if errors.Is(err, fs.ErrNotExist) {
-		return State{}, nil
-	} else if err != nil {
-		return State{}, err
-	}
 	var stored record
-	if json.Unmarshal(data, &stored) != nil || stored.Version != version {
-		return State{}, fmt.Errorf("%s is damaged or from a newer elfhost: delete it", s.file(id))
+	if err := load(fileOf(s.folder, id), &stored); err != nil {
+		return State{}, err
 	}
 	return stored.State, nil
 }
@@ -72,12 +56,8 @@ func (s *Store) Update(id string, change func(*State)) error {
 		return err
 	}
 	change(&current)
-	data, err := json.Marshal(record{version, current})
-	if err = errors.Join(err, os.MkdirAll(s.folder, 0o700)); err != nil {
-		return err
-	}
 	defer s.evict()
-	return atomic.WriteFile(s.file(id), bytes.NewReader(data))
+	return save(fileOf(s.folder, id), record{header{version}, current})
 }
 
 // End forgets everything about a session, and denies what it has pending.
@@ -85,12 +65,7 @@ func (s *Store) End(id string) {
 	s.forget(id)
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	_ = os.Remove(s.file(id)) // A file that stays is evicted in its turn.
-}
-
-func (s *Store) file(id string) string {
-	hash := sha256.Sum256([]byte(id))
-	return filepath.Join(s.folder, fmt.Sprintf("%x.json", hash[:16]))
+	_ = os.Remove(fileOf(s.folder, id)) // A file that stays is evicted in its turn.
 }
 
 // evict removes the file that was saved longest ago, if there are too many.

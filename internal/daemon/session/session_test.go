@@ -49,13 +49,13 @@ func TestEndForgetsEverything(t *testing.T) {
 func TestOldestSessionIsEvicted(t *testing.T) {
 	s := newStore(t)
 	for i := range maxSessions - 1 {
-		file := s.file(strconv.Itoa(i))
+		file := fileOf(s.folder, strconv.Itoa(i))
 		gatetest.Must(t, errors.Join(os.WriteFile(file, nil, 0o600), os.Chtimes(file, time.Time{}, time.Unix(int64(i+1), 0))))
 	}
 	for _, id := range []string{"fits", "one too many"} {
 		gatetest.Must(t, s.Update(id, inW))
 		entries, _ := os.ReadDir(s.folder)
-		if _, err := os.Stat(s.file("0")); len(entries) != maxSessions || (err == nil) != (id == "fits") {
+		if _, err := os.Stat(fileOf(s.folder, "0")); len(entries) != maxSessions || (err == nil) != (id == "fits") {
 			t.Errorf("%s: %d files, and for the oldest: %v", id, len(entries), err)
 		}
 	}

@@ -21,6 +21,8 @@ type Line struct {
 	Number int
 	Text   []byte
 	Call   sdk.Call
+	// Session, if not empty, ties the call to earlier lines, whose labels it carries.
+	Session string
 }
 
 // Read yields a call or an error for each line that is not blank. A call that names no
@@ -30,7 +32,12 @@ func Read(r io.Reader, workspace string) iter.Seq2[Line, error] {
 		for text, err := range textfile.Lines(r, strictjson.MaxBytes) {
 			line := Line{Number: text.Number, Text: text.Text}
 			if err == nil {
-				err = strictjson.Decode(text.Text, &line.Call)
+				var read struct {
+					sdk.Call
+					Session string `json:"session"`
+				}
+				err = strictjson.Decode(text.Text, &read)
+				line.Call, line.Session = read.Call, read.Session
 			}
 			if err == nil {
 				err = CheckInput(text.Text, line.Call.Input)

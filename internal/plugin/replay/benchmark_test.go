@@ -38,7 +38,7 @@ func BenchmarkReplay(b *testing.B) {
 		for range workers {
 			callers.Go(func() error {
 				for i := range count / workers {
-					trial.Compare(b.Context(), rules.Judge(b.Context(), calls[i%len(calls)]), nil)
+					trial.Compare(b.Context(), rules.Judge(b.Context(), calls[i%len(calls)]), nil, nil)
 				}
 				return nil
 			})

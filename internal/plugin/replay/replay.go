@@ -51,9 +51,15 @@ func Run(ctx context.Context, rules *judge.Rules, wasm []byte, source Source, op
 	// Calls are judged side by side and counted in order, so that a report is the same every time.
 	window := make(chan chan judged, 2*runtime.GOMAXPROCS(0))
 	var counting sync.WaitGroup
+	var sessions histories
 	counting.Go(func() {
 		for next := range window {
-			if report.count(<-next); options.Progress != nil {
+			j := <-next
+			if now := sessions.of(j.item.Session); now != j.before { // An earlier call has left a label since.
+				j = replayItem(ctx, rules, trial, j.item, now)
+			}
+			sessions.add(j.item.Session, j.left)
+			if report.count(j); options.Progress != nil {
 				options.Progress(report)
 			}
 		}
@@ -64,7 +70,7 @@ func Run(ctx context.Context, rules *judge.Rules, wasm []byte, source Source, op
 		}
 		result := make(chan judged, 1)
 		window <- result
-		go func() { result <- replayItem(ctx, rules, trial, item) }()
+		go func() { result <- replayItem(ctx, rules, trial, item, sessions.of(item.Session)) }()
 	}
 	close(window)
 	counting.Wait()
@@ -77,17 +83,22 @@ type judged struct {
 	example Example
 	outcome *Outcome
 	caveats []string
+	// before is the labels that item was judged with, and left those that it leaves.
+	item   Item
+	before *history
+	left   history
 }
 
-func replayItem(ctx context.Context, rules *judge.Rules, trial *Trial, item Item) judged {
-	result := judged{example: Example{Where: item.Where}}
+func replayItem(ctx context.Context, rules *judge.Rules, trial *Trial, item Item, before *history) judged {
+	result := judged{item: item, before: before, example: Example{Where: item.Where}}
 	var live judge.Judgement
 	switch {
 	case item.Fault != nil:
 		result.example.Reason, result.caveats = item.Fault.Error(), []string{causeUnreadable}
 		return result
 	case item.Call != nil:
-		live = rules.Judge(ctx, *item.Call)
+		item.Call.Labels = before.live.All()
+		live, result.left.live = rules.JudgeNext(ctx, *item.Call, before.live)
 	case item.Record.Effects != nil:
 		live = rules.JudgeEffects(ctx, item.Record.Effects, rules.Plugins.Enforced(sdk.KindFirewall)...)
 		result.caveats = inexactness(item.Record, live, trial)
@@ -96,7 +107,14 @@ func replayItem(ctx context.Context, rules *judge.Rules, trial *Trial, item Item
 		result.example.Reason, result.caveats = live.Reason, []string{causeNoEffects}
 		return result
 	}
-	result.outcome = new(trial.Compare(ctx, live, item.Call))
+	outcome, left := trial.Compare(ctx, live, item.Call, before.trial)
+	verdict := live.Verdict
+	if item.Record != nil && item.Record.Decision != nil {
+		verdict = item.Record.Decision.Verdict
+	}
+	if result.outcome = &outcome; verdict != sdk.Deny {
+		result.left.trial = left
+	}
 	if result.outcome.Before.Verdict != result.outcome.After.Verdict || len(result.caveats) > 0 {
 		result.example.Call = calls.MaskedSummary(live.Effects)
 	}

@@ -16,21 +16,30 @@ type Source iter.Seq2[Item, error]
 
 // Item is a call that has been recorded, one that is yet to be analysed, or a fault where one should be.
 type Item struct {
-	Where  string
-	Record *audit.Record
-	Call   *sdk.Call
-	Fault  error
+	Where   string
+	Session string
+	Record  *audit.Record
+	Call    *sdk.Call
+	Fault   error
 }
 
 // Log is the source for the calls among audit records.
 func Log(records iter.Seq2[audit.Record, error]) Source {
 	return func(yield func(Item, error) bool) {
 		for record, err := range records {
-			if (err != nil || isCall(&record)) && !yield(Item{Where: WhereIs(&record), Record: &record}, err) {
+			if (err != nil || isCall(&record)) && !yield(recorded(&record), err) {
 				return
 			}
 		}
 	}
+}
+
+func recorded(record *audit.Record) Item {
+	item := Item{Where: WhereIs(record), Record: record}
+	if record.Session != "" {
+		item.Session = record.Node + " " + record.Session
+	}
+	return item
 }
 
 func isCall(record *audit.Record) bool { return record.Effects != nil || record.Decision != nil }
@@ -48,10 +57,10 @@ func WhereIs(record *audit.Record) string {
 func Lines(r io.Reader, workspace string) Source {
 	return func(yield func(Item, error) bool) {
 		for line, err := range calls.Read(r, workspace) {
-			item := Item{Where: fmt.Sprint("line ", line.Number), Call: &line.Call, Fault: err}
+			item := Item{Where: fmt.Sprint("line ", line.Number), Session: line.Session, Call: &line.Call, Fault: err}
 			if line.Call.Input == nil {
 				if record, err := audit.Parse(line.Text); err == nil {
-					item = Item{Where: WhereIs(&record), Record: &record}
+					item = recorded(&record)
 				} else if item.Fault == nil && line.Call.Tool == "" {
 					item.Fault = errors.New(`a call needs "tool" and "input"`)
 				}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/policy/judge"
+	"github.com/elfhost/elfhost/internal/policy/label"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -53,17 +54,24 @@ func NewTrial(rules *judge.Rules, plugin *judge.Plugin) (*Trial, error) {
 
 // Compare returns the outcome for a call that the rules in force judged so. If the call itself is
 // no longer known, it is nil, and the plugin gets the effects that those rules got.
-func (t *Trial) Compare(ctx context.Context, live judge.Judgement, call *sdk.Call) Outcome {
+// held is the trial's labels on the call's session, and left is what to add to them if the call is let through.
+func (t *Trial) Compare(ctx context.Context, live judge.Judgement, call *sdk.Call, held label.Set) (outcome Outcome, left label.Set) {
 	isOwn := func(finding audit.Finding) bool { return finding.Plugin == t.plugin.Name }
 	findings := slices.Clone(live.Findings)
+	var with judge.Judgement
 	switch {
 	case call != nil && (t.watchesOtherNames || t.hasOtherPrograms):
-		findings = t.with.Judge(ctx, *call).Findings
+		again := *call
+		again.Labels = t.visible(call.Labels, held)
+		with, findings = t.with.Judge(ctx, again), nil
 	case live.Effects != nil:
-		own := t.with.JudgeEffects(ctx, live.Effects, t.plugin).Findings
-		findings = append(slices.DeleteFunc(findings, isOwn), own...)
+		effects := *live.Effects
+		effects.Labels = t.visible(effects.Labels, held)
+		with, findings = t.with.JudgeEffects(ctx, &effects, t.plugin), slices.DeleteFunc(findings, isOwn)
 	}
-	outcome := Outcome{Before: judge.Strictest(live.Findings), After: judge.Strictest(findings)}
+	with.Fit(held)
+	findings = append(findings, with.Findings...)
+	outcome = Outcome{Before: judge.Strictest(live.Findings), After: judge.Strictest(findings)}
 	outcome.Own = judge.Strictest(slices.DeleteFunc(findings, func(finding audit.Finding) bool { return !isOwn(finding) }))
-	return outcome
+	return outcome, t.left(live, with)
 }

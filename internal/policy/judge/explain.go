@@ -19,6 +19,8 @@ type Explanation struct {
 	Words   []string     `json:"words"`
 	// Answers holds each finding as its plugin gave it, or a pass for a plugin with none.
 	Answers []NotedFinding `json:"answers"`
+	// Labels are those that the call leaves on its session if it is let through.
+	Labels []string `json:"labels,omitempty"`
 	// Config is the narrowest TOML that would let the call pass. Note qualifies it, or says why there is none.
 	Config string `json:"config,omitempty"`
 	Note   string `json:"note,omitempty"`
@@ -32,7 +34,7 @@ type NotedFinding struct {
 
 // Explain lays out a judgement.
 func (j *Judgement) Explain() Explanation {
-	e := Explanation{Effects: j.Effects}
+	e := Explanation{Effects: j.Effects, Labels: j.Labels().All()}
 	if exception.Stops(j.Verdict) {
 		fix := exception.Live(j.Effects).Fix(j.Findings, cmp.Or(j.config, &config.Config{}))
 		e.Config, e.Note = fix.TOML, cmp.Or(fix.None, fix.Note)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/internal/daemon/session"
 	"github.com/elfhost/elfhost/internal/plugin/calls"
 	"github.com/elfhost/elfhost/internal/plugin/replay"
 	"github.com/elfhost/elfhost/internal/policy/judge"
@@ -27,7 +28,9 @@ const (
 
 // Queue carries live calls to the one goroutine that runs shadow plugins.
 type Queue struct {
-	audit  audit.Sink
+	audit audit.Sink
+	// labels are apart from the enforced plugins', which never see them.
+	labels *session.Labels
 	calls  chan queued
 	missed atomic.Int64
 }
@@ -36,15 +39,19 @@ type queued struct {
 	call    sdk.Call
 	live    judge.Judgement
 	session string
+	// through says that the call was let through, and ended that this is no call but the session's end.
+	through, ended bool
 	// reached, if set, makes this no call but a mark in the queue.
 	reached chan struct{}
 }
 
 // NewQueue returns a queue whose verdicts go to sink.
-func NewQueue(sink audit.Sink) *Queue { return &Queue{audit: sink, calls: make(chan queued, backlog)} }
+func NewQueue(sink audit.Sink, labels *session.Labels) *Queue {
+	return &Queue{audit: sink, labels: labels, calls: make(chan queued, backlog)}
+}
 
 // Add queues a call that the rules have judged, if they have a shadow plugin. It never waits.
-func (q *Queue) Add(rules *judge.Rules, call sdk.Call, live judge.Judgement, session string) {
+func (q *Queue) Add(rules *judge.Rules, call sdk.Call, live judge.Judgement, session string, letThrough bool) {
 	if live.Effects == nil || !slices.ContainsFunc(rules.Plugins, func(p *judge.Plugin) bool { return p.Shadow }) {
 		return
 	}
@@ -52,9 +59,18 @@ func (q *Queue) Add(rules *judge.Rules, call sdk.Call, live judge.Judgement, ses
 	call.Input, _ = cloneJSON(call.Input).(map[string]any)
 	call.Touches = slices.Clone(call.Touches)
 	select {
-	case q.calls <- queued{call: call, live: live, session: session}:
+	case q.calls <- queued{call: call, live: live, session: session, through: letThrough}:
 	default:
 		q.missed.Add(1)
+	}
+}
+
+// EndSession forgets a session's labels now, and again after those of its calls that still wait.
+func (q *Queue) EndSession(session string) {
+	q.labels.End(session)
+	select {
+	case q.calls <- queued{session: session, ended: true}:
+	default:
 	}
 }
 
@@ -84,6 +100,10 @@ func (q *Queue) Run(ctx context.Context, acquire func() (rules *judge.Rules, rel
 		case next := <-q.calls:
 			if next.reached != nil {
 				close(next.reached)
+				continue
+			}
+			if next.ended {
+				q.labels.End(next.session)
 				continue
 			}
 			rules, release := acquire()
@@ -129,12 +149,17 @@ func (q *Queue) judge(ctx context.Context, t *trial, next queued, missed int) {
 		record(Verdict{Missed: missed})
 	}
 	start, summary := time.Now(), calls.MaskedSummary(next.live.Effects)
-	if start.Before(t.restsUntil) {
+	held, err := q.labels.Get(next.session)
+	if err != nil || start.Before(t.restsUntil) {
 		record(Verdict{Call: summary, Missed: 1})
 		return
 	}
-	outcome := t.Compare(ctx, next.live, &next.call)
+	outcome, left := t.Compare(ctx, next.live, &next.call, held)
 	if ctx.Err() != nil {
+		return
+	}
+	if next.through && q.labels.Leave(next.session, left) != nil {
+		record(Verdict{Call: summary, Missed: 1})
 		return
 	}
 	if outcome.Own.Rule == judge.RulePluginFailed {

@@ -60,7 +60,7 @@ func ReadVerdict(event audit.Event) Verdict {
 	return v
 }
 
-const causeMissed = "the shadow plugin was behind, or resting after a failure"
+const causeMissed = "the shadow plugin was behind, or resting after a failure, or its labels could not be kept"
 
 // Reports sums up the recorded shadow verdicts of each of plugins that runs in shadow.
 func Reports(plugins []judge.PluginInfo, records iter.Seq2[audit.Record, error], examples int) ([]*replay.Report, error) {

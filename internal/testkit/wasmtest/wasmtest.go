@@ -17,9 +17,17 @@ func Firewall(name, version string, findings ...sdk.Finding) []byte {
 // FirewallIf returns a firewall plugin that answers with the findings when its input holds
 // substring, and with none otherwise.
 func FirewallIf(name, version, substring string, findings ...sdk.Finding) []byte {
+	return FirewallIfElse(name, version, substring, sdk.Answer{Findings: findings}, sdk.Answer{})
+}
+
+// FirewallIfElse returns a firewall plugin with one answer for when its input holds substring, and another otherwise.
+func FirewallIfElse(name, version, substring string, then, otherwise sdk.Answer) []byte {
 	var b builder
-	found := b.output(encode(map[string]any{"findings": append([]sdk.Finding{}, findings...)}))
-	check := ifElse(b.inputHolds(substring), found, b.output(`{"findings":[]}`))
+	output := func(a sdk.Answer) string {
+		a.Findings = append([]sdk.Finding{}, a.Findings...)
+		return b.output(encode(a))
+	}
+	check := ifElse(b.inputHolds(substring), output(then), output(otherwise))
 	return b.module(describe(sdk.KindFirewall, name, version), "check", check)
 }
 
