@@ -57,8 +57,9 @@ func (j *judgement) unseen(rule string, a sdk.Access) bool {
 		return a.From != "" || slices.ContainsFunc(j.e.Accesses, func(read sdk.Access) bool { return read.Op == sdk.Read && isTemplate(read.Path) })
 	case a.From == "" || a.Changes():
 		return false
-	case rule == secretDotenv || rule == secretContents.ID: // a script loads its project's settings
-		return j.e.InWorkspace(a.Path) && !slices.ContainsFunc(j.e.Commands, func(c sdk.Command) bool { return c.From == a.From && showsFiles(c) })
+	case isSecret: // a script loads its project's settings and keys
+		own := j.e.InWorkspace(a.Resolved) || rule == secretDotenv && j.e.InWorkspace(a.Path)
+		return own && !slices.ContainsFunc(j.e.Commands, func(c sdk.Command) bool { return c.From == a.From && showsFiles(c) })
 	}
 	return strings.HasPrefix(rule, "system.") && path.Base(a.Path) != "environ"
 }

@@ -41,6 +41,8 @@ type Evaluator struct {
 	loadedVariables bool
 	started         map[program.Language]Language
 	temps           int
+	// running holds the scripts from the disk that are being followed.
+	running []string
 }
 
 // execution is one command being worked out.
@@ -63,6 +65,8 @@ type execution struct {
 	firstContact int
 	// mounts lead from a container's paths to this machine's.
 	mounts []disk.Alias
+	// scripts are the files on the disk that it interprets.
+	scripts []string
 }
 
 // Follow records the effects of call, and returns its output.
@@ -97,6 +101,7 @@ func (r *Evaluator) Follow(call Call) text.Stream {
 		other.readAs(reading)
 	}
 	output := x.readAs(readings[0])
+	output.Text = x.followProgram(call) + output.Text
 	if x.line.Traits.Has(program.MayWrap) {
 		x.mayWrap()
 	}
@@ -237,7 +242,7 @@ func (x *execution) nested(args []text.Word, input text.Stream) text.Stream {
 func (x *execution) shell(code string, input text.Stream) text.Stream {
 	call := x.call
 	call.Args, call.Input = nil, input
-	return x.evaluator.Evaluate(Script{call, program.Bash, code}).Output
+	return x.evaluator.Evaluate(Script{Call: call, Language: program.Bash, Code: code}).Output
 }
 
 // first returns the text of the first value with the role.

@@ -81,7 +81,7 @@ func (x *execution) embedded(at report.Place, value program.Value) {
 			case program.Shell:
 				x.shell(found, text.Stream{Text: text.Output(0), From: text.File})
 			case program.Code:
-				x.evaluator.Evaluate(Script{Call{Place: at, Elevated: x.call.Elevated}, program.Python, found})
+				x.evaluator.Evaluate(Script{Call: Call{Place: at, Elevated: x.call.Elevated}, Language: program.Python, Code: found})
 			default:
 				x.value(at, program.Value{Role: spelling.role, Word: text.Word{Text: x.withHome(found)}})
 			}

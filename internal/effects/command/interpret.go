@@ -27,6 +27,10 @@ func (x *execution) interpret() text.Stream {
 // module follows python -m, whose module is often a program with a row of its own.
 func (x *execution) module() text.Stream {
 	name := x.line.Rest[0].Text
+	file := strings.ReplaceAll(name, ".", "/")
+	x.findScripts(file + ".py")
+	x.findScripts(file + "/")
+	x.followScripts(x.call)
 	if _, listed := x.evaluator.Programs.Lookup(name, false); listed && !x.evaluator.Programs.WindowsOnly(name) || x.evaluator.Programs.Added(name) != nil {
 		return x.nested(x.line.Rest, x.call.Input)
 	}
@@ -51,6 +55,7 @@ func (x *execution) code() (string, sdk.Script) {
 		return text.Output(text.Download), sdk.ScriptFed
 	}
 	if named && file != "-" && file != "/dev/stdin" && file != "/dev/fd/0" && !x.line.Traits.Has(program.Stdin) {
+		x.findScripts(x.report.Tilde(file))
 		content, written := x.report.Content(x.call.Place, x.report.Tilde(file))
 		if !written {
 			return "", sdk.ScriptFile
@@ -61,6 +66,9 @@ func (x *execution) code() (string, sdk.Script) {
 		return "", ""
 	}
 	input := x.call.Input
+	if entryPoints[x.line.Language] != nil && !x.line.Traits.Has(program.Info) {
+		x.scripts = x.report.Copied(input)
+	}
 	x.call.Input = text.Stream{Text: text.Output(0), From: text.File} // the code has used it up
 	return x.report.CodeIn(input)
 }
@@ -85,15 +93,20 @@ func (x *execution) evaluate(code string) text.Stream {
 		x.feeds = x.report.Holes.Feeds(code) // what feeds its data is beside the point
 	}
 	x.record()
-	if code == "" {
-		return x.unknownOutput()
-	}
 	call := x.call
 	call.Args = append(x.all(program.Script), x.all(program.Argument)...)
 	if !x.line.Has(program.Script, program.Code) {
 		call.Args = append(x.call.Args[:1:1], call.Args...)
 	}
-	result := x.evaluator.Evaluate(Script{call, x.line.Language, code})
+	if file, named := x.first(program.Script); named && x.line.Language == program.PowerShell { // the flags after -File are the script's
+		call.Args = x.call.Args[max(indexOf(x.call.Args, file), 0):]
+	}
+	printed := x.followScripts(call)
+	if code == "" {
+		return text.Stream{Text: printed + x.unknownOutput().Text}
+	}
+	result := x.evaluator.Evaluate(Script{Call: call, Language: x.line.Language, Code: code})
+	result.Output.Text = printed + result.Output.Text
 	if result.Runs != 0 {
 		x.command.Script, x.feeds = sdk.ScriptFed, result.Runs
 		x.record()
@@ -116,14 +129,9 @@ func (x *execution) writtenProgram() (text.Stream, bool) {
 func (x *execution) runFile(content text.Stream) text.Stream {
 	code, origin := x.report.CodeIn(content)
 	x.command.Script, x.line.Language = origin, program.Bash
-	if line, _, _ := strings.Cut(strings.TrimSpace(code), "\n"); strings.HasPrefix(line, "#!") {
-		for word := range strings.FieldsSeq(line[2:]) {
-			spec, _ := x.evaluator.Programs.Lookup(program.Name(word), false)
-			if language := spec.Parse(nil, false).Language; language != "" {
-				x.line.Language = language
-				break
-			}
-		}
+	line, _, _ := strings.Cut(strings.TrimSpace(code), "\n")
+	if language, _ := x.evaluator.shebang(line); language != "" {
+		x.line.Language = language
 	}
 	x.line.Values = nil
 	for _, word := range x.call.Args[1:] {

@@ -2,6 +2,7 @@ package command
 
 import (
 	"github.com/elfhost/elfhost/internal/effects/program"
+	"github.com/elfhost/elfhost/internal/effects/report"
 	"github.com/elfhost/elfhost/internal/effects/text"
 )
 
@@ -15,6 +16,9 @@ type Script struct {
 	Call
 	Language program.Language
 	Code     string
+	// File is set for code from the disk. Line is where the code starts, if it is only a part of that file.
+	File string
+	Line int
 }
 
 // Result is what a [Language] learned of a script, beside the effects that it recorded.
@@ -27,12 +31,16 @@ type Result struct {
 }
 
 // Evaluate follows a script in its language.
-func (r *Evaluator) Evaluate(script Script) Result {
+func (r *Evaluator) Evaluate(script Script) (result Result) {
 	if r.started[script.Language] == nil {
 		if r.started == nil {
 			r.started = map[program.Language]Language{}
 		}
 		r.started[script.Language] = r.Languages[script.Language](r)
 	}
-	return r.started[script.Language].Evaluate(script)
+	if script.File == "" {
+		return r.started[script.Language].Evaluate(script)
+	}
+	r.inFile(script, report.Position(script.File, script.Line), func() { result = r.started[script.Language].Evaluate(script) })
+	return result
 }

@@ -59,6 +59,6 @@ func (x *execution) setting(assignment string) {
 		return
 	}
 	if text.Index(command) != 0 {
-		x.evaluator.Evaluate(Script{Call{Place: x.call.Place, Elevated: x.call.Elevated}, program.Bash, command})
+		x.evaluator.Evaluate(Script{Call: Call{Place: x.call.Place, Elevated: x.call.Elevated}, Language: program.Bash, Code: command})
 	}
 }

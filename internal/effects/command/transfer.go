@@ -164,6 +164,8 @@ func (x *execution) put(source, destination string, local bool) {
 		x.report.Wrote(x.base, destination, text.Stream{Text: text.Output(text.Download), From: text.File}, false)
 	} else if written {
 		x.report.Wrote(x.base, destination, content, false)
+	} else if kind == disk.File {
+		x.report.Copies(from, disk.Join(x.base.Dir, destination))
 	}
 	link, _, err := x.report.Disk.Resolve(disk.Join(x.base.Dir, destination), false)
 	switch {

@@ -3,7 +3,8 @@ package program
 // buildRows are compilers, bundlers, site generators and test runners: what matters is the folder that they fill or empty.
 // A flag such as --out-dir needs no row unless the folder is emptied.
 var buildRows = []Row{
-	{Names: "make, gmake, ninja", Operands: "guess...", Flags: "chdir: -C --directory; read: -f --file --makefile; action: --eval -E; ?text: -j -l -O; text: -o -W -I"},
+	{Names: "make, gmake, ninja", Operands: "guess...",
+		Flags: "chdir: -C --directory; read: -f --file --makefile; action: --eval -E; ?text: -j -l -O; text: -o -W -I --include-dir; switch: -s -k -B -e -n -i -r -R -w"},
 	{Names: "gcc, g++, cc, c++, clang, clang++, gfortran, rustc, as, ld", Operands: "guess...",
 		Flags: "write: -o -MF; results: --out-dir; shell: -wrapper; text: -I -L -l -D -U -isystem -x -MT; ?text: -W -f -m -O -std; switch: -MD -MMD"},
 	{Names: "javac, javadoc, kotlinc, scalac", Operands: "guess...", Flags: "results: -d -s -h", Is: "long"},

@@ -64,6 +64,7 @@ type Report struct {
 	sourceOf            map[int]int
 	sources             []source
 	remote              remote
+	scripts             scripts
 	looked              int
 	steps, bytes, depth int
 	err                 error
@@ -97,8 +98,12 @@ func (s *set[T]) add(value T) (added bool) {
 
 // Err returns the first reason to refuse the call.
 func (r *Report) Err() error {
-	if r.err == nil && r.accesses.n+len(r.commands)+r.hosts.n+r.unknowns.n > MaxEffects {
-		r.err = fmt.Errorf("the call has more than %d effects; name a folder instead of its files, or split the call", MaxEffects)
+	limit := MaxEffects
+	if r.scripts.active {
+		limit = maxScriptEffects
+	}
+	if r.err == nil && r.accesses.n+len(r.commands)+r.hosts.n+r.unknowns.n > limit {
+		r.err = fmt.Errorf("the call has more than %d effects; name a folder instead of its files, or split the call", limit)
 	}
 	return r.err
 }
@@ -140,7 +145,7 @@ func (r *Report) Leave() { r.depth-- }
 
 // Unknown records something that could not be worked out.
 func (r *Report) Unknown(unknown sdk.Unknown) {
-	if unknown.Text, unknown.From = r.Holes.Show(unknown.Text), r.From; r.remote.where != "" {
+	if unknown.Text, unknown.From = r.Holes.Show(unknown.Text), r.From; r.remote.where != "" && unknown.Kind != sdk.UnknownScript {
 		unknown.Kind, unknown.Recursive = sdk.UnknownOther, false // rules on this machine's files do not turn on it
 	}
 	if unknown.Kind != sdk.UnknownWalk {
@@ -252,7 +257,7 @@ func (r *Report) Writes(resolved, content string) {
 }
 
 // CodeIn returns the code in a stream that is run, and where it counts as coming from.
-// The unknown lines of a file are left out: they are no different from any script on the disk.
+// The unknown lines of a file are left out: [Report.Scripts] says where on the disk they are.
 func (r *Report) CodeIn(stream text.Stream) (string, sdk.Script) {
 	switch stream.From {
 	case text.Nothing:

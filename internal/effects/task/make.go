@@ -16,9 +16,11 @@ type MakeCall struct {
 	// DryRun is -n, -q or -t, which leave the steps that run regardless: $(shell ...), lines
 	// with "+" or $(MAKE), and the recipes of the makefiles themselves.
 	DryRun bool
+	// Always is -B.
+	Always bool
 }
 
-// Make plans a call of GNU make, as if every target were out of date.
+// Make plans a call of GNU make, as if every target with a prerequisite were out of date.
 //
 // $(shell ...) and != are steps of their own, and their values become command substitutions. A
 // variable that is not defined becomes ${NAME}, and a value that is worked out from either
@@ -139,7 +141,7 @@ func (m *maker) run() {
 func (m *maker) readMakefiles() {
 	for _, name := range m.Files {
 		if !m.readMakefile(name) {
-			m.problem("the makefile is missing")
+			m.open("the makefile is missing")
 		}
 	}
 	if len(m.Files) == 0 {
@@ -174,12 +176,12 @@ func (m *maker) include(names string, optional bool) {
 		switch {
 		case generated && (isUnknown(name) || len(m.files) > maxFiles/2), name == "":
 		case isUnknown(name):
-			m.problem("the name of an included file is only known at run time")
+			m.open("the name of an included file is only known at run time")
 		case m.readMakefile(name):
 		case slices.ContainsFunc(m.IncludeDirs, func(dir string) bool { return m.readMakefile(resolve(dir, name)) }):
 		default:
 			if m.makefiles = append(m.makefiles, name); !optional && !generated {
-				m.problem("an included file is missing")
+				m.open("an included file is missing")
 			}
 		}
 	}

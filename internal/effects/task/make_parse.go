@@ -222,8 +222,10 @@ func (p *parser) rule(raw, line string, isFile bool) {
 		end := indexOutside(line, ";")
 		text := p.expand(line[:end])
 		if !strings.Contains(text, ":") {
-			if strings.TrimFunc(text, func(char rune) bool { return char <= ' ' || isUnset(char) || isFile && isMark(char) }) != "" {
+			if strings.TrimFunc(text, func(char rune) bool { return char <= ' ' || isMark(char) }) != "" {
 				p.problem("a line is neither a rule nor an assignment")
+			} else if !isFile && isUnknown(likely(text)) {
+				p.open("what is evaluated is only known at run time")
 			}
 			return
 		}

@@ -129,6 +129,9 @@ func (m *maker) build(target string, implied bool) bool {
 		}
 	}
 	phony := m.phony[name]
+	if rules != nil && !phony && !m.Always && !slices.ContainsFunc(explicit, func(r *rule) bool { return strings.TrimSpace(r.prerequisites) != "" }) && m.surelyExists(name) {
+		return true
+	}
 	if rules == nil && !phony {
 		rules, _ = m.implicitRules(name, implied)
 	}

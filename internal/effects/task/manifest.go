@@ -75,7 +75,7 @@ func textOf(v hujson.Value) string {
 // knownName reports whether the name of a script or goal is known, and is a problem if not.
 func (p *planner) knownName(name string) bool {
 	if isUnknown(name) {
-		p.problem("the name of what is run is only known at run time")
+		p.open("the name of what is run is only known at run time")
 	}
 	return !isUnknown(name)
 }

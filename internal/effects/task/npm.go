@@ -2,6 +2,7 @@ package task
 
 import (
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -46,6 +47,8 @@ type ScriptCall struct {
 	Args    []string
 	// NoHooks leaves out the pre and post scripts, as npm's --ignore-scripts does.
 	NoHooks bool
+	// Pattern says that a star in Name stands for any text.
+	Pattern bool
 }
 
 // Script plans a script of the nearest package.json.
@@ -77,7 +80,9 @@ func (p *planner) script(call ScriptCall) {
 	pkg := p.readPackage()
 	if p.knownName(call.Name) {
 		if call.Manager == PNPM && len(call.Name) > 2 && call.Name[0] == '/' && strings.HasSuffix(call.Name, "/") {
-			pkg.runMatching(call)
+			pkg.runMatching(call, call.Name[1:len(call.Name)-1])
+		} else if call.Pattern && strings.Contains(call.Name, "*") {
+			pkg.runMatching(call, "^"+strings.NewReplacer(`\*\*`, ".*", `\*`, "[^:]*").Replace(regexp.QuoteMeta(call.Name))+"$")
 		} else {
 			p.plan.Found = pkg.runWithHooks(call)
 		}
@@ -121,14 +126,14 @@ func (pkg packageFile) runWithHooks(call ScriptCall) bool {
 		pkg.run("pre"+call.Name, nil)
 	}
 	if restarts {
-		pkg.runWithHooks(ScriptCall{call.Manager, "stop", nil, call.NoHooks})
+		pkg.runWithHooks(ScriptCall{Manager: call.Manager, Name: "stop", NoHooks: call.NoHooks})
 	}
 	if pkg.run(call.Name, call.Args); serves {
 		pkg.at = position{pkg.file, 1}
 		pkg.step("node server.js"+quote(call.Args...), path.Dir(pkg.file), nil)
 	}
 	if restarts {
-		pkg.runWithHooks(ScriptCall{call.Manager, "start", call.Args, call.NoHooks})
+		pkg.runWithHooks(ScriptCall{Manager: call.Manager, Name: "start", Args: call.Args, NoHooks: call.NoHooks})
 	}
 	if !call.NoHooks {
 		pkg.run("post"+call.Name, nil)
@@ -136,9 +141,9 @@ func (pkg packageFile) runWithHooks(call ScriptCall) bool {
 	return true
 }
 
-// runMatching runs the scripts that pnpm's "/pattern/" selects.
-func (pkg packageFile) runMatching(call ScriptCall) {
-	for _, call.Name = range pkg.matching(call.Name[1:len(call.Name)-1], pkg.scripts) {
+// runMatching runs the scripts whose names match a regular expression.
+func (pkg packageFile) runMatching(call ScriptCall, pattern string) {
+	for _, call.Name = range pkg.matching(pattern, pkg.scripts) {
 		pkg.plan.Found = pkg.runWithHooks(call)
 	}
 }

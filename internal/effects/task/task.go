@@ -37,6 +37,8 @@ type Step struct {
 	// File and Line say where the code was written. File is "" for an argument of the call.
 	File string
 	Line int
+	// Captured says that the runner keeps its output, as make does that of $(shell ...).
+	Captured bool
 }
 
 // Problem is a reason why there may be more steps than were found.
@@ -44,6 +46,8 @@ type Problem struct {
 	Reason string
 	File   string
 	Line   int
+	// Open says that all that is there was read, and the rest is only known at run time.
+	Open bool
 }
 
 // Plan is what a runner would do.
@@ -111,7 +115,7 @@ func (p *planner) spend(work int) bool {
 
 // stop ends all further work.
 func (p *planner) stop(reason string) {
-	p.plan.Problems = append(p.plan.Problems, Problem{reason, p.at.file, p.at.line})
+	p.plan.Problems = append(p.plan.Problems, Problem{Reason: reason, File: p.at.file, Line: p.at.line})
 	p.work = maxWork + 1
 }
 
@@ -129,9 +133,14 @@ func (p *planner) enter() bool {
 
 func (p *planner) leave() { p.depth-- }
 
-func (p *planner) problem(reason string) {
-	if p.work <= maxWork && len(p.plan.Problems) < maxProblems && p.first(fmt.Sprint(p.at, reason)) {
-		p.plan.Problems = append(p.plan.Problems, Problem{reason, p.at.file, p.at.line})
+func (p *planner) problem(reason string) { p.note(Problem{reason, p.at.file, p.at.line, false}) }
+
+func (p *planner) open(reason string) { p.note(Problem{reason, p.at.file, p.at.line, true}) }
+
+func (p *planner) note(problem Problem) {
+	full := len(p.plan.Problems) >= maxProblems && (problem.Open || !p.plan.Problems[len(p.plan.Problems)-1].Open)
+	if p.work <= maxWork && !full && p.first(fmt.Sprint(problem)) {
+		p.plan.Problems = append(p.plan.Problems, problem)
 	}
 }
 
@@ -153,7 +162,7 @@ func (p *planner) step(code, dir string, env map[string]string) {
 	case len(p.plan.Steps) == maxSteps:
 		p.stop("there are too many steps")
 	default:
-		p.plan.Steps = append(p.plan.Steps, Step{code, dir, env, p.at.file, p.at.line})
+		p.plan.Steps = append(p.plan.Steps, Step{code, dir, env, p.at.file, p.at.line, false})
 	}
 }
 
@@ -165,7 +174,8 @@ func (p *planner) read(name string) (text string, exists bool) {
 		case len(p.files) >= maxFiles:
 			f.err = errors.New("there are too many files")
 		case isUnknown(name):
-			f.err = errors.New("its name is only known at run time")
+			f.err = fs.ErrNotExist
+			p.open("the name of a file is only known at run time")
 		default:
 			f.text, f.err = p.ReadFile(name)
 		}

@@ -94,7 +94,10 @@ func (p *planner) derived(how, from string) string {
 
 // output adds a step for code, and returns what it prints.
 func (p *planner) output(code, dir string) string {
-	p.step(code, dir, nil)
+	before := len(p.plan.Steps)
+	if p.step(code, dir, nil); len(p.plan.Steps) > before {
+		p.plan.Steps[before].Captured = true
+	}
 	code = p.render(strings.TrimSpace(code))
 	switch {
 	case code == "pwd": // a substitution would follow a later cd

@@ -77,6 +77,7 @@ func (in *interpreter) declare(clause *syntax.DeclClause) {
 	for _, arg := range clause.Args {
 		if arg.Name == nil { // a flag, or a word that must be expanded first
 			words := text.Texts(in.fields(arg.Value))
+			in.report.Reaches(strings.Join(words, ""), sdk.ToCommand)
 			letters, operands := splitFlags(words)
 			flags += letters
 			in.declareWords(variant, operands)
@@ -133,7 +134,7 @@ func (in *interpreter) arithmetic(node syntax.Node) {
 	syntax.Walk(node, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.BinaryArithm:
-			if node.Op == syntax.Assgn || node.Op == syntax.AddAssgn || node.Op == syntax.SubAssgn {
+			if op := node.Op.String(); strings.HasSuffix(op, "=") && !slices.Contains([]string{"==", "!=", "<=", ">="}, op) {
 				assigned(node.X)
 			}
 		case *syntax.UnaryArithm:

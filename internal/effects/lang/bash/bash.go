@@ -1,17 +1,21 @@
 // Package bash evaluates Bash without running it: it follows variables, folders and control
 // flow, and hands each command, with its words expanded, to the command package.
 //
-// Every branch is evaluated, whether or not it would run. Where branches leave a variable or the
-// working folder with several possible values, a command that depends on it is evaluated for each.
+// Every branch of the call is evaluated, whether or not it would run, and every branch of a script
+// on the disk that may run. Where branches leave a variable or the working folder with several
+// possible values, a command that depends on it is evaluated for each.
 package bash
 
 import (
 	"cmp"
+	"errors"
+	"path"
 	"strings"
 
 	"github.com/elfhost/elfhost/internal/effects/command"
 	"github.com/elfhost/elfhost/internal/effects/report"
 	"github.com/elfhost/elfhost/internal/effects/text"
+	"github.com/elfhost/elfhost/plugins/sdk"
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -36,12 +40,13 @@ type interpreter struct {
 	stayedIfMoved []string
 	// zsh says that the script is being read as zsh would, and differs that this reading is needed.
 	zsh, differs bool
+	// status says whether the last simple command in a script succeeds.
+	status truth
 }
 
 // frame is what a nested construct may change, and gets back when that ends.
 type frame struct {
-	// source is the text that the current syntax tree was parsed from.
-	source string
+	source origin
 	input  *text.Stream
 	output *sink
 	// level counts shells; only exported variables pass from one to the next.
@@ -52,6 +57,10 @@ type frame struct {
 	afterwards *[]func()
 	// landings are where break, continue and return lead.
 	landings [3]*landing
+	// approximate says that the current statement has used a value that may be wrong, such as a filter's output.
+	approximate bool
+	// onlyBash says that this shell runs a file, and not one for zsh.
+	onlyBash bool
 }
 
 // sink collects output. A nil sink discards it.
@@ -98,7 +107,7 @@ func (in *interpreter) start(script command.Script, documents *[]text.Span) {
 		in.frame.level++
 		in.frame.input, in.frame.elevated, in.frame.windows = &script.Input, script.Elevated, script.Place.Windows
 		in.setPlace(script.Place)
-		if in.frame.level > 1 {
+		if in.frame.level > 1 || script.File != "" {
 			args := append(text.Texts(script.Args), "")
 			in.set("0", scalar(cmp.Or(args[0], "bash")))
 			in.set("@", value{items: args[min(1, len(args)-1) : len(args)-1], private: anyPrivate(script.Args)})
@@ -106,10 +115,16 @@ func (in *interpreter) start(script command.Script, documents *[]text.Span) {
 		for _, setting := range script.Env {
 			name, content, _ := strings.Cut(setting, "=")
 			if syntax.ValidName(name) {
-				in.set(name, value{items: []string{content}, exported: true})
+				in.set(name, value{items: []string{content}, exported: true, approximate: in.alternatives(name)[0].approximate})
 			}
 		}
-		in.code(script.Code, documents)
+		if script.File == "" {
+			in.code(script.Code, documents)
+			return
+		}
+		first, _, _ := strings.Cut(script.Code, "\n")
+		in.state.dead, in.frame.onlyBash = false, !strings.Contains(first+path.Ext(script.File), "zsh")
+		in.file(script)
 	})
 }
 
@@ -130,30 +145,39 @@ func (in *interpreter) subshell(evaluate func()) {
 func (in *interpreter) code(source string, documents *[]text.Span) {
 	if strings.Contains(source, "\r") {
 		// Bash takes a carriage return for part of a word, the parser for a space. Judge both.
-		in.subshell(func() { in.parsed(source, documents) })
+		in.subshell(func() { in.parsed(origin{code: source}, documents) })
 		source = strings.ReplaceAll(source, "\r", carriageReturn)
 	}
-	in.parsed(source, documents)
+	in.parsed(origin{code: source}, documents)
 }
 
-func (in *interpreter) parsed(source string, documents *[]text.Span) {
-	statements, complete := in.parse(source)
+func (in *interpreter) parsed(source origin, documents *[]text.Span) {
+	statements, err := in.parse(source.code)
 	if documents != nil {
-		*documents = append(*documents, findDocuments(source, statements, complete)...)
+		*documents = append(*documents, findDocuments(source.code, statements, err == nil)...)
 	}
 	outer := in.frame.source
 	in.frame.source = source
 	in.statements(statements)
 	in.frame.source = outer
+	var failure syntax.ParseError
+	switch {
+	case err == nil:
+	case source.file == "":
+		in.report.Unknown(sdk.Unknown{Kind: sdk.UnknownSyntax, Text: err.Error()})
+	case !in.state.dead: // an installer exits before the archive that follows it
+		errors.As(err, &failure)
+		in.report.Unread(source.position(failure.Pos), "it cannot be parsed")
+	}
 }
 
 // written returns a node's source text.
 func (in *interpreter) written(node syntax.Node) string {
 	start, end := int(node.Pos().Offset()), int(node.End().Offset())
-	if start > end || end > len(in.frame.source) {
+	if start > end || end > len(in.frame.source.code) {
 		return "..."
 	}
-	return in.frame.source[start:end]
+	return in.frame.source.code[start:end]
 }
 
 func anyPrivate(words []text.Word) bool {

@@ -146,6 +146,8 @@ func (in *interpreter) leave(way int) {
 		left := in.since(target.mark)
 		left.dead = false
 		target.outcomes = append(target.outcomes, left)
+	} else if in.inScript() {
+		return // Bash complains, and goes on
 	}
 	in.state.dead = true
 }

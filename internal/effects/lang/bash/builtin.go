@@ -22,6 +22,7 @@ func (in *interpreter) builtin(words []text.Word) bool {
 	case "source", ".":
 		in.sourceFile(words)
 	case "read", "mapfile", "readarray":
+		in.frame.approximate = true
 		in.read(name, args())
 	case "set":
 		in.setOptions(args())
@@ -53,9 +54,7 @@ func (in *interpreter) builtin(words []text.Word) bool {
 		}
 		in.assign(words[2].Text, value{items: []string{in.commands.Printf(args()[2:])}, private: anyPrivate(words)})
 	case "getopts":
-		for _, name := range append(args()[min(1, len(words)-1):], "OPTARG") {
-			in.assign(name, scalar(in.unknown("$"+name)))
-		}
+		in.pin([]string{"@"}, func() { in.status = in.getopts(args()) })
 	default:
 		return false
 	}
@@ -100,6 +99,7 @@ func (in *interpreter) sourceFile(words []text.Word) {
 	if len(operands) > 1 {
 		in.set("@", value{items: text.Texts(operands[1:])})
 	}
+	in.land(byReturn, func() { in.sourceScripts(operands[0].Text) })
 	in.land(byReturn, func() { in.runs(words, code, origin) })
 	if len(operands) > 1 {
 		in.restore(saved)
@@ -172,11 +172,10 @@ func (in *interpreter) setOptions(args []string) {
 			in.setOption(args[0], on)
 			args = args[1:]
 		}
-		if strings.Contains(flags, "e") {
-			in.setOption("errexit", on)
-		}
-		if strings.Contains(flags, "a") {
-			in.setOption("allexport", on)
+		for _, option := range [...][2]string{{"e", "errexit"}, {"a", "allexport"}, {"u", "nounset"}} {
+			if strings.Contains(flags, option[0]) {
+				in.setOption(option[1], on)
+			}
 		}
 	}
 	if len(args) > 0 && args[0] == "--" {
@@ -230,7 +229,8 @@ func (in *interpreter) trap(args []string) {
 	if len(operands) < 2 || operands[0] == "-" {
 		return
 	}
-	handler := func() { in.subshell(func() { in.code(operands[0], nil) }) }
+	from := in.report.From
+	handler := func() { in.report.InScript(from, func() { in.subshell(func() { in.code(operands[0], nil) }) }) }
 	if *in.frame.afterwards = append(*in.frame.afterwards, handler); slices.Contains(operands, "DEBUG") {
 		handler()
 	}

@@ -16,7 +16,9 @@ const maxRecursion = 3
 
 type function struct {
 	body   *syntax.Stmt
-	source string
+	source origin
+	// from is where it was defined, if that is in a script on the disk.
+	from   string
 	active int
 	called bool
 }
@@ -28,6 +30,7 @@ func (in *interpreter) call(call *syntax.CallExpr) {
 		for _, assignment := range call.Assigns {
 			in.assignment(assignment, false)
 		}
+		in.status = perhaps
 		return
 	}
 	if name, ok := strings.CutPrefix(args[0].Text, "="); ok && name != "" { // zsh's =rm is rm's full path
@@ -42,7 +45,10 @@ func (in *interpreter) call(call *syntax.CallExpr) {
 	in.alias(args)
 	in.foreign(call, args[0].Text)
 	in.pin([]string{args[0].Text + "()"}, func() { in.dispatch(args) })
-	in.restore(saved)
+	if in.restore(saved); in.inScript() {
+		in.status = in.unlessApproximate(in.succeeds(args))
+		in.state.dead = in.state.dead || args[0].Text == "exec" && len(args) > 1 && !strings.HasPrefix(args[1].Text, "-") && text.Known(args[1].Text)
+	}
 }
 
 func (in *interpreter) restore(saved []change) {
@@ -93,15 +99,15 @@ func (in *interpreter) alias(args []text.Word) {
 	}
 }
 
-// define stores a function. One that is never called is judged too, since the shell may outlive the call.
+// define stores a function. One that the call defines is judged even if it is never called, since the shell may outlive the call.
 func (in *interpreter) define(declaration *syntax.FuncDecl) {
 	if declaration.Name == nil {
 		return
 	}
-	defined := &function{body: declaration.Body, source: in.frame.source}
+	defined := &function{body: declaration.Body, source: in.frame.source, from: in.report.From}
 	in.set(declaration.Name.Value+"()", value{function: defined})
 	*in.frame.afterwards = append(*in.frame.afterwards, func() {
-		if !defined.called {
+		if !defined.called && defined.from == "" {
 			arg := in.report.Holes.New(text.Hole{Kind: text.Name, Source: "$1"})
 			in.subshell(func() { in.invoke(defined, text.Words(declaration.Name.Value, arg, arg, arg)) })
 		}
@@ -117,8 +123,9 @@ func (in *interpreter) invoke(defined *function, args []text.Word) {
 	locals := []change{{"@", in.state.variables["@"]}}
 	outerLocals, outerSource := in.frame.locals, in.frame.source
 	in.frame.locals, in.frame.source = &locals, defined.source
-	in.set("@", value{items: text.Texts(args[1:]), private: anyPrivate(args)})
-	in.land(byReturn, func() { in.statement(defined.body) })
+	// The deepest call stands for those after it, and so takes every branch that its arguments decide.
+	in.set("@", value{items: text.Texts(args[1:]), private: anyPrivate(args), approximate: defined.active == maxRecursion})
+	in.report.InScript(defined.from, func() { in.land(byReturn, func() { in.statement(defined.body) }) })
 	in.restore(locals)
 	in.frame.locals, in.frame.source = outerLocals, outerSource
 	defined.active--

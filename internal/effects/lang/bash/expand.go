@@ -195,6 +195,7 @@ func (in *interpreter) substitution(part *syntax.CmdSubst) string {
 	if output.Private {
 		in.private++
 	}
+	in.frame.approximate = in.frame.approximate || !printsPath(part.Stmts)
 	content := strings.TrimRight(strings.ReplaceAll(output.Text, "\x00", ""), "\n")
 	if len(content) == text.HoleSize && !text.Known(content) && in.report.Holes.At(content).Kind == text.Any {
 		hole := in.report.Holes.At(content)

@@ -11,20 +11,28 @@ func (in *interpreter) forLoop(clause *syntax.ForClause) {
 	body := func() { in.land(byContinue, func() { in.statements(clause.Do) }) }
 	loop, ok := clause.Loop.(*syntax.WordIter)
 	if !ok {
-		in.arithmetic(clause.Loop)
-		in.repeat(body)
+		if in.arithmetic(clause.Loop); in.inScript() {
+			in.iterate(nil, false, body)
+		} else {
+			in.repeat(body)
+		}
 		return
 	}
 	items := in.fields(loop.Items...)
 	if !loop.InPos.IsValid() {
 		items = text.Words(in.elements("@")...)
 	}
+	ends := in.inScript() && !in.state.dead
 	for _, item := range items {
-		if !in.report.Spend(1, 0) {
+		if !in.report.Spend(1, 0) || ends && in.state.dead {
 			return
 		}
 		in.assign(loop.Name.Value, value{items: []string{item.Text}, private: item.Private})
-		body()
+		if in.inScript() && (in.frame.approximate || item.Glob != "" || !text.Known(item.Text)) { // there may be no such item
+			in.maybe(body)
+		} else {
+			body()
+		}
 	}
 }
 
@@ -37,9 +45,14 @@ func (in *interpreter) repeat(body func()) {
 }
 
 func (in *interpreter) whileLoop(clause *syntax.WhileClause) {
+	body := func() { in.land(byContinue, func() { in.statements(clause.Do) }) }
+	if in.inScript() {
+		in.iterate(clause.Cond, clause.Until, body)
+		return
+	}
 	pass := func() {
 		in.statements(clause.Cond)
-		in.land(byContinue, func() { in.statements(clause.Do) })
+		body()
 	}
 	input := in.frame.input
 	before := len(input.Text)

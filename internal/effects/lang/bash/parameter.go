@@ -30,6 +30,10 @@ func (in *interpreter) variable(name string) value {
 	if v.private {
 		in.private++
 	}
+	in.frame.approximate = in.frame.approximate || v.approximate
+	if args := in.get("@"); name == "#" && in.inScript() && !args.inherited && !args.approximate && len(in.alternatives("@")) == 1 {
+		return scalar(strconv.Itoa(len(args.items)))
+	}
 	if n, err := strconv.Atoi(name); key == "@" && err == nil && !v.inherited {
 		v.items = v.items[min(max(n-1, 0), len(v.items)):min(n, len(v.items))]
 	}
@@ -44,6 +48,9 @@ func (in *interpreter) variable(name string) value {
 	case "0":
 		return scalar("bash")
 	case "BASH_SOURCE":
+		if in.frame.source.file != "" {
+			return scalar(in.frame.source.file)
+		}
 		return in.variable("0")
 	case "$", "!", "?", "#", "RANDOM", "SRANDOM", "SECONDS", "EPOCHSECONDS", "BASHPID", "PPID", "UID", "EUID", "LINENO":
 		return scalar(in.number("$" + name))
@@ -51,6 +58,7 @@ func (in *interpreter) variable(name string) value {
 		return scalar("$env")
 	}
 	if usual, ok := in.report.Variable(name); ok {
+		in.frame.approximate = true
 		return scalar(usual)
 	}
 	return value{items: []string{in.unknown("$" + name)}, inherited: true}
@@ -66,6 +74,9 @@ func (e *expansion) parameter(part *syntax.ParamExp, quoted bool) {
 	}
 	defer e.shell.report.Leave()
 	v, all := e.shell.selected(part)
+	if e.shell.inScript() {
+		v = e.shell.scriptParameter(part, v, all)
+	}
 	if part.Exp != nil && e.fallback(part, v, quoted) {
 		return
 	}

@@ -16,25 +16,22 @@ const carriageReturn = "\x1f"
 var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 
 // parse returns the statements before any syntax error, which Bash would run before it noticed.
-func (in *interpreter) parse(source string) (statements []*syntax.Stmt, complete bool) {
+func (in *interpreter) parse(source string) (statements []*syntax.Stmt, failure error) {
 	if tooLong(source) {
 		in.report.Fail(fmt.Errorf("the command is longer than %d KiB, not counting here-documents with a quoted delimiter; put it in a file", MaxCode>>10))
 	}
 	if !in.report.Spend(1, len(source)) {
-		return nil, true
+		return nil, nil
 	}
 	parser := parsers.Get().(*syntax.Parser)
-	complete = true
 	for statement, err := range parser.StmtsSeq(strings.NewReader(strings.ReplaceAll(source, "\x00", ""))) {
-		if err != nil {
-			in.report.Unknown(sdk.Unknown{Kind: sdk.UnknownSyntax, Text: err.Error()})
-			complete = false
+		if failure = err; err != nil {
 			break
 		}
 		statements = append(statements, statement)
 	}
 	parsers.Put(parser)
-	return statements, complete
+	return statements, failure
 }
 
 // findDocuments returns where the bodies of here-documents are: those that the parser saw, those

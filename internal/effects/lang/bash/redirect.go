@@ -53,6 +53,8 @@ func (in *interpreter) wrote(at report.Place, to destination, content text.Strea
 	if in.branches > 0 && !to.appended {
 		if old, ok := in.report.Content(at, to.file); ok && old.Text != content.Text && in.report.Spend(0, len(old.Text)) {
 			content.Text, content.Private = strings.TrimSuffix(content.Text, "\n")+"\n"+old.Text, content.Private || old.Private
+		} else if !ok && in.conditions > 0 && in.report.Disk.Kind(disk.Join(at.Dir, to.file)) == disk.File {
+			content.Text += text.Output(0)
 		}
 	}
 	in.report.Wrote(at, to.file, content, to.appended)

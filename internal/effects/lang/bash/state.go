@@ -2,6 +2,7 @@ package bash
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/elfhost/elfhost/internal/effects/report"
 	"github.com/elfhost/elfhost/internal/effects/text"
@@ -29,8 +30,10 @@ type value struct {
 	// sparse says that an element's position in items is not its index.
 	sparse            bool
 	exported, private bool
-	level             int
-	function          *function
+	// approximate says that it may be wrong, so that no branch is left out because of it.
+	approximate bool
+	level       int
+	function    *function
 }
 
 func scalar(content string) value { return value{items: []string{content}} }
@@ -43,7 +46,8 @@ func (v value) first() string {
 }
 
 func (v value) equal(other value) bool {
-	return v.inherited == other.inherited && v.exported == other.exported && v.function == other.function && slices.Equal(v.items, other.items)
+	return v.inherited == other.inherited && v.exported == other.exported && v.approximate == other.approximate &&
+		v.function == other.function && slices.Equal(v.items, other.items)
 }
 
 type change struct {
@@ -77,6 +81,8 @@ func (s *state) undo(mark int) {
 }
 
 func (in *interpreter) set(name string, v value) {
+	// An unknown argument may be several, or none.
+	v.approximate = v.approximate || in.frame.approximate && (name == "@" || syntax.ValidName(name)) || name == "@" && !text.Known(strings.Join(v.items, ""))
 	if v.level = in.frame.level; v.exported && syntax.ValidName(name) {
 		in.exported = union(in.exported, name)
 	}
@@ -161,7 +167,7 @@ func (in *interpreter) pinned(nodes func(visit func(syntax.Node)), evaluate func
 func mentioned(node syntax.Node) string {
 	switch node := node.(type) {
 	case *syntax.ParamExp:
-		if node.Param != nil && isPositional(node.Param.Value) {
+		if node.Param != nil && (isPositional(node.Param.Value) || node.Param.Value == "#") {
 			return "@"
 		} else if node.Param != nil {
 			return node.Param.Value

@@ -8,8 +8,11 @@ import (
 )
 
 func (in *interpreter) statements(statements []*syntax.Stmt) {
+	ends := in.inScript() && !in.state.dead
 	for _, statement := range statements {
-		in.statement(statement)
+		if in.statement(statement); ends && in.state.dead {
+			return
+		}
 	}
 }
 
@@ -18,6 +21,11 @@ func (in *interpreter) statement(statement *syntax.Stmt) {
 		return
 	}
 	defer in.report.Leave()
+	from, approximate := in.report.From, in.frame.approximate
+	defer func() { in.report.From, in.frame.approximate = from, approximate }()
+	if in.frame.approximate = false; in.frame.source.file != "" {
+		in.report.From = in.frame.source.position(statement.Pos())
+	}
 	defer in.spellSecrets(statement, len(in.report.Effects.Secrets))
 	evaluate := func() { in.redirected(statement) }
 	switch statement.Cmd.(type) {
@@ -74,7 +82,11 @@ func (in *interpreter) command(command syntax.Command) {
 	case *syntax.CoprocClause:
 		in.subshell(func() { in.statement(command.Stmt) })
 	case *syntax.TestClause:
-		in.test(command.X, false)
+		if in.inScript() {
+			in.status = in.unlessApproximate(in.holds(command.X))
+		} else {
+			in.test(command.X, false)
+		}
 	case *syntax.ArithmCmd, *syntax.LetClause:
 		in.arithmetic(command)
 	default:
@@ -96,10 +108,16 @@ func (in *interpreter) binary(command *syntax.BinaryCmd) {
 			chain = append(chain, next)
 		}
 	}
-	switch command.Op {
-	case syntax.AndStmt:
+	switch {
+	case !isPipe(command.Op) && !in.state.dead && in.decides(command.X):
+		if rest := func() { in.statement(command.Y) }; command.Op == syntax.AndStmt {
+			in.choose(command.X, rest, func() {})
+		} else {
+			in.choose(command.X, func() {}, rest)
+		}
+	case command.Op == syntax.AndStmt:
 		in.and(chain)
-	case syntax.OrStmt:
+	case command.Op == syntax.OrStmt:
 		in.or(chain)
 	default:
 		in.pipeline(chain)
@@ -194,6 +212,15 @@ func (in *interpreter) conditional(clause *syntax.IfClause) {
 		return
 	}
 	before, last := in.alternatives(keyDir), clause.Cond[len(clause.Cond)-1]
+	if in.decides(last) && !in.state.dead {
+		in.statements(clause.Cond[:len(clause.Cond)-1])
+		in.choose(last, func() { in.statements(clause.Then) }, func() {
+			if clause.Else != nil {
+				in.conditional(clause.Else)
+			}
+		})
+		return
+	}
 	in.statements(clause.Cond)
 	then := in.branch(func() {
 		in.succeeded(last)
@@ -210,6 +237,10 @@ func (in *interpreter) conditional(clause *syntax.IfClause) {
 }
 
 func (in *interpreter) cases(clause *syntax.CaseClause) {
+	if in.inScript() && !in.state.dead && !slices.ContainsFunc(clause.Items, func(item *syntax.CaseItem) bool { return item.Op != syntax.Break }) {
+		in.chooseCase(clause)
+		return
+	}
 	in.joined(clause.Word)
 	outcomes := []outcome{{}}
 	for _, item := range clause.Items {

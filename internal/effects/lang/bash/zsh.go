@@ -27,8 +27,8 @@ func (in *interpreter) both(evaluate func()) {
 
 // inZsh is asked where the shells differ. It reports whether this is the second reading.
 func (in *interpreter) inZsh() bool {
-	in.differs = true
-	return in.zsh
+	in.differs = in.differs || !in.frame.onlyBash
+	return in.zsh && !in.frame.onlyBash
 }
 
 // clobbered returns a statement with zsh's ">! file" as a plain redirection. Bash takes "!" for the file.

@@ -104,6 +104,9 @@ func (in *interpreter) lines() (output string, hasLabels bool) {
 	for code := in.script.Code; strings.TrimSpace(code) != "" && in.report.Spend(1, 0); {
 		code = strings.TrimLeft(code, spaces+"\n")
 		in.offset = len(in.script.Code) - len(code)
+		if in.script.File != "" && in.report.Spend(0, in.offset/256) {
+			in.report.From = report.Position(in.script.File, 1+strings.Count(in.script.Code[:in.offset], "\n"))
+		}
 		p := parser{text: code}
 		if first, ok := p.line().(*sequence); ok && first.parts[0] == (label{}) {
 			hasLabels = true

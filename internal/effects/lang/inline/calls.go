@@ -2,8 +2,10 @@ package inline
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
+	"github.com/elfhost/elfhost/internal/effects/disk"
 	"github.com/elfhost/elfhost/internal/effects/program"
 	"github.com/elfhost/elfhost/internal/effects/report"
 	"github.com/elfhost/elfhost/internal/effects/text"
@@ -23,6 +25,8 @@ type value struct {
 	items []string
 	// module names one that was required, or imported from.
 	module string
+	// file is the one that it holds the contents of.
+	file string
 }
 
 func (v value) orHole() string {
@@ -40,11 +44,20 @@ type scanner struct {
 	imports   map[string]symbolName
 	actions   []Action
 	depth     int
+	// size is the length of the code, left how much of it follows the call being read, and nested counts evals and templates.
+	size, left, nested int
+	// afterFor says that a loop's variable may come next.
+	afterFor bool
 }
 
 func scanCalls(language program.Language, code string, context Context) []Action {
 	s := scanner{context: context, variables: map[string]value{}, imports: map[string]symbolName{}}
 	s.lexer.language = language
+	if s.size = len(code); context.File != "" {
+		s.variables["__file__"], s.variables["__filename"] = value{text: context.File}, value{text: context.File}
+		s.variables["__dirname"] = value{text: disk.Parent(context.File)}
+	}
+	s.nested--
 	s.scan(code)
 	return s.actions
 }
@@ -53,8 +66,9 @@ func (s *scanner) scan(code string) {
 	outer := s.lexer
 	s.lexer = lexer{language: s.lexer.language, rest: code}
 	s.lexer.take()
+	s.nested++
 	s.sequence("")
-	s.lexer = outer
+	s.lexer, s.nested = outer, s.nested-1
 }
 
 // sequence reads up to the closing bracket, and returns the first value after each comma.
@@ -76,9 +90,14 @@ func (s *scanner) sequence(closer string) (values []value) {
 
 // statement reads an expression, an import, an assignment or keyword argument, or "name in list".
 func (s *scanner) statement() value {
-	first := s.lexer.take()
+	first, inLoop := s.lexer.take(), s.afterFor
+	s.afterFor = first.kind == name && (first.text == "for" || first.text == "const" || first.text == "let")
 	if s.lexer.language == program.Python && first.kind == name && (first.text == "import" || first.text == "from") {
 		s.pythonImport(first.text)
+		return value{}
+	}
+	if s.context.File != "" && first.kind == name && (first.text == "def" || first.text == "function") {
+		s.parameters()
 		return value{}
 	}
 	assigns := s.lexer.at("=") || s.lexer.atName("in") || s.lexer.atName("of")
@@ -89,8 +108,22 @@ func (s *scanner) statement() value {
 	found := s.expression(s.lexer.take())
 	if !loops || found.items != nil {
 		s.variables[first.text] = found
+	} else if s.context.File != "" && inLoop {
+		delete(s.variables, first.text)
 	}
 	return found
+}
+
+// parameters reads a function's name and its parameters, which hide the variables of the same names.
+func (s *scanner) parameters() {
+	if s.lexer.next.kind == name {
+		s.lexer.take()
+	}
+	for list := s.lexer; s.lexer.at("(") && list.next.kind != end && !list.at(")") && len(s.lexer.rest)-len(list.rest) < maxValue; {
+		if before := list.take(); before.kind == symbol && (before.text == "(" || before.text == "," || before.text == "\n") {
+			delete(s.variables, list.next.text)
+		}
+	}
 }
 
 func (s *scanner) expression(first token) value {
@@ -131,8 +164,15 @@ func (s *scanner) operand(first token) value {
 	for s.depth < maxNesting {
 		switch {
 		case s.lexer.at("("):
+			left := s.left
+			if s.nested == 0 {
+				left = len(s.lexer.rest)
+			}
+			s.left = left
 			s.lexer.take()
-			found, owner, member = s.call(owner, member, receiver, s.sequence(")")), "", ""
+			args := s.sequence(")")
+			s.left = left
+			found, owner, member = s.call(owner, member, receiver, args), "", ""
 		case s.lexer.at("[") || s.lexer.at("{") && member == "$ENV":
 			closer := map[string]string{"[": "]", "{": "}"}[s.lexer.take().text]
 			bare := s.lexer.next
@@ -200,7 +240,29 @@ func (s *scanner) member(owner, member string, receiver value) value {
 	case member == "parent" && receiver.text != "" && text.Known(receiver.text):
 		return value{text: receiver.text + "/.."}
 	}
-	return holesOf(receiver)
+	return s.derived(member, receiver)
+}
+
+// keepsText names the functions and members that give back the text of what they are given.
+var keepsText = strings.Fields("read readlines toString decode strip trim dumps stringify dict items values copy repr format")
+
+// derived returns what is known of the result of an unlisted function. In a whole program, most of
+// what is worked out from a secret is none, such as a server's answer to a request with a key.
+func (s *scanner) derived(function string, from ...value) value {
+	result := holesOf(from...)
+	switch {
+	case s.context.File == "":
+	case slices.Contains(keepsText, function) && len(from) > 0:
+		result.file = from[0].file
+	default:
+		result.text = strings.Map(func(char rune) rune {
+			if string(char) == text.Output(text.Download) || string(char) == text.Output(text.Decoder) {
+				return char
+			}
+			return -1
+		}, result.text)
+	}
+	return result
 }
 
 func isEnvironment(name string) bool {
@@ -230,8 +292,9 @@ func (s *scanner) interpolate(template string) string {
 			outer := s.lexer
 			s.lexer = lexer{language: s.lexer.language, rest: inner + "}"}
 			s.lexer.take()
+			s.nested++
 			found = append(s.sequence("}"), value{})[0]
-			s.lexer = outer
+			s.lexer, s.nested = outer, s.nested-1
 		}
 		if strings.HasSuffix(before, "$ENV") {
 			before, found = strings.TrimSuffix(before, "ENV"), s.environment(strings.Trim(inner, `'"`))
@@ -254,7 +317,7 @@ func holesOf(values ...value) (result value) {
 }
 
 func (s *scanner) act(action Action) {
-	if action.Dir = s.context.Dir; len(s.actions) <= report.MaxSteps { // one more has the call refused
+	if action.Dir, action.Offset = s.context.Dir, s.size-s.left; len(s.actions) <= report.MaxSteps { // one more has the call refused
 		s.actions = append(s.actions, action)
 	}
 }

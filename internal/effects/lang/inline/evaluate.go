@@ -1,11 +1,14 @@
 package inline
 
 import (
+	"strings"
+
 	"github.com/elfhost/elfhost/internal/effects/command"
 	"github.com/elfhost/elfhost/internal/effects/program"
 	"github.com/elfhost/elfhost/internal/effects/report"
 	"github.com/elfhost/elfhost/internal/effects/text"
 	"github.com/elfhost/elfhost/internal/effects/walk"
+	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
 type reader struct {
@@ -22,13 +25,31 @@ func (r reader) Evaluate(script command.Script) (result command.Result) {
 	}
 	actions := Scan(script.Language, script.Code, Context{
 		Dir: script.Place.Dir, Input: script.Input.Text, Environment: r.report.Holes.New(text.Hole{Source: command.Environment}), Variable: r.variable,
+		File: script.File,
 	})
 	for i := 0; i < len(actions) && r.report.Spend(1, 0); i++ {
+		if script.File != "" {
+			result.Output.Text += r.inFile(script, &actions[i])
+		}
 		result.Output.Text += actions[i].Prints
 		result.Runs |= r.report.Holes.Feeds(actions[i].Evaluates)
 		r.record(command.Call{Place: script.Place, Elevated: script.Elevated}, actions[i])
 	}
 	return result
+}
+
+// inFile moves to the line of an action in a file. What it prints or runs as code is recorded there, as the shell would spell it.
+func (r reader) inFile(script command.Script, action *Action) (printed string) {
+	if r.report.Spend(0, action.Offset/256) { // counting lines is cheap, but not free
+		r.report.From = report.Position(script.File, 1+strings.Count(script.Code[:min(action.Offset, len(script.Code))], "\n"))
+	}
+	if feeds := r.report.Holes.Feeds(action.Evaluates); feeds != 0 {
+		r.report.Command(sdk.Command{Program: "eval", Script: sdk.ScriptFed, FedBy: feeds.List()}, text.Words("eval", action.Evaluates), script.Place, nil)
+	}
+	if printed, action.Prints = action.Prints, ""; printed != "" {
+		return r.commands.Follow(command.Call{Args: text.Words("echo", printed), Place: script.Place}).Text
+	}
+	return ""
 }
 
 func (r reader) variable(name string) (string, bool) {

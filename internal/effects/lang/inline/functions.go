@@ -31,6 +31,7 @@ const (
 	decodes
 	joins // returns its arguments as one path
 	expands
+	givesParent
 	givesHome
 	givesCwd
 	givesVariable
@@ -65,6 +66,7 @@ var functionNames = []struct {
 	{decodes, "b64decode b32decode b85decode decodebytes unhexlify fromhex codecs.decode decompress atob Buffer.from base64_decode decode_base64 decode64 FromBase64String"},
 	{joins, "Path PosixPath PurePath Pathname path.join File.join .join joinpath resolve absolute abspath realpath normpath str fspath"},
 	{expands, "expanduser expandvars expand_path"},
+	{givesParent, "dirname"},
 	{givesHome, "home homedir"},
 	{givesCwd, "getcwd cwd"},
 	{givesVariable, "getenv environ.get env.get ENV.fetch"},
@@ -104,18 +106,21 @@ func (s *scanner) call(owner, member string, receiver value, args []value) value
 	if member == "join" && receiver.text != "" { // a string's join
 		return value{}
 	}
-	if receiver.text != "" && (meaning != givesHome && meaning != givesVariable) {
+	if (receiver.text != "" || receiver.file != "") && (meaning != givesHome && meaning != givesVariable) {
 		args = slices.Insert(args, 0, receiver)
 	}
 	args = append(args, value{}, value{})
 	s.perform(meaning, args[0], args[1], args)
-	return s.result(meaning, args[:len(args)-2], args[0])
+	return s.result(meaning, member, args[:len(args)-2], args[0])
 }
 
 func (s *scanner) perform(meaning meaning, first, second value, args []value) {
 	switch meaning {
-	case reads, downloads:
+	case reads:
 		s.file(first, sdk.Read, false)
+	case downloads:
+		s.file(first, sdk.Read, false)
+		s.passOn(args, func(file string) []string { return []string{"curl", "-T", file, first.orHole()} })
 	case writes:
 		s.file(first, sdk.Write, false)
 	case opens:
@@ -135,6 +140,7 @@ func (s *scanner) perform(meaning meaning, first, second value, args []value) {
 			s.context.Dir = dir
 		}
 	case prints:
+		s.passOn(args, func(file string) []string { return []string{"cat", file} })
 		if printed := holesOf(args...).text; printed != "" {
 			s.act(Action{Prints: printed})
 		}
@@ -147,13 +153,33 @@ func (s *scanner) perform(meaning meaning, first, second value, args []value) {
 	}
 }
 
-func (s *scanner) result(meaning meaning, args []value, first value) value {
+// passOn records the printing or sending of a file's contents as the command that does the same.
+func (s *scanner) passOn(args []value, command func(file string) []string) {
+	for _, arg := range args {
+		if arg.file != "" && text.Known(arg.file) {
+			s.act(Action{Argv: command(arg.file)})
+		}
+	}
+}
+
+func (s *scanner) result(meaning meaning, function string, args []value, first value) value {
 	switch meaning {
 	case downloads:
 		return value{text: text.Output(text.Download)}
 	case decodes:
 		return value{text: text.Output(text.Decoder)}
+	case reads, opens:
+		if s.context.File != "" {
+			return value{file: first.text}
+		}
+	case givesParent:
+		if first.text != "" && text.Known(first.text) {
+			return value{text: disk.Parent(disk.Clean(disk.Join(s.context.Dir, first.text)))}
+		}
 	case joins:
+		if len(args) == 1 {
+			return value{text: first.orHole(), file: first.file}
+		}
 		return join(args)
 	case expands:
 		for _, prefix := range []string{"~", "$HOME", "${HOME}"} {
@@ -171,7 +197,7 @@ func (s *scanner) result(meaning meaning, args []value, first value) value {
 	case givesVariable:
 		return s.environment(first.text)
 	}
-	return holesOf(args...)
+	return s.derived(function, args...)
 }
 
 func join(parts []value) (joined value) {

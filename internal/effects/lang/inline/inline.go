@@ -12,6 +12,8 @@ import (
 type Action struct {
 	// Dir is the working folder at that point.
 	Dir string
+	// Offset is where in the code the call stands.
+	Offset int
 	// Path is a path or URL, used as Op.
 	Path      string
 	Op        sdk.Op
@@ -30,6 +32,8 @@ type Context struct {
 	// Environment stands for all the variables together.
 	Dir, Input, Environment string
 	Variable                func(name string) (string, bool)
+	// File is set for code from the disk.
+	File string
 }
 
 // Scan returns what code does.

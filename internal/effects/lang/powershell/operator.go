@@ -93,8 +93,20 @@ func (in *interpreter) binary(node syntax.Node, operator string, left, right val
 		if elements := in.elements(a); filters().MatchString(operator) && (len(elements) > 1 || len(elements) == 1 && (elements[0].many || elements[0].listed)) {
 			return value{in.chosen(elements)}
 		}
+		if same, ok := sameWord(a, b); ok && in.frame.source.onDisk && (operator == "-eq" || operator == "-ne") {
+			return truth(same == (operator == "-eq"))
+		}
 		return in.harmless(node)
 	})
+}
+
+// sameWord compares two values, if each is a known word of letters, which PowerShell would not convert.
+func sameWord(a, b list) (same, ok bool) {
+	isWord := func(l list) bool {
+		return len(l) == 1 && l[0].kind == plain && l.exact() && strings.Trim(strings.ToLower(l[0].text), "abcdefghijklmnopqrstuvwxyz-") == ""
+	}
+	ok = isWord(a) && isWord(b)
+	return ok && strings.EqualFold(a[0].text, b[0].text), ok
 }
 
 // filters matches the comparisons that, given an array, return the elements that pass.

@@ -2,10 +2,12 @@
 // control flow, binds each cmdlet's parameters, and hands commands to the run package.
 //
 // Every branch is evaluated, whether or not it would run, and so is every function and script
-// block, called or not. What cannot be read or followed is reported as unknown.
+// block, called or not, but for what a script on the disk plainly leaves out. What cannot be read
+// or followed is reported as unknown.
 package powershell
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -59,7 +61,21 @@ type frame struct {
 }
 
 // source is a parsed text, and the file that it is in, if any.
-type source struct{ code, file string }
+type source struct {
+	code, file string
+	// onDisk says that the call did not write it.
+	onDisk bool
+	// from is the place in a script on the disk that gave rise to it, if any.
+	from string
+}
+
+// position returns the value for [report.Report.From] at an offset.
+func (in *interpreter) position(s *source, offset int) string {
+	if !s.onDisk || !in.report.Spend(0, offset/256) { // counting lines is cheap, but not free
+		return s.from
+	}
+	return report.Position(s.file, 1+strings.Count(s.code[:min(offset, len(s.code))], "\n"))
+}
 
 type reader struct{ commands *command.Evaluator }
 
@@ -85,12 +101,12 @@ func (r reader) Evaluate(script command.Script) command.Result {
 	var file string
 	if len(script.Args) > 0 && windows.Language(script.Args[0].Text) == program.PowerShell {
 		file = disk.Join(script.Place.Dir, windows.Path(script.Place, script.Args[0].Text))
-		how.args, how.unknownArgs = wordArguments(script.Args[1:]), len(script.Args) == 1
+		how.args, how.unknownArgs = wordArguments(script.Args[1:]), len(script.Args) == 1 && script.File == ""
 	}
 	if script.Input.From != text.Nothing {
 		how.input, how.piped = lines(script.Input), true
 	}
-	top, hereStrings := in.parse(script.Code, file)
+	top, hereStrings := in.parseSource(&source{script.Code, cmp.Or(script.File, file), script.File != "", in.report.From})
 	in.frame.source = top.source
 	output := in.invoke(top, how)
 	in.evaluateUncalled()
@@ -102,7 +118,11 @@ func (r reader) Evaluate(script command.Script) command.Result {
 
 // parse returns code as a script block. If it cannot be read, that holds the statements before the error.
 func (in *interpreter) parse(code, file string) (*block, []text.Span) {
-	parsed := &block{node: &syntax.Block{}, source: &source{code, file}}
+	return in.parseSource(&source{code: code, file: file, from: in.report.From})
+}
+
+func (in *interpreter) parseSource(from *source) (*block, []text.Span) {
+	code, parsed := from.code, &block{node: &syntax.Block{}, source: from}
 	if !in.report.Spend(1, len(code)) {
 		return parsed, nil
 	}
@@ -111,6 +131,8 @@ func (in *interpreter) parse(code, file string) (*block, []text.Span) {
 	case failure == nil:
 	case failure.Limit:
 		in.report.Fail(errors.New("the PowerShell command " + failure.Message))
+	case from.onDisk:
+		in.report.Unread(in.position(from, failure.Offset), "it cannot be parsed")
 	default:
 		windows.Unreadable(in.report, "PowerShell", code, failure.Offset, failure.Message)
 	}

@@ -7,8 +7,10 @@ import (
 	"github.com/elfhost/elfhost/internal/effects/lang/powershell/syntax"
 	"github.com/elfhost/elfhost/internal/effects/lang/windows"
 	"github.com/elfhost/elfhost/internal/effects/program"
+	"github.com/elfhost/elfhost/internal/effects/report"
 	"github.com/elfhost/elfhost/internal/effects/text"
 	"github.com/elfhost/elfhost/internal/text/lazy"
+	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
 var verbAndNoun = lazy.Regexp(`^[a-zA-Z]+-\w+$`)
@@ -74,6 +76,11 @@ func (in *interpreter) program(c *call, name string) value {
 		if script, written := windows.Written(in.report, calls[i]); written && script.Language == program.PowerShell && strings.ContainsAny(name, `/\`) {
 			return in.runScript(script, c.invocation)
 		}
+		if files := in.report.Scripts(calls[i].Place, windows.Path(calls[i].Place, calls[i].Args[0].Text)); len(files) == 1 && windows.Language(name) == program.PowerShell {
+			in.report.Path(calls[i].Place, files[0], report.Use{Op: sdk.Execute})
+			windows.Record(in.report, calls[i], sdk.ScriptFile, "")
+			return in.runScript(in.commands.Load(calls[i], program.PowerShell, files[0]), c.invocation)
+		}
 		return value{lines(windows.Run(in.commands, calls[i]))}
 	})
 	if isCmdlet(name) {
@@ -83,8 +90,12 @@ func (in *interpreter) program(c *call, name string) value {
 }
 
 // runScript evaluates a script file in this process.
-func (in *interpreter) runScript(script command.Script, how invocation) value {
-	top, _ := in.parse(script.Code, script.Args[0].Text)
-	how.script = true
-	return in.invoke(top, how)
+func (in *interpreter) runScript(script command.Script, how invocation) (output value) {
+	from := &source{script.Code, script.Args[0].Text, script.File != "", in.report.From}
+	in.report.InScript(in.position(from, 0), func() {
+		top, _ := in.parseSource(from)
+		how.script = true
+		output = in.invoke(top, how)
+	})
+	return output
 }

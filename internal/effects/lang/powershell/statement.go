@@ -18,9 +18,11 @@ func (in *interpreter) statements(nodes []syntax.Node) value {
 			break
 		}
 		in.frame.current = node.Where()
-		if output := in.evaluate(node); !isSilent(node) {
-			outputs = append(outputs, output)
-		}
+		in.report.InScript(in.position(in.frame.source, in.frame.current.Start), func() {
+			if output := in.evaluate(node); !isSilent(node) {
+				outputs = append(outputs, output)
+			}
+		})
 	}
 	for _, node := range nodes { // a trap handles the errors of the statements after it too
 		if isTrap(node) {
@@ -71,7 +73,9 @@ func (in *interpreter) statement(node syntax.Node) value {
 	case *syntax.Trap:
 		in.maybe(func() { in.withSubject(one(in.hole(text.Any, "$_")), func() value { return in.statements(node.Body) }) })
 	case *syntax.Function:
-		in.setFunction(node.Name, one(in.newBlock(node.Body)))
+		if in.setFunction(node.Name, one(in.newBlock(node.Body))); in.frame.source.onDisk {
+			in.runs[node.Body] += 0 // only its calls are judged
+		}
 	case *syntax.Declaration:
 		if node.Keyword != "enum" && node.Keyword != "using namespace" { // their code runs with no call in sight
 			in.unreadable(node.Keyword + " is not followed")
@@ -158,7 +162,9 @@ func (in *interpreter) branches(clauses []syntax.Clause) value {
 			defer in.land(after)
 			return in.unite(append(outputs, in.statements(clause.Body))...)
 		}
-		in.evaluate(clause.Condition)
+		if in.cannotHold(in.evaluate(clause.Condition)) {
+			continue
+		}
 		before := in.snapshot()
 		outputs = append(outputs, in.statements(clause.Body))
 		in.reach(after)
@@ -166,6 +172,13 @@ func (in *interpreter) branches(clauses []syntax.Clause) value {
 	}
 	in.land(after)
 	return in.unite(append(outputs, null)...)
+}
+
+// cannotHold reports whether a condition in a script on the disk is a switch that was not given, or else surely false.
+func (in *interpreter) cannotHold(condition value) bool {
+	return in.frame.source.onDisk && !slices.ContainsFunc(condition, func(items list) bool {
+		return len(items) > 1 || len(items) == 1 && (items[0].kind != boolean || items[0].text != "False")
+	})
 }
 
 func (in *interpreter) try(node *syntax.Try) value {
