@@ -421,8 +421,12 @@ components:
               shadow: {type: boolean}
               digest: {type: string}
               signer: {type: string}
+        projects:
+          description: The projects' own files that calls have found broken, each with its file and cause.
+          type: array
+          items: {type: object}
         ignored:
-          description: The local settings and plugins that the enforced release overrides.
+          description: The settings that have no effect, and the local ones and plugins that the enforced release overrides.
           type: array
           items: {type: string}
         guardian: {type: object}

@@ -11,6 +11,7 @@ import (
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/policy/judge"
+	"github.com/elfhost/elfhost/internal/policy/project"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -61,7 +62,7 @@ func check(c *cli.Context, rules *policy.Generation) error {
 		}
 	}
 	judgement, p := rules.Judge(c.Context, call), newPrinter(c)
-	if err := cmp.Or(printJudgement(c, p, judgement), p.flush()); err != nil {
+	if err := cmp.Or(printJudgement(c, p, judgement), p.flush(), project.Errors(judgement.Projects)); err != nil {
 		return err
 	}
 	return map[sdk.Verdict]error{sdk.Deny: exitCode(2), sdk.Ask: exitCode(3)}[judgement.Verdict]

@@ -11,6 +11,7 @@ import (
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/policy/judge"
 	"github.com/elfhost/elfhost/internal/policy/label"
+	"github.com/elfhost/elfhost/internal/policy/project"
 	"github.com/elfhost/elfhost/internal/text/plain"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -40,6 +41,7 @@ func checkLines(c *cli.Context, rules *policy.Generation, workspace string) erro
 			if j, labels = rules.JudgeNext(c.Context, line.Call, sessions[line.Session]); line.Session != "" && labels != nil {
 				sessions[line.Session] = labels
 			}
+			firstFault = cmp.Or(firstFault, project.Errors(j.Projects))
 		}
 		counts[j.Verdict]++
 		if !inJSON && !c.Bool("explain") {

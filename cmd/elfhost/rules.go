@@ -2,21 +2,28 @@ package main
 
 import (
 	"cmp"
+	"path/filepath"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/policy/judge"
+	"github.com/elfhost/elfhost/internal/policy/project"
 )
 
 func rulesCommand() *cli.Command {
 	return &cli.Command{
 		Name: "rules", Usage: "List the rules in force, with their IDs, grades and reasons",
-		Flags: []cli.Flag{jsonFlag("print one JSON object a line")},
+		Flags: []cli.Flag{
+			jsonFlag("print one JSON object a line"),
+			&cli.StringFlag{Name: "workspace", Usage: "the `FOLDER` of the project whose own rules are listed too", DefaultText: "the current folder"},
+		},
 		Action: withRules(func(c *cli.Context, rules *policy.Generation) error {
-			return printList(c, rules.List(), []string{"RULE", "GRADE", "PLUGIN", "REASON"}, func(r judge.RuleInfo) []string {
+			workspace, _ := filepath.Abs(c.String("workspace")) // A folder that is gone has no rules.
+			files := rules.Projects(workspace)
+			return cmp.Or(printList(c, rules.List(files...), []string{"RULE", "GRADE", "PLUGIN", "REASON"}, func(r judge.RuleInfo) []string {
 				return []string{r.ID, r.Grade, r.Plugin, r.Reason}
-			})
+			}), project.Errors(files))
 		}),
 	}
 }

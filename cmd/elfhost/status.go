@@ -55,7 +55,7 @@ func printStatus(c *cli.Context, s api.Status) error {
 	for _, ignored := range s.Ignored {
 		rows = append(rows, []string{"Ignored", ignored})
 	}
-	for _, problem := range s.Problems {
+	for _, problem := range append(s.Problems, s.Projects...) {
 		rows = append(rows, []string{"PROBLEM", problem.Error()})
 	}
 	p := newPrinter(c)

@@ -48,7 +48,7 @@ func (s *Server) status() api.Status {
 	status := api.Status{
 		Version: api.Version(), PID: os.Getpid(), Started: s.started, Status: s.gate.Policy().Status(),
 		Observe: c.Firewall.Observe, Mode: c.Permission.Mode, Pending: len(s.gate.Permissions().Pending()),
-		Guardian: s.gate.Policy().Current().Guardian.Health(), Services: s.services.list(),
+		Guardian: s.gate.Policy().Current().Guardian.Health(), Services: s.services.list(), Projects: s.gate.Policy().ProjectProblems(),
 	}
 	if log := s.gate.Log(); log != nil {
 		status.Audit = log.Stats()

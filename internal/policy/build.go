@@ -33,7 +33,7 @@ type builder struct {
 }
 
 func newBuilder(options Options, history *history, previous *Generation) *builder {
-	loader := judge.Loader{Place: options.Place, Logger: cmp.Or(options.Logger, hclog.NewNullLogger())}
+	loader := judge.Loader{Place: options.Place, Logger: cmp.Or(options.Logger, hclog.NewNullLogger()), OnProject: options.onProject}
 	if previous != nil {
 		loader = previous.Loader
 	}
@@ -101,7 +101,7 @@ func (b *builder) under(ctx context.Context, configText []byte) (*Generation, er
 	if err != nil {
 		return nil, errors.Join(err, g.Close())
 	}
-	for _, note := range overlay.Ignored(g.Rules) {
+	for _, note := range append(overlay.Ignored(g.Rules), c.Warnings...) {
 		g.Ignored = append(g.Ignored, configFile+": "+note.Error())
 	}
 	return g, nil
@@ -153,13 +153,22 @@ func (b *builder) finish(ctx context.Context, rules *judge.Rules) error {
 		}
 		rules.Plugins = slices.Insert(rules.Plugins, 0, plugin)
 	}
-	return cmp.Or(overlay.ProtectLocalPatterns(ctx, rules), rules.Prepare())
+	for _, warning := range rules.Config.Warnings {
+		b.loader.Logger.Warn(warning.Error())
+	}
+	return rules.Prepare()
 }
 
 // misspeltRules reports graded IDs that are half right. Any other may belong to a plugin that
 // declares no rules or is not installed yet.
 func misspeltRules(c *config.Config, plugins judge.Plugins) (err error) {
-	var declared []string
+	deny, denyWrite := config.ProjectRules()
+	declared := []string{deny.ID, denyWrite.ID}
+	for _, set := range c.RuleSets {
+		for _, rule := range set.Rules {
+			declared = append(declared, rule.ID)
+		}
+	}
 	for _, plugin := range plugins {
 		for _, rule := range plugin.Description().Rules {
 			declared = append(declared, rule.ID)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/elfhost/elfhost/audit"
@@ -53,7 +54,7 @@ func (s *Store) recordProblems(before, after []Problem) {
 			continue
 		}
 		kind := audit.PluginRejected
-		if problem.File == configFile {
+		if problem.File == configFile || filepath.Base(problem.File) == config.ProjectFile {
 			kind = audit.ConfigRejected
 		}
 		s.options.Logger.Error("not put in force", "file", problem.File, "cause", problem.Cause, "last_good_kept", problem.LastGood)

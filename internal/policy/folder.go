@@ -2,7 +2,6 @@ package policy
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -12,6 +11,7 @@ import (
 	"github.com/elfhost/elfhost/host"
 	"github.com/elfhost/elfhost/internal/daemon/state"
 	"github.com/elfhost/elfhost/internal/policy/config"
+	"github.com/elfhost/elfhost/internal/policy/wholefile"
 	"github.com/elfhost/elfhost/internal/text/textfile"
 )
 
@@ -42,7 +42,7 @@ func moduleFiles(dir state.Dir) ([]string, error) {
 func isModule(name string) bool { return strings.EqualFold(path.Ext(name), ".wasm") }
 
 func readModule(name string) ([]byte, error) {
-	return readWhole(name, host.MaxModuleBytes, func(r io.Reader) io.Reader { return r })
+	return wholefile.Read(name, host.MaxModuleBytes, func(r io.Reader) io.Reader { return r })
 }
 
 // isAbsent is false for a link to something that is gone, which may have held rules.
@@ -56,28 +56,7 @@ func readConfig(dir state.Dir) ([]byte, error) {
 	if isAbsent(dir.Config()) {
 		return nil, nil
 	}
-	return readWhole(dir.Config(), config.MaxBytes, textfile.NewReader)
-}
-
-// readWhole reads a regular file that nobody is writing: the first half of a config can be a valid, weaker one.
-func readWhole(name string, limit int, decode func(io.Reader) io.Reader) ([]byte, error) {
-	info, err := os.Stat(name)
-	switch {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, errors.New("not a regular file")
-	case info.Size() > int64(limit):
-		return nil, fmt.Errorf("the file is larger than %d MiB", limit>>20)
-	case beingWritten(name):
-		return nil, errors.New("the file is still being written")
-	}
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	return io.ReadAll(decode(io.LimitReader(file, int64(limit))))
+	return wholefile.Read(dir.Config(), config.MaxBytes, textfile.NewReader)
 }
 
 // ModuleFile is the path, from the state folder, at which a plugin of this name is installed.

@@ -19,6 +19,7 @@ import (
 	"github.com/elfhost/elfhost/internal/policy/config"
 	"github.com/elfhost/elfhost/internal/policy/judge"
 	"github.com/elfhost/elfhost/internal/policy/overlay"
+	"github.com/elfhost/elfhost/internal/policy/project"
 )
 
 // Options says where the policy comes from.
@@ -32,6 +33,8 @@ type Options struct {
 	Replies bool
 	// Release, unless nil, takes the place of the fleet's release that is stored in the same state.
 	Release *overlay.Release
+
+	onProject func(*project.File)
 }
 
 // Generation is everything that one call is judged by.

@@ -46,6 +46,8 @@ type Store struct {
 	current  *Generation
 	status   Status
 	replaced chan struct{}
+	// projects holds the latest problems with projects' files.
+	projects []Problem
 }
 
 // Status describes the generation in force.
@@ -70,6 +72,7 @@ func Open(ctx context.Context, options Options, apply func(*config.Config)) (*St
 	options.Logger = cmp.Or(options.Logger, hclog.NewNullLogger())
 	shadowLabels := session.NewLabels(options.Dir.Join("shadow-labels"), options.Logger)
 	s := &Store{Shadows: shadow.NewQueue(options.Audit, shadowLabels), options: options, apply: apply, history: history, replaced: make(chan struct{})}
+	s.options.onProject = s.noteProject
 	s.open, s.stop = context.WithCancelCause(context.WithoutCancel(ctx))
 	if err := s.Refresh(ctx); s.current == nil {
 		return nil, err

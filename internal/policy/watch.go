@@ -9,6 +9,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"github.com/elfhost/elfhost/internal/policy/overlay"
+	"github.com/elfhost/elfhost/internal/policy/wholefile"
 )
 
 const (
@@ -32,7 +33,7 @@ func snapshotOf(names ...string) snapshot {
 	versions := snapshot{}
 	for _, name := range names {
 		info, _ := os.Stat(name)
-		versions[name] = fileVersion{info, info != nil && info.Mode().IsRegular() && beingWritten(name)}
+		versions[name] = fileVersion{info, info != nil && info.Mode().IsRegular() && wholefile.BeingWritten(name)}
 	}
 	return versions
 }

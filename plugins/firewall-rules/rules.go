@@ -62,6 +62,11 @@ var pathRules = []pathRule{
 		covers:  changes, watched: true, gate: true, parents: true,
 	},
 	{
+		Rule:     ask("gate.project", "this changes the project's own rules", "Show the user the change to make."),
+		patterns: []string{".elfhost.toml"},
+		covers:   changes, watched: true, gate: true, linksOut: true,
+	},
+	{
 		Rule:     deny("secret.ssh", "SSH keys and settings are secret", "Let ssh find its own keys, or name one with ssh -i."),
 		patterns: []string{".ssh/"},
 		covers:   uses, watched: true,

@@ -39,8 +39,21 @@ type CommandMatcher struct {
 	others []*commandPattern
 	// conditions holds those of each rule.
 	conditions [][]condition
-	expanded   int
+	// expanded counts the patterns that alternatives of several words have made, and size the bytes of all alternatives.
+	expanded, size int
 }
+
+// ruleError is a fault in one of the rules given to [NewCommandMatcher].
+type ruleError struct {
+	rule    int
+	pattern string
+	cause   error
+}
+
+func (e ruleError) Error() string { return `pattern "` + e.pattern + `": ` + e.cause.Error() }
+
+// Position is the rule's among those given, for a host that names its line.
+func (e ruleError) Position() int { return e.rule }
 
 type commandPattern struct {
 	rule     int
@@ -58,13 +71,13 @@ type choices []string
 func NewCommandMatcher(rules ...CommandRule) (*CommandMatcher, error) {
 	m := &CommandMatcher{byProgram: map[string][]*commandPattern{}}
 	for id, rule := range rules {
-		conditions, err := compileConditions(rule)
+		conditions, err := m.compileConditions(id, rule)
 		if m.conditions = append(m.conditions, conditions); err != nil {
 			return nil, err
 		}
 		for _, pattern := range rule.Match {
 			if err := m.add(id, splitTerms(pattern)); err != nil {
-				return nil, errors.New(`pattern "` + pattern + `": ` + err.Error())
+				return nil, ruleError{id, pattern, err}
 			}
 		}
 	}
@@ -98,7 +111,7 @@ func (m *CommandMatcher) add(id int, terms []string) error {
 	p := &commandPattern{rule: id}
 	for i, term := range terms {
 		text, negated := strings.CutPrefix(term, "!")
-		alternatives, err := expandBraces(text)
+		alternatives, err := m.expand(text)
 		if err != nil {
 			return err
 		}
@@ -122,8 +135,19 @@ func (m *CommandMatcher) add(id int, terms []string) error {
 	return nil
 }
 
-// maxCommandPatterns bounds what alternatives of several words multiply to.
-const maxCommandPatterns = 4096
+// maxCommandPatterns bounds what alternatives of several words multiply to, and maxCommandBytes the memory of all alternatives.
+const maxCommandPatterns, maxCommandBytes = 4096, 4 << 20
+
+func (m *CommandMatcher) expand(text string) ([]string, error) {
+	alternatives, err := expandBraces(text)
+	for _, choice := range alternatives {
+		m.size += 16 + len(choice)
+	}
+	if m.size > maxCommandBytes {
+		return nil, errors.New("the rules' braces give too many alternatives")
+	}
+	return alternatives, err
+}
 
 // addEach adds a pattern for each alternative of a term that is not always one word.
 func (m *CommandMatcher) addEach(id int, before, alternatives, after []string) error {

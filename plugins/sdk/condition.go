@@ -14,10 +14,10 @@ type condition struct {
 	negated bool
 }
 
-func compileConditions(rule CommandRule) (all []condition, err error) {
+func (m *CommandMatcher) compileConditions(id int, rule CommandRule) (all []condition, err error) {
 	add := func(pattern string, values func(*Command) []string) {
 		text, negated := strings.CutPrefix(pattern, "!")
-		alternatives, problem := expandBraces(text)
+		alternatives, problem := m.expand(text)
 		for i, choice := range alternatives {
 			if _, malformed := path.Match(choice, ""); malformed != nil {
 				problem = errors.New("a [ is not closed, or its range is malformed")
@@ -25,7 +25,7 @@ func compileConditions(rule CommandRule) (all []condition, err error) {
 			alternatives[i] = normalValue(choice)
 		}
 		if all = append(all, condition{values, alternatives, negated}); problem != nil {
-			err = errors.New(`pattern "` + pattern + `": ` + problem.Error())
+			err = ruleError{id, pattern, problem}
 		}
 	}
 	for _, pattern := range rule.Operands {

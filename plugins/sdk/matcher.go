@@ -71,10 +71,11 @@ func (m *Matcher) AppendHits(hits []Hit, e *Effects, path string, parents bool) 
 		return hits
 	}
 	var space [16]string
-	s := search{hits, len(hits), parents}
+	s := search{hits: hits, start: len(hits), parents: parents}
 	parts := appendParts(space[:0], path)
 	for aliased := true; aliased; parts, aliased = unalias(parts) {
 		s.visit(&m.root, parts)
+		s.tried = nil // the next spelling has other names
 	}
 	for i := range parts {
 		s.step(&m.anywhere, parts[i:])

@@ -88,6 +88,9 @@ type search struct {
 	hits    []Hit
 	start   int // how many hits the caller already had
 	parents bool
+	// tried counts, for what follows each **, the ends of the path that it has been compared with.
+	// Without that, each further ** in a pattern would multiply the work.
+	tried map[*node]int
 }
 
 func (s *search) report(patterns []int, depth int) {
@@ -148,8 +151,15 @@ func (s *search) step(n *node, parts []string) {
 			}
 		}
 	}
-	if n.deep != nil {
-		for i := range len(parts) + 1 {
+	if n.deep == nil {
+		return
+	}
+	if s.tried == nil {
+		s.tried = map[*node]int{}
+	}
+	if untried := len(parts) + 1 - s.tried[n.deep]; untried > 0 {
+		s.tried[n.deep] += untried
+		for i := range untried {
 			s.visit(n.deep, parts[i:])
 		}
 	}

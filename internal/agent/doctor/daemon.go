@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/elfhost/elfhost/guardian"
 	"github.com/elfhost/elfhost/internal/agent/agents"
@@ -17,7 +18,7 @@ func (d Doctor) Examine(ctx context.Context, daemon client.Client, named []*agen
 	if _, err := daemon.Status(ctx); errors.As(err, new(client.NotAnswering)) {
 		return unusable(daemon, err) // Each canary would wait for it, to say the same.
 	}
-	return append(Daemon(ctx, daemon), d.Agents(ctx, named)...)
+	return slices.Concat(Daemon(ctx, daemon), d.projectFiles(ctx, daemon.Place), d.Agents(ctx, named))
 }
 
 func unusable(daemon client.Client, cause error) []Result {

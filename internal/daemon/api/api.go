@@ -36,7 +36,9 @@ type Status struct {
 	PID     int       `json:"pid"`
 	Started time.Time `json:"started"`
 	policy.Status
-	Observe bool `json:"observe"`
+	// Projects lists the projects' own files that calls have found broken.
+	Projects []policy.Problem `json:"projects,omitempty"`
+	Observe  bool             `json:"observe"`
 	// Mode is the permission mode set in config, if any.
 	Mode     permission.Mode `json:"mode,omitempty"`
 	Pending  int             `json:"pending"`

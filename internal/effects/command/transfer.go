@@ -157,6 +157,9 @@ func (x *execution) put(source, destination string, local bool) {
 	}
 	overlaps := kind == disk.Folder && there == disk.Folder && x.overlap(from, disk.Join(x.base.Dir, destination))
 	x.use(x.base, word, report.Use{Op: sdk.Write, Recursive: recursive, Dir: recursive && kind == disk.Folder, Renames: renames, Edits: overlaps})
+	if kind == disk.Folder && there == disk.Folder {
+		x.putProjectFile(from, destination)
+	}
 	if x.line.Traits.Has(program.Mirrors) {
 		x.use(x.base, text.Word{Text: destination + "/"}, report.Use{Op: sdk.Delete, Recursive: true}) // through a link too
 	}

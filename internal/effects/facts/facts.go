@@ -3,7 +3,17 @@
 // It reads regular files, within bounds, and runs nothing.
 package facts
 
-import "github.com/elfhost/elfhost/internal/effects/command"
+import (
+	"github.com/elfhost/elfhost/internal/effects/command"
+	"github.com/elfhost/elfhost/plugins/sdk"
+)
+
+// Names lists all that [sdk.Command.Fact] can be asked for.
+var Names = []string{
+	"cwd", "remote", "from", "input", "output", sdk.FactHost, sdk.FactUploads, sdk.FactPrints, sdk.FactKubeContext, sdk.FactTerraformWorkspace,
+	sdk.FactGitBranch, sdk.FactGitLoses, sdk.FactGitLoss, sdk.FactGitPushes, sdk.FactGitForces, sdk.FactGitDeletes, sdk.FactGitSecrets,
+	sdk.FactSQL, sdk.FactSQLLasting, sdk.FactDatabase,
+}
 
 // Inspectors holds the inspector of each program that has one.
 var Inspectors = withDatabases(map[string]command.Inspector{

@@ -38,7 +38,7 @@ func inspectGit(e *command.Evaluator, s command.Subject) {
 	if s.Call.Conditional && saves(s) { // later commands must not count on it
 		session = &git.Session{Home: session.Home, Disk: session.Disk}
 	}
-	found := session.Run(parsed(r, s))
+	found := runGit(r, session, s)
 	s.Fact(sdk.FactGitBranch, cmp.Or(found.Branch, sdk.Undetermined))
 	noteLoss(s, found)
 	if found.Remote != nil {

@@ -56,7 +56,7 @@ func NewTrial(rules *judge.Rules, plugin *judge.Plugin) (*Trial, error) {
 // no longer known, it is nil, and the plugin gets the effects that those rules got.
 // held is the trial's labels on the call's session, and left is what to add to them if the call is let through.
 func (t *Trial) Compare(ctx context.Context, live judge.Judgement, call *sdk.Call, held label.Set) (outcome Outcome, left label.Set) {
-	isOwn := func(finding audit.Finding) bool { return finding.Plugin == t.plugin.Name }
+	isOwn := t.plugin.Owns
 	findings := slices.Clone(live.Findings)
 	var with judge.Judgement
 	switch {

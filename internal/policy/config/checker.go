@@ -11,6 +11,10 @@ import (
 
 const maxSecretBytes = 64 << 10
 
+// maxFaults bounds the faults that are reported, since finding a line reads the file again.
+// maxKeyBytes bounds a dotted key.
+const maxFaults, maxKeyBytes = 20, 256
+
 // checker collects what is wrong with a config. Keys are dotted, with a number for an
 // item of an array of tables: "server.tokens.0.rights".
 type checker struct {
@@ -20,7 +24,9 @@ type checker struct {
 }
 
 func (c *checker) fail(key, format string, args ...any) {
-	c.faults = append(c.faults, c.config.Errorf(key, format, args...))
+	if len(c.faults) < maxFaults {
+		c.faults = append(c.faults, c.config.Errorf(key, format, args...))
+	}
 }
 
 // oneOf checks that a value, unless it is empty, is among the choices.

@@ -11,6 +11,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/elfhost/elfhost/internal/daemon/state"
+	"github.com/elfhost/elfhost/internal/policy/ruleset"
 )
 
 // MaxBytes bounds the file.
@@ -23,6 +24,7 @@ type Config struct {
 	Allow      Exceptions `toml:"allow"`
 	Plugins    Plugins    `toml:"plugins"`
 	Programs   Programs   `toml:"programs"`
+	Commands   Commands   `toml:"commands"`
 	Tools      Tools      `toml:"tools"`
 	Trust      Trust      `toml:"trust"`
 	Guardian   Guardian   `toml:"guardian"`
@@ -36,6 +38,10 @@ type Config struct {
 
 	// Grades holds the operator's grade for each rule named under [rules].
 	Grades map[string]Grade `toml:"-"`
+	// RuleSets holds the rules that no plugin judges: the [[commands]], and some path patterns.
+	RuleSets []*ruleset.Set `toml:"-"`
+	// Warnings lists the settings that load, and probably do not do what was meant.
+	Warnings []error `toml:"-"`
 	// KeyFiles lists the files that hold secrets, which agents may not touch.
 	KeyFiles []string `toml:"-"`
 	// Overlay is nil unless this is the config as it applies under a fleet's release.
@@ -52,6 +58,9 @@ type Options struct {
 	Home string
 	// Secrets says to read keys and tokens. The firewall alone needs none.
 	Secrets bool
+
+	// source names the file in findings, if it is not config.toml.
+	source string
 }
 
 // A section checks its values and fills in what follows from them.
@@ -69,7 +78,7 @@ func Parse(text []byte, options Options) (*Config, error) {
 	check.spelling("", tables, reflect.TypeFor[Config]())
 	for _, s := range []section{
 		&c.Firewall, c.RuleTable, c.Allow, c.Plugins, c.Programs, &c.Trust, &c.Guardian, &c.Permission,
-		&c.Server, &c.Console, &c.Chat, &c.Inbound, &c.Fleet,
+		&c.Server, &c.Console, &c.Chat, &c.Inbound, &c.Fleet, c.Commands,
 	} {
 		s.validate(check)
 	}

@@ -40,6 +40,7 @@ func (c *checker) patterns(key string, patterns []string) {
 		if _, err := sdk.NewMatcher(pattern); err != nil {
 			c.fail(key, "%v", err)
 		}
+		c.notCommand(key, pattern)
 	}
 }
 
@@ -62,7 +63,7 @@ func (r ruleTable) flatten(c *checker, prefix string) {
 	grades := map[string]Grade{"off": sdk.Pass, "advise": sdk.Advise, "ask": sdk.Ask, "deny": sdk.Deny}
 	for _, name := range slices.Sorted(maps.Keys(r)) {
 		id := prefix + name
-		if table, nested := r[name].(map[string]any); nested {
+		if table, nested := r[name].(map[string]any); nested && len(id) < maxKeyBytes {
 			ruleTable(table).flatten(c, id+".")
 			continue
 		}

@@ -36,7 +36,7 @@ func keyLines(text []byte) map[string]int {
 		if node.Kind == unstable.KeyValue {
 			key = table
 		}
-		for parts := node.Key(); parts.Next(); {
+		for parts := node.Key(); parts.Next() && len(key) <= maxKeyBytes; {
 			key = strings.TrimPrefix(key+"."+strings.ToLower(string(parts.Node().Data)), ".")
 			if line = parser.Shape(parts.Node().Raw).Start.Line; lines[key] == 0 {
 				lines[key] = line

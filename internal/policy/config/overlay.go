@@ -3,11 +3,13 @@ package config
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/elfhost/elfhost/internal/effects"
+	"github.com/elfhost/elfhost/internal/policy/ruleset"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -27,7 +29,7 @@ type Overlay struct {
 
 // ParseRules reads a release's settings: those sections of config.toml that say what is stopped.
 func ParseRules(text string, options Options) (*Config, error) {
-	options.Secrets = false
+	options.Secrets, options.source = false, FleetSource
 	c, err := Parse([]byte(text), options)
 	if err != nil {
 		return nil, err
@@ -35,8 +37,8 @@ func ParseRules(text string, options Options) (*Config, error) {
 	var faults []error
 	lines := keyLines(c.Text)
 	for _, key := range slices.Sorted(maps.Keys(lines)) {
-		if !strings.Contains(key, ".") && !slices.Contains([]string{"firewall", "rules", "plugins", "programs", "tools"}, key) {
-			faults = append(faults, c.Errorf(key, "a release holds only [firewall], [rules], [plugins], [[programs]] and [tools]"))
+		if !strings.Contains(key, ".") && !slices.Contains([]string{"firewall", "rules", "plugins", "programs", "commands", "tools"}, key) {
+			faults = append(faults, c.Errorf(key, "a release holds only [firewall], [rules], [plugins], [[programs]], [[commands]] and [tools]"))
 		}
 	}
 	// A node's own list would take the place of one given this way.
@@ -50,11 +52,15 @@ func ParseRules(text string, options Options) (*Config, error) {
 // tightens the release stays, and whatever could loosen it is left out.
 func (c *Config) Under(rules *Config, plugins []string) *Config {
 	merged, local := *c, c.Firewall
-	o := &Overlay{Rules: rules, Plugins: append([]string{FirewallRules}, plugins...), local: local}
+	o := &Overlay{Rules: rules, Plugins: append([]string{FirewallRules, FleetSource}, plugins...), local: local}
 	merged.Overlay, merged.Firewall = o, rules.Firewall
 	merged.Firewall.Deny = slices.Concat(rules.Firewall.Deny, local.Deny)
 	merged.Firewall.DenyWrite = slices.Concat(rules.Firewall.DenyWrite, local.DenyWrite)
 	merged.Programs = slices.Concat(rules.Programs, c.Programs)
+	merged.RuleSets, merged.Warnings = slices.Concat(rules.RuleSets, c.RuleSets, o.liftedPatterns()), slices.Clone(c.Warnings)
+	for _, warning := range rules.Warnings {
+		merged.Warnings = append(merged.Warnings, fmt.Errorf("the release's settings: %w", warning))
+	}
 	merged.Plugins, merged.Tools = o.plugins(c.Plugins), o.tools(c.Tools)
 	o.ignore("firewall.observe", local.Observe && !rules.Firewall.Observe)
 	o.ignore("firewall.except", addsTo(rules.Firewall.Except, local.Except))
@@ -107,20 +113,18 @@ func (o *Overlay) tools(local Tools) Tools {
 // Ignored lists the local keys, other than grades, that the release overrides.
 func (o *Overlay) Ignored() []string { return slices.Sorted(slices.Values(o.ignored)) }
 
-// PatternRules names the built-in rules that report matches of deny and deny_write.
-func PatternRules() []string { return []string{"config.deny", "config.deny-write"} }
-
-// LiftedPatterns returns the node's own deny and deny_write, if the release could lift any of them.
-func (c *Config) LiftedPatterns() (own Firewall, lifted bool) {
-	o := c.Overlay
-	if o == nil {
-		return own, false
+// liftedPatterns holds the node's own deny and deny_write where the release cannot lift them, if it
+// could lift them from the built-in rules.
+func (o *Overlay) liftedPatterns() []*ruleset.Set {
+	fleet, set := o.Rules, &ruleset.Set{Source: LocalSource}
+	deny, denyWrite := ruleset.PathRules("config", "the operator")
+	if len(fleet.Firewall.Except) == 0 && !fleet.Firewall.Observe && !slices.Contains(o.Plugins[1:], FirewallRules) &&
+		fleet.Grades[deny.ID] == "" && fleet.Grades[denyWrite.ID] == "" {
+		return nil
 	}
-	fleet := o.Rules
-	loosens := len(fleet.Firewall.Except) > 0 || fleet.Firewall.Observe || slices.Contains(o.Plugins[1:], FirewallRules) ||
-		slices.ContainsFunc(PatternRules(), func(rule string) bool { return fleet.Grades[rule] != "" })
-	own = Firewall{Deny: o.local.Deny, DenyWrite: o.local.DenyWrite}
-	return own, loosens && len(own.Deny)+len(own.DenyWrite) > 0
+	set.Deny(deny, true, o.local.Deny)
+	set.Deny(denyWrite, false, o.local.DenyWrite)
+	return []*ruleset.Set{set}
 }
 
 // Governs reports whether a fleet's release has the last word on this plugin.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/policy/config"
+	"github.com/elfhost/elfhost/internal/policy/project"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -43,6 +44,8 @@ type Judgement struct {
 	Digests map[string]string
 	// Watch is a short hash of the file names that those plugins watch.
 	Watch string
+	// Projects are the projects' own files that applied.
+	Projects []*project.File
 
 	config *config.Config
 }
@@ -65,24 +68,33 @@ func Refuse(cause error) Judgement {
 
 // Judge works out what a call would do and has every firewall plugin judge that.
 func (r *Rules) Judge(ctx context.Context, call sdk.Call) Judgement {
-	effects, err := r.Analyser.Analyse(call)
+	files := r.projectsOf(cmp.Or(call.Workspace, call.Cwd), call.Remote)
+	analyser, err := r.analyserFor(files)
 	if err != nil {
 		return Refuse(err)
 	}
-	return r.JudgeEffects(ctx, effects, r.firewalls...)
+	effects, err := analyser.Analyse(call)
+	if err != nil {
+		return Refuse(err)
+	}
+	return r.judge(ctx, effects, files, r.firewalls)
 }
 
 // JudgeEffects has some plugins judge effects that are already known.
 func (r *Rules) JudgeEffects(ctx context.Context, effects *sdk.Effects, plugins ...*Plugin) Judgement {
+	return r.judge(ctx, effects, r.projectsOf(effects.Workspace, effects.Remote), plugins)
+}
+
+func (r *Rules) judge(ctx context.Context, effects *sdk.Effects, files []*project.File, plugins Plugins) Judgement {
 	input, err := json.Marshal(effects, jsontext.AllowInvalidUTF8(true)) // File names need not be UTF-8.
 	if err != nil {
 		return Refuse(err)
 	}
 	j := Judgement{Effects: effects, Digests: r.digests, Watch: r.Watch, Answers: make([]Answer, len(plugins)), config: r.Config}
-	j.Verdict = sdk.Pass
+	j.Verdict, j.Projects = sdk.Pass, files
 	for i, plugin := range plugins {
 		answer, err := plugin.Answer(ctx, input)
-		findings := slices.DeleteFunc(answer.Findings, func(f sdk.Finding) bool { return !plugin.counts(f.Rule) })
+		findings := answer.Findings
 		if err == nil {
 			findings, err = j.lift(ctx, plugin, findings)
 		}
@@ -91,9 +103,10 @@ func (r *Rules) JudgeEffects(ctx context.Context, effects *sdk.Effects, plugins 
 			j.add(plugin.Name, failure(plugin.Name, err), true)
 		}
 		for _, finding := range findings {
-			var observed bool
-			finding.Verdict, observed = cmp.Or(plugin.Grader, r.Config).Grade(plugin.Name, finding.Rule, finding.Verdict)
-			j.add(plugin.Name, finding, !observed || strings.HasPrefix(finding.Rule, gateRules))
+			j.addGraded(cmp.Or(plugin.Grader, r.Config), plugin.Name, finding)
+		}
+		if plugin.Name == FirewallRules {
+			j.addFiles(cmp.Or(plugin.Grader, r.Config))
 		}
 	}
 	j.Observed = j.Verdict == sdk.Pass && Strictest(j.Findings).Verdict.Stops()

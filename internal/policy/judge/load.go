@@ -16,6 +16,7 @@ import (
 	"github.com/elfhost/elfhost/internal/daemon/state"
 	"github.com/elfhost/elfhost/internal/effects"
 	"github.com/elfhost/elfhost/internal/policy/config"
+	"github.com/elfhost/elfhost/internal/policy/project"
 	"github.com/elfhost/elfhost/internal/text/stablejson"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -28,6 +29,8 @@ type Loader struct {
 	Hooked []string
 	// Running holds plugins that are shared in place of being compiled again.
 	Running Plugins
+	// OnProject, if set, is told of each new version of a project's file.
+	OnProject func(*project.File)
 }
 
 // Sandbox returns the options for loading a module with no settings.

@@ -36,8 +36,6 @@ type Plugin struct {
 	Overlay string
 	// Grader, unless nil, grades the plugin's findings in place of the config in force.
 	Grader *config.Config
-	// Only, unless nil, lists the only rules whose findings count.
-	Only []string
 
 	settings map[string]string
 }
@@ -75,7 +73,8 @@ func (p *Plugin) RequireFirewall() error {
 	return nil
 }
 
-func (p *Plugin) counts(rule string) bool { return p.Only == nil || slices.Contains(p.Only, rule) }
+// counts is true of every rule.
+func (p *Plugin) counts(string) bool { return true }
 
 // Plugins is a set of plugins, in the order in which they judge.
 type Plugins []*Plugin

@@ -6,10 +6,12 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/elfhost/elfhost/internal/effects"
 	"github.com/elfhost/elfhost/internal/policy/config"
+	"github.com/elfhost/elfhost/internal/policy/project"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -25,6 +27,7 @@ type Rules struct {
 	Watch     string
 	firewalls Plugins
 	digests   map[string]string
+	projects  projects
 }
 
 // Prepare builds the analyser from what the config and the enforced plugins ask of it.
@@ -43,6 +46,11 @@ func (r *Rules) Prepare() (err error) {
 		options.Links = append(options.Links, plugin.Description().Links...)
 		options.Programs = append(options.Programs, plugin.Description().Programs...)
 	}
+	for _, set := range r.Config.RuleSets {
+		options.Watch, options.Links = append(options.Watch, set.Watch...), append(options.Links, set.Links...)
+		options.Facts = append(options.Facts, set.Facts...)
+	}
+	r.prepareProjects(options)
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q", slices.Compact(slices.Sorted(slices.Values(options.Watch)))))
 	r.Watch = fmt.Sprintf("%x", sum[:6])
 	r.Analyser, err = effects.New(options)
@@ -68,19 +76,34 @@ type RuleInfo struct {
 	Hint    string `json:"hint,omitempty"`
 }
 
-// List returns the rules that the enforced plugins declare.
-func (r *Rules) List() []RuleInfo {
-	var rules []RuleInfo
+// List returns the rules that the enforced plugins and the config declare, and those of some projects' files.
+func (r *Rules) List(files ...*project.File) (rules []RuleInfo) {
+	add := func(plugin string, declared ...sdk.Rule) {
+		for _, rule := range declared {
+			verdict, _ := grade(r.Config, files, plugin, rule.ID, rule.Verdict)
+			if verdict == sdk.Pass {
+				verdict = "off"
+			}
+			rules = append(rules, RuleInfo{rule.ID, plugin, string(verdict), string(rule.Verdict), rule.Reason, rule.Hint})
+		}
+	}
 	for _, plugin := range r.firewalls {
-		for _, rule := range plugin.Description().Rules {
-			if !plugin.counts(rule.ID) {
-				continue
+		add(plugin.Name, plugin.Description().Rules...)
+	}
+	for _, set := range r.Config.RuleSets {
+		add(set.Source, set.Rules...)
+	}
+	for _, file := range files {
+		if file.Rules == nil {
+			continue
+		}
+		for _, set := range file.Rules.RuleSets {
+			add(set.Source, set.Rules...)
+		}
+		for _, id := range slices.Sorted(maps.Keys(file.Rules.Grades)) {
+			if !slices.ContainsFunc(rules, func(rule RuleInfo) bool { return rule.ID == id }) {
+				add(config.ProjectFile, sdk.Rule{ID: id, Verdict: file.Rules.Grades[id], Reason: "the project grades this rule, and no plugin here declares it"})
 			}
-			grade, _ := r.Config.Grade(plugin.Name, rule.ID, rule.Verdict)
-			if grade == sdk.Pass {
-				grade = "off"
-			}
-			rules = append(rules, RuleInfo{rule.ID, plugin.Name, string(grade), string(rule.Verdict), rule.Reason, rule.Hint})
 		}
 	}
 	return rules

@@ -105,24 +105,6 @@ func (o Overlay) blame(module int, err error) error {
 	return fmt.Errorf("module %d: %w", module+1, err)
 }
 
-// localPatterns names a second copy of the built-in rules. No module can have this name.
-const localPatterns = judge.FirewallRules + "/local"
-
-// ProtectLocalPatterns holds the local deny and deny_write where an overlay cannot lift them: in a
-// copy of the built-in rules that the overlay neither configures nor grades.
-func ProtectLocalPatterns(ctx context.Context, r *judge.Rules) error {
-	own, lifted := r.Config.LiftedPatterns()
-	if !lifted {
-		return nil
-	}
-	plugin, err := r.Loader.Load(ctx, &config.Config{Firewall: own}, builtin.FirewallRules)
-	if err != nil {
-		return fmt.Errorf("the built-in plugin %s does not load: %w", localPatterns, err)
-	}
-	plugin.Name, plugin.Only, r.Plugins = localPatterns, config.PatternRules(), append(r.Plugins, plugin)
-	return nil
-}
-
 // ErrReserved is for a local plugin whose name an overlay has taken.
 var ErrReserved = errors.New("is the fleet's; only `elfhost fleet publish` and `fleet rollback` change it")
 
@@ -142,10 +124,10 @@ func Ignored(r *judge.Rules) (notes []error) {
 	keys, declared := r.Config.Overlay.Ignored(), r.List()
 	for _, id := range slices.Sorted(maps.Keys(r.Config.Grades)) {
 		// A rule that no plugin declares is taken for one of the overlay's that denies.
-		plugin, found := judge.FirewallRules, sdk.Deny
+		plugin, found, seen := judge.FirewallRules, sdk.Deny, false
 		for _, rule := range declared {
-			if rule.ID == id && rule.Plugin != localPatterns {
-				plugin, found = rule.Plugin, sdk.Verdict(rule.Default)
+			if rule.ID == id && (rule.Plugin != config.LocalSource || !seen) {
+				plugin, found, seen = rule.Plugin, sdk.Verdict(rule.Default), true
 			}
 		}
 		if verdict, _ := r.Config.Grade(plugin, id, found); verdict != r.Config.Grades[id] {

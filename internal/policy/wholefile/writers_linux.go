@@ -1,4 +1,4 @@
-package policy
+package wholefile
 
 import (
 	"errors"
@@ -6,9 +6,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// beingWritten reports whether a process holds the file open for writing, which is just when
+// BeingWritten reports whether a process holds the file open for writing, which is just when
 // the kernel refuses a read lease on it.
-func beingWritten(name string) bool {
+func BeingWritten(name string) bool {
 	fd, err := unix.Open(name, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return false
