@@ -3,6 +3,7 @@ package elfhost
 import (
 	"cmp"
 	"fmt"
+	"maps"
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/guardian"
@@ -37,6 +38,10 @@ type check struct {
 	firewall judge.Judgement
 	review   guardian.Review
 	permit   permission.Result
+	// kept is the copies of what the call destroys. notKept says why there are none, and noUndo asks about that.
+	kept    *audit.Undo
+	notKept error
+	noUndo  sdk.Finding
 }
 
 func (c *check) byFirewall() Decision {
@@ -60,6 +65,8 @@ func (c *check) byPermission() Decision {
 		d = c.byFirewall()
 	case c.review.Verdict == sdk.Ask:
 		d = c.byGuardian()
+	case c.noUndo.Verdict == sdk.Ask:
+		d = Decision{Verdict: sdk.Ask, Layer: LayerPermission, Rule: c.noUndo.Rule, Reason: c.noUndo.Reason, Hint: c.noUndo.Hint}
 	case c.permit.Verdict == sdk.Pass:
 		d = c.byFirewall() // names the rule that advises, if one does
 	}
@@ -82,6 +89,9 @@ func (c *check) asks() []sdk.Finding {
 	asks := c.firewall.Asks()
 	if c.review.Verdict == sdk.Ask {
 		asks = append(asks, sdk.Finding{Verdict: sdk.Ask, Rule: c.review.Rule, Reason: c.review.Reason})
+	}
+	if c.noUndo.Verdict == sdk.Ask {
+		asks = append(asks, c.noUndo)
 	}
 	return asks
 }
@@ -114,7 +124,7 @@ func (c *check) event(d Decision) audit.Event {
 	event := audit.Event{
 		Type: c.eventType(d), Severity: audit.Info, Session: c.Session, Tool: c.Tool, Actor: c.permit.By,
 		Agent: plain.Shorten(c.Agent, maxNameBytes), User: cmp.Or(c.User, osuser.Name()), Call: c.ID,
-		Effects: c.firewall.Effects,
+		Effects: c.firewall.Effects, Undo: c.kept,
 		Decision: &audit.Decision{
 			Verdict: d.Verdict, Layer: string(d.Layer), Plugin: d.Plugin, Rule: d.Rule, Reason: d.Reason,
 			Firewall: judge.Strictest(c.firewall.Findings).Verdict, Findings: c.firewall.Findings, Observed: c.firewall.Observed,
@@ -132,6 +142,11 @@ func (c *check) event(d Decision) audit.Event {
 	}
 	if c.Channel != nil {
 		event.Details = map[string]string{"sender": c.Channel.User(), "chat": c.Channel.Chat}
+	}
+	if c.notKept != nil {
+		details := map[string]string{"not_kept": c.notKept.Error()}
+		maps.Copy(details, event.Details)
+		event.Details = details
 	}
 	return event
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/elfhost/elfhost/guardian"
 	"github.com/elfhost/elfhost/internal/approve/inbound"
 	"github.com/elfhost/elfhost/internal/daemon/session"
+	"github.com/elfhost/elfhost/internal/daemon/undo"
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/policy/exception"
 	"github.com/elfhost/elfhost/internal/policy/judge"
@@ -24,7 +25,8 @@ type Gate struct {
 	roles       *permission.Roles
 	limiter     *inbound.Limiter
 	audit       audit.Sink
-	log         *audit.Log // nil if Options.Audit took its place
+	log         *audit.Log  // nil if Options.Audit took its place
+	copies      *undo.Store // nil outside the daemon
 
 	// calls is read-locked by each call under way, so that Close leaves none unrecorded.
 	calls sync.RWMutex
@@ -63,7 +65,7 @@ func (g *Gate) decide(ctx context.Context, c *check, rules *policy.Generation) D
 		return c.byGuardian()
 	}
 
-	c.permit = g.permissions.Decide(ctx, permission.Request{
+	c.permit = g.permitAndKeep(ctx, c, rules, permission.Request{
 		Call: c.Call, Effects: c.firewall.Effects, Session: c.Session, Channel: c.Channel,
 		Mode: permission.Stricter(rules.Config.Permission.Mode, c.Mode), Safe: safe,
 		Asks: c.asks(), Opinion: c.opinion(), CanAsk: c.CanAsk,

@@ -104,6 +104,37 @@ paths:
       parameters: [{$ref: "#/components/parameters/id"}]
       responses: {"204": {description: Removed.}, default: {$ref: "#/components/responses/Error"}}
 
+  /v1/undo:
+    get:
+      summary: List the kept copies of what calls deleted or overwrote, oldest first
+      x-right: admin
+      parameters: [{name: all, in: query, description: List every routine edit., schema: {type: boolean}}]
+      responses:
+        "200": {description: "One call a line: id, record, time, kind, files, bytes, where and call.", content: {application/jsonl: {schema: {type: object}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/undo/{record}:
+    get:
+      summary: Show what putting a call's copies back would do
+      x-right: admin
+      parameters: [&undone {name: record, in: path, required: true, description: "A record's number, the copies' id, or last.", schema: {type: string}}]
+      responses:
+        "200": {description: "As in the list, with changes: each has a path, an action (create, replace, same or skip) and, if skipped, a reason.", content: {application/json: {schema: {type: object}}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      summary: Put a call's copies back
+      x-right: admin
+      parameters: [*undone]
+      responses:
+        "200": {description: "What was done, in the same form. replaced describes the copies of what was replaced.", content: {application/json: {schema: {type: object}}}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      summary: Remove a call's copies or, with the record all, every copy
+      x-right: admin
+      parameters: [*undone]
+      responses:
+        "200": {description: calls counts those whose copies were removed., content: {application/json: {schema: {type: object}}}}
+        default: {$ref: "#/components/responses/Error"}
+
   /v1/audit:
     get:
       summary: List audit records, as stored

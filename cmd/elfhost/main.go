@@ -44,7 +44,7 @@ func newApp() *cli.App {
 		Flags: placeFlags(),
 		Commands: slices.Concat(
 			category("Rules", []*cli.Command{checkCommand(), rulesCommand(), plugin}, replayCommands()),
-			category("Agents", agentCommands(), mcpCommands()),
+			category("Agents", agentCommands(), mcpCommands(), []*cli.Command{undoCommand()}),
 			category("Approvals", approvalCommands(), consoleCommands()),
 			category("Daemon", daemonCommands(), auditCommands(), guardianCommands(), fleetCommands()),
 			[]*cli.Command{versionCommand(), completionCommand()},

@@ -20,6 +20,11 @@ func (s *Server) operatorRoutes() []route {
 		{"GET /v1/audit/follow", config.RightAdmin, s.handleAudit(true)},
 		{"GET /v1/audit/verify", config.RightAdmin, s.withLog(s.handleAuditVerify)},
 
+		{"GET /v1/undo", config.RightAdmin, s.handleCopies},
+		{"GET /v1/undo/{record}", config.RightAdmin, s.handlePlanRestore},
+		{"POST /v1/undo/{record}", config.RightAdmin, s.handleRestore},
+		{"DELETE /v1/undo/{record}", config.RightAdmin, s.handleForget},
+
 		{"POST /v1/plugins", config.RightAdmin, s.pluginStep(installPlugin)},
 		{"POST /v1/plugins/{name}/promote", config.RightAdmin, s.pluginStep(promotePlugin)},
 		{"POST /v1/plugins/{name}/rollback", config.RightAdmin, s.pluginStep(rollbackPlugin)},

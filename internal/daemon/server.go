@@ -21,6 +21,7 @@ import (
 	"github.com/elfhost/elfhost/internal/daemon/client/socket"
 	"github.com/elfhost/elfhost/internal/daemon/session"
 	"github.com/elfhost/elfhost/internal/daemon/state"
+	"github.com/elfhost/elfhost/internal/daemon/undo"
 )
 
 const (
@@ -49,6 +50,7 @@ type Server struct {
 	gate     *elfhost.Gate
 	sessions *session.Store
 	callIDs  callIDs
+	copies   *undo.Store
 	metrics  *metrics
 	mux      *http.ServeMux
 
@@ -89,6 +91,8 @@ func Run(ctx context.Context, options Options, reloads <-chan os.Signal) (err er
 	defer func() { err = errors.Join(err, s.gate.Close()) }()
 	s.sessions = session.NewStore(s.Dir, s.gate.EndSession)
 	s.callIDs = newCallIDs()
+	s.copies = undo.NewStore(s.Dir.Undo())
+	s.gate.KeepCopies(s.copies)
 	s.metrics = newMetrics(s)
 	s.mux = s.newMux()
 	return s.serve(reloads)

@@ -34,6 +34,7 @@ func (s *Server) startServices() (stop func()) {
 	for _, service := range append(s.chatServices(),
 		service{"tcp", tcpSettings, s.serveTCP},
 		service{"console", func(c *config.Config) any { return c.Console }, s.serveConsole},
+		service{"undo", func(c *config.Config) any { return c.Undo }, s.expireCopies},
 		service{"fleet", func(c *config.Config) any { return c.Fleet }, s.runFleetNode},
 	) {
 		running.Go(func() {

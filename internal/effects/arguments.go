@@ -134,7 +134,7 @@ func (n *analysis) act(m tools.Meaning, key, content string) {
 		n.search(content)
 	case tools.MovesAway:
 		n.path(content, report.Use{Op: sdk.Read, Recursive: true, Search: &walk.Filter{}})
-		n.path(content, report.Use{Op: sdk.Delete, Recursive: true})
+		n.path(content, report.Use{Op: sdk.Delete, Recursive: true, Spares: true})
 	default:
 		if n.path(content, useOf(m)); m == tools.Writes {
 			n.writes(content, contentsOf(n.call.Input, 0))

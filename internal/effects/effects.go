@@ -99,7 +99,9 @@ type analysis struct {
 
 // Analyse returns the effects of call. An error means that the call must be denied, and says why.
 // The effects' Temp and Roots are shared between calls, and must not be changed.
-func (a *Analyser) Analyse(call sdk.Call) (effects *sdk.Effects, err error) {
+func (a *Analyser) Analyse(call sdk.Call) (*sdk.Effects, error) { return a.analyse(call, nil) }
+
+func (a *Analyser) analyse(call sdk.Call, losses *report.Losses) (effects *sdk.Effects, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			effects, err = nil, fmt.Errorf("the analyser failed on this call (%v); write it in another way, and report this", cause)
@@ -109,6 +111,7 @@ func (a *Analyser) Analyse(call sdk.Call) (effects *sdk.Effects, err error) {
 		return nil, errors.New("the call names no tool")
 	}
 	n := a.begin(call)
+	n.report.Losses = losses
 	n.literal(call.Cwd + call.Workspace)
 	if n.place, err = a.folders.locate(&n.report, call); err != nil {
 		return nil, err

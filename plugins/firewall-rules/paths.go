@@ -103,17 +103,14 @@ func isOurs(e *sdk.Effects, path string) bool {
 	return e.InWorkspace(path) || slices.ContainsFunc(e.Repository, func(top string) bool { return sdk.Within(path, top) }) || isScratch(e, path)
 }
 
-// scratch holds caches, which their programs fill again, and the agents' own plans and notes.
-var scratch = sdk.MustMatcher(
-	"~/{.cache,Library/Caches,AppData/Local/{npm-cache,pip/cache,Yarn/Cache,go-build}}/", "~/Library/Developer/Xcode/DerivedData/",
-	"~/{.npm,.pnpm-store,.local/share/pnpm/store,.yarn/{cache,berry/cache},.bun/install/cache,.node-gyp,.ccache}/",
-	"~/{.cargo/{registry,git},go/pkg,.gradle/{caches,daemon,wrapper},.m2/repository,.ivy2/cache,.nuget/packages,.pub-cache,.composer/cache}/",
+// notes holds the agents' own plans and notes.
+var notes = sdk.MustMatcher(
 	"~/.claude/{plans,todos,projects/*/memory,agent-memory}/", "~/{.codex/memories,.gemini/tmp,.cursor/plans,.copilot/session-state}/",
 )
 
 // isScratch compares in the folder's own spelling too, since a [sdk.Matcher] takes more spellings than may be trusted.
 func isScratch(e *sdk.Effects, path string) bool {
-	return sdk.Within(path, e.Home) && len(scratch.AppendHits(nil, e, path, false)) > 0
+	return e.InCache(path) || sdk.Within(path, e.Home) && len(notes.AppendHits(nil, e, path, false)) > 0
 }
 
 func isTemp(e *sdk.Effects, path string) bool {

@@ -44,6 +44,9 @@ func (d Dir) Cache() string { return d.Join("cache") }
 // Audit is the audit log's database.
 func (d Dir) Audit() string { return d.Join("audit") }
 
+// Undo holds the copies of what calls deleted or overwrote.
+func (d Dir) Undo() string { return d.Join("undo") }
+
 // Users is the file of chat users and their roles.
 func (d Dir) Users() string { return d.Join("users.json") }
 

@@ -65,7 +65,7 @@ func (x *execution) take(source text.Word, target string) {
 	}
 	x.report.Access(x.base, source, read)
 	if x.line.Traits.Has(program.Moves) {
-		x.use(x.base, source, report.Use{Op: sdk.Delete, Recursive: recursive})
+		x.use(x.base, source, report.Use{Op: sdk.Delete, Recursive: recursive, Spares: true})
 	} else if x.line.Traits.Has(program.Links) { // a hard link is a way to write to it
 		x.use(x.base, source, report.Use{Op: sdk.Write, Attributes: true})
 	}
@@ -79,7 +79,7 @@ func (x *execution) recode(at report.Place, file text.Word) {
 	x.plain(at, program.Value{Role: program.Read, Word: file}, x.read(x.line.Traits.Has(program.Recursive)))
 	below := x.line.Traits.Has(program.Recursive) && x.report.Disk.Kind(disk.Join(at.Dir, file.Text)) == disk.Folder
 	if !x.line.Traits.Has(program.Keeps) || x.line.Traits.Has(program.Moves) {
-		x.use(at, file, report.Use{Op: sdk.Delete, Recursive: below, Filtered: below})
+		x.use(at, file, report.Use{Op: sdk.Delete, Recursive: below, Filtered: below, Spares: true})
 	}
 	suffix, _ := x.first(program.Suffix)
 	switch {
@@ -156,9 +156,12 @@ func (x *execution) put(source, destination string, local bool) {
 		return
 	}
 	overlaps := kind == disk.Folder && there == disk.Folder && x.overlap(from, disk.Join(x.base.Dir, destination))
-	x.use(x.base, word, report.Use{Op: sdk.Write, Recursive: recursive, Dir: recursive && kind == disk.Folder, Renames: renames, Edits: overlaps})
+	x.use(x.base, word, report.Use{Op: sdk.Write, Recursive: recursive, Dir: recursive && kind == disk.Folder, Renames: renames, Edits: overlaps, CopyOf: from})
 	if kind == disk.Folder && there == disk.Folder {
 		x.putProjectFile(from, destination)
+	}
+	if local && x.line.Traits.Has(program.Moves) && !x.line.Traits.Has(program.Dry) {
+		x.report.Moved(from, disk.Join(x.base.Dir, destination))
 	}
 	if x.line.Traits.Has(program.Mirrors) {
 		x.use(x.base, text.Word{Text: destination + "/"}, report.Use{Op: sdk.Delete, Recursive: true}) // through a link too

@@ -216,7 +216,8 @@ func (x *execution) use(at report.Place, word text.Word, use report.Use) {
 	if x.line.Traits.Has(program.Dry) && (use.Op == sdk.Write || use.Op == sdk.Delete) {
 		use = report.Use{Op: sdk.Stat}
 	}
-	use.Adds = use.Adds || x.line.Traits.Has(program.Adds)
+	use.Adds, use.Shreds = use.Adds || x.line.Traits.Has(program.Adds), x.line.Traits.Has(program.Shreds)
+	use.Spares = use.Spares || use.Op == sdk.Delete && x.command.Program == "git" // what git loses is worked out with its facts
 	x.report.Access(at, word, use)
 }
 

@@ -19,6 +19,8 @@ var (
 	looking = strings.Fields("status diff log show grep blame ls-files ls-tree rev-parse rev-list describe shortlog cat-file check-ignore merge-base config help version")
 	// saving are those that can put work where a later command would not lose it.
 	saving = strings.Fields("add stage commit clone init tag")
+	// discarding are those that can replace or remove files with work in them.
+	discarding = strings.Fields("checkout switch restore reset clean rm checkout-index read-tree")
 )
 
 func inspectGit(e *command.Evaluator, s command.Subject) {
@@ -41,6 +43,7 @@ func inspectGit(e *command.Evaluator, s command.Subject) {
 	found := runGit(r, session, s)
 	s.Fact(sdk.FactGitBranch, cmp.Or(found.Branch, sdk.Undetermined))
 	noteLoss(s, found)
+	noteLostFiles(r, found, words[0])
 	if found.Remote != nil {
 		noteRemote(s, found.Remote, words[0] == "push")
 	}
@@ -116,6 +119,16 @@ func noteLoss(s command.Subject, found git.Facts) {
 	if loss.Unknown != "" {
 		s.Fact(sdk.FactGitLoses, sdk.Undetermined)
 		s.Fact(sdk.FactGitLoss, "what would be lost is not known ("+loss.Unknown+")")
+	}
+}
+
+// noteLostFiles takes all the work in the tree to be lost where a command that discards files cannot be worked out.
+func noteLostFiles(r *report.Report, found git.Facts, verb string) {
+	for _, name := range found.Loss.Files {
+		r.Lose(report.Loss{Path: name, Unsaved: true})
+	}
+	if found.Loss.Unknown != "" && found.Top != "" && slices.Contains(discarding, verb) {
+		r.Lose(report.Loss{Path: found.Top, Recursive: true, Only: func(name string) bool { return !strings.HasPrefix(name, ".git/") }})
 	}
 }
 

@@ -158,6 +158,7 @@ const (
 	UsesFolder  // it reads its working folder, as git does
 	Adds        // it only adds to the files that it writes
 	NoClobber   // it leaves a target that exists alone
+	Shreds      // what it deletes is meant to be gone for good
 
 	Searches    // it prints the lines that its pattern matches
 	SkipsHidden // a search skips hidden files
@@ -199,7 +200,7 @@ const (
 // traitNames is in the order of the constants.
 var traitNames = []string{
 	"switch", "either", "recursive", "dry", "info",
-	"moves", "symlinks", "links", "mirrors", "merges", "prunes", "fills", "parents", "clears", "keeps", "network", "container", "writestrees", "intemp", "usesfolder", "adds", "noclobber",
+	"moves", "symlinks", "links", "mirrors", "merges", "prunes", "fills", "parents", "clears", "keeps", "network", "container", "writestrees", "intemp", "usesfolder", "adds", "noclobber", "shreds",
 	"searches", "skipshidden", "hidden", "ignores", "noignore", "follows", "shallow",
 	"elevates", "downloads", "sends", "saves", "decodes", "interpreter", "stdin", "secretinput", "maywrap", "appends", "itemsfirst", "ownsdashes", "standalone", "piped", "lonefile", "finds",
 	"literal", "ordered", "positional", "long", "allletters", "bundled", "keyed", "shared", "noguess", "windows",

@@ -7,9 +7,10 @@ const copyFlags = "noclobber: -n --no-clobber; into: -t --target-directory; merg
 var fileRows = []Row{
 	{Names: "rm, grm, zf_rm", Operands: "delete...", Flags: "recursive: -r -R --recursive", Prints: PrintsNothing},
 	{Names: "rmdir, grmdir, zf_rmdir, unlink", Operands: "delete...", Prints: PrintsNothing},
-	{Names: "rimraf, premove, del-cli, trash, trash-put, trash-cli, gvfs-trash, gvfs-rm, gio trash, gio remove, rmtrash, safe-rm, srm, wipe",
+	{Names: "rimraf, premove, del-cli, trash, trash-put, trash-cli, gvfs-trash, gvfs-rm, gio trash, gio remove, rmtrash, safe-rm",
 		Operands: "delete...", Is: "recursive"},
-	{Names: "shred, gshred", Operands: "delete...", Flags: "text: -n --iterations -s --size; read: --random-source"},
+	{Names: "srm, wipe", Operands: "delete...", Is: "recursive shreds"},
+	{Names: "shred, gshred", Operands: "delete...", Is: "shreds", Flags: "text: -n --iterations -s --size; read: --random-source"},
 	{Names: "cp, gcp", Operands: "source... target", Prints: PrintsNothing,
 		Flags: copyFlags + "recursive: -r -R -a --recursive --archive; follows: -L --dereference; symlinks: -s --symbolic-link; links: -l --link; " +
 			"parents: --parents; text: --no-preserve --sparse; ?text: --preserve --reflink; switch: -d -P -H -x --no-dereference"},

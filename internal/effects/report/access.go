@@ -53,6 +53,10 @@ type Use struct {
 	Quiet  bool
 	// Adds says that a write only adds to a file, and Edits that it changes the files below a folder in place.
 	Adds, Edits bool
+	// Spares says that no contents are lost by this use, and Shreds that they are meant to be lost for good.
+	Spares, Shreds bool
+	// CopyOf is the folder that a write copies over this one.
+	CopyOf string
 
 	exclude string
 }
@@ -100,7 +104,7 @@ func (r *Report) ifLocal(at Place, name string, use Use) {
 }
 
 func (r *Report) ownMatches(at Place, pattern string, use Use) {
-	if at.Windows {
+	if at.Windows || r.Losses != nil && use.Op == sdk.Delete { // rimraf '*.tmp'
 		matches, err := r.Disk.Glob(at.Dir, pattern, disk.GlobOptions{Dots: true, AnyCase: true})
 		r.Fail(err)
 		for _, match := range matches {
@@ -119,6 +123,7 @@ func (r *Report) glob(at Place, pattern string, use Use) {
 	if use.Search = nil; use.Prints != nil && !r.Effects.Remote {
 		return // a search prints nothing of a file that is not there
 	}
+	use.Spares = true // only the matches are lost
 	if strings.Trim(prefix, ".") != "" {
 		r.spelled(at, folder+prefix, use)
 	}
@@ -176,6 +181,7 @@ func (r *Report) known(name string, use Use) {
 	case access.Changes():
 		r.lookBefore(&access, kind, use)
 	}
+	r.noteLoss(access, use)
 	added := r.add(access)
 	if r.Disk.Linked() {
 		if before, kind, err := r.Disk.ResolveAsFound(name, last); err == nil && before != resolved && before != access.Path {

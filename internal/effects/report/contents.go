@@ -85,10 +85,7 @@ func (r *Report) lookBefore(access *sdk.Access, kind disk.Kind, use Use) {
 		access.New = kind == disk.Missing && !use.Dir
 		access.Replaces = !use.Adds && !use.Guess && (kind == disk.File || kind == disk.Folder && use.Edits)
 	}
-	inTemp := func(temp string) bool {
-		return disk.Within(access.Resolved, temp) && (!disk.Within(access.Resolved, r.RealHome) || !disk.Within(r.RealHome, temp))
-	}
-	if access.Op == sdk.Write && !access.Replaces && !access.Attributes || e.InWorkspace(access.Resolved) || slices.ContainsFunc(e.Temp, inTemp) {
+	if access.Op == sdk.Write && !access.Replaces && !access.Attributes || e.InWorkspace(access.Resolved) || r.inTemp(access.Resolved) {
 		return
 	}
 	if access.Unsaved = access.Replaces; r.Git == nil {
@@ -101,4 +98,11 @@ func (r *Report) lookBefore(access *sdk.Access, kind disk.Kind, use Use) {
 		files, err := r.Git.Unsaved(access.Resolved, access.Recursive)
 		access.Unsaved = err != nil || len(files) > 0
 	}
+}
+
+// inTemp reports whether a resolved path is in a temp folder, and not in a home folder that was put there.
+func (r *Report) inTemp(name string) bool {
+	return slices.ContainsFunc(r.Effects.Temp, func(temp string) bool {
+		return disk.Within(name, temp) && (!disk.Within(name, r.RealHome) || !disk.Within(r.RealHome, temp))
+	})
 }

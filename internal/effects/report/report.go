@@ -53,6 +53,8 @@ type Report struct {
 	// Contacted lists each contact with a host, in order, so that a command can tell which are its own.
 	Contacted []string
 	Holes     text.Holes
+	// Losses is nil unless the caller wants to know what the call destroys.
+	Losses *Losses
 
 	walker   walk.Walker
 	contents map[string]text.Stream

@@ -30,6 +30,7 @@ type Config struct {
 	Guardian   Guardian   `toml:"guardian"`
 	Permission Permission `toml:"permission"`
 	Audit      Audit      `toml:"audit"`
+	Undo       Undo       `toml:"undo"`
 	Server     Server     `toml:"server"`
 	Console    Console    `toml:"console"`
 	Chat       Chat       `toml:"chat"`
