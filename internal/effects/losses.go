@@ -1,6 +1,7 @@
 package effects
 
 import (
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
@@ -70,7 +71,9 @@ type unsavedFinder struct {
 
 func (f *unsavedFinder) find(loss report.Loss) ([]string, error) {
 	info, err := os.Lstat(loss.Path)
-	if err != nil || info.IsDir() && !loss.Recursive { // what the daemon cannot reach, its user's call cannot either
+	if errors.Is(err, fs.ErrPermission) { // the call may have more rights, as with sudo
+		return nil, err
+	} else if err != nil || info.IsDir() && !loss.Recursive {
 		return nil, nil
 	}
 	top := f.rebuildableAbove(loss.Path)
