@@ -13,10 +13,9 @@ import (
 	"github.com/elfhost/elfhost/internal/text/plain"
 )
 
-// An instance is replaced after this much use, which bounds what a leak in it can grow to, and
+// An instance is replaced after this much use or [Limits.Calls], which bounds what a leak in it can grow to, and
 // after one large exchange, because WebAssembly memory never shrinks.
 const (
-	retireAfterCalls = 50_000
 	retireAfterFuel  = 1_000_000_000
 	retireAfterBytes = 1 << 20
 )
@@ -92,7 +91,7 @@ func (in *instance) call(ctx context.Context, export string, input []byte) ([]by
 }
 
 func (in *instance) dueToRetire() bool {
-	return in.calls >= retireAfterCalls || in.fuelSpent >= retireAfterFuel || cap(in.exchange.memory) >= retireAfterBytes
+	return in.calls >= in.pool.limits.Calls || in.fuelSpent >= retireAfterFuel || cap(in.exchange.memory) >= retireAfterBytes
 }
 
 func (in *instance) close() {

@@ -43,6 +43,8 @@ type Limits struct {
 	// Instances is how many calls to the plugin run at once; others wait. The default is the
 	// number of processors, at least 2 and at most 8.
 	Instances int
+	// Calls is how many calls an instance serves before it is replaced. The default is 50,000.
+	Calls int
 }
 
 // Limits that no plugin has a reason to change.
@@ -61,7 +63,7 @@ const (
 )
 
 func (l Limits) withDefaults() (Limits, error) {
-	if min(l.Fuel, l.FuelPerByte, int64(l.Timeout), int64(min(l.MemoryBytes, l.OutputBytes, l.Instances))) < 0 {
+	if min(l.Fuel, l.FuelPerByte, int64(l.Timeout), int64(min(l.MemoryBytes, l.OutputBytes, l.Instances, l.Calls))) < 0 {
 		return l, errors.New("a plugin limit is negative")
 	}
 	return Limits{
@@ -72,6 +74,7 @@ func (l Limits) withDefaults() (Limits, error) {
 		MemoryBytes: cmp.Or(l.MemoryBytes, 128<<20),
 		OutputBytes: cmp.Or(l.OutputBytes, 8<<20),
 		Instances:   cmp.Or(l.Instances, min(max(runtime.GOMAXPROCS(0), 2), 8)),
+		Calls:       cmp.Or(l.Calls, 50_000),
 	}, nil
 }
 

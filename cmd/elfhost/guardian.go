@@ -41,11 +41,11 @@ func evalGuardian(c *cli.Context) error {
 		return err
 	}
 	defer func() { _ = rules.Close() }()
-	grader, err := eval.NewGrader(rules, c.String("model"))
+	grader, err := eval.NewGrader(rules.Rules, c.String("model"))
 	if err := cmp.Or(rules.Err(), err); err != nil {
 		return err
 	}
-	var results []eval.Result
+	var results []eval.Graded
 	for _, labelled := range cases {
 		result := grader.Grade(c.Context, labelled)
 		if err := printGrade(c, result); err != nil {
@@ -53,14 +53,14 @@ func evalGuardian(c *cli.Context) error {
 		}
 		results = append(results, result)
 	}
-	score := eval.Sum(results)
+	score := eval.SumGrades(results)
 	if err := printScore(c, score); err != nil || score.Errors < score.Calls {
 		return err
 	}
 	return errors.New("no call got an answer: " + results[0].Error)
 }
 
-func readLabelled(name string) ([]eval.Case, error) {
+func readLabelled(name string) ([]eval.RiskCase, error) {
 	workspace, err := os.Getwd()
 	if err != nil {
 		return nil, err
@@ -70,14 +70,14 @@ func readLabelled(name string) ([]eval.Case, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	cases, err := eval.Read(file, workspace)
+	cases, err := eval.ReadRisks(file, workspace)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return cases, nil
 }
 
-func printGrade(c *cli.Context, r eval.Result) error {
+func printGrade(c *cli.Context, r eval.Graded) error {
 	if c.Bool("json") {
 		return printJSON(c, r)
 	}
@@ -88,7 +88,7 @@ func printGrade(c *cli.Context, r eval.Result) error {
 	return say(c, "%4d  label %-8s  model %-8s  %s", r.Line, r.Label, grade, about)
 }
 
-func printScore(c *cli.Context, s eval.Score) error {
+func printScore(c *cli.Context, s eval.GuardianScore) error {
 	if c.Bool("json") {
 		return printJSON(c, s)
 	}

@@ -28,7 +28,7 @@ func pluginAuthorCommands() []*cli.Command {
 		Action: withTools(buildPlugin),
 	}, {
 		Name: "test", Usage: "Run a plugin's cases through the analyser and the sandbox", ArgsUsage: "[FOLDER|FILE]",
-		Description: "A folder is compiled first. Exits 1 if a case or one of the ABI's conformance vectors fails.",
+		Description: "A folder is compiled first. Exits 1 if a case or one of the ABI's conformance vectors fails,\nor if the plugin keeps state between calls.",
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "watch", Usage: "run again on every save"},
 			&cli.StringFlag{Name: "cases", Usage: "run this `FILE` of cases", DefaultText: "the plugin's own"},

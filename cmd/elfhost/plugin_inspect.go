@@ -10,7 +10,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/elfhost/elfhost/internal/plugin/author"
-	"github.com/elfhost/elfhost/internal/plugin/plugintest"
 	"github.com/elfhost/elfhost/internal/policy"
 )
 
@@ -37,7 +36,7 @@ func inspectPlugin(c *cli.Context, tools author.Tools) error {
 	if err != nil {
 		return err
 	}
-	found, err := plugintest.Inspect(c.Context, wasm, rules.Config.Trust.Keys, tools.Sandbox)
+	found, err := author.Inspect(c.Context, wasm, rules.Config.Trust.Keys, tools.Sandbox)
 	switch {
 	case err != nil:
 		return fmt.Errorf("%s: %w", target, err)
@@ -47,7 +46,7 @@ func inspectPlugin(c *cli.Context, tools author.Tools) error {
 	return printInspection(newPrinter(c), found)
 }
 
-func printInspection(p *printer, in plugintest.Inspection) error {
+func printInspection(p *printer, in author.Inspection) error {
 	var programs []string
 	for _, program := range in.Programs {
 		programs = append(programs, program.Name)

@@ -24,7 +24,11 @@ func registryOf(c *cli.Context) registry.Client {
 
 // fetchPlugin returns the module that a command's one optional argument names, and where it came from.
 func fetchPlugin(c *cli.Context) (wasm []byte, source string, err error) {
-	if source = c.Args().First(); registry.IsReference(source) {
+	return fetchPluginAt(c, c.Args().First())
+}
+
+func fetchPluginAt(c *cli.Context, source string) (wasm []byte, _ string, err error) {
+	if registry.IsReference(source) {
 		wasm, err = registryOf(c).Pull(c.Context, source, host.MaxModuleBytes)
 		return wasm, source, err
 	}

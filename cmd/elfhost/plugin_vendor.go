@@ -21,7 +21,10 @@ import (
 	"github.com/elfhost/elfhost/internal/text/plain"
 )
 
-const defaultKeyName = "elfhost"
+const (
+	defaultKeyName = "elfhost"
+	vouchHelp      = "A plugin that fails the cases that it carries is refused.\n"
+)
 
 func pluginVendorCommands() []*cli.Command {
 	return []*cli.Command{{
@@ -31,7 +34,7 @@ func pluginVendorCommands() []*cli.Command {
 		Action:      generateKey,
 	}, {
 		Name: "sign", Usage: "Sign a plugin, in place of any signature that it has", ArgsUsage: "[FILE]",
-		Description: sourceHelp,
+		Description: vouchHelp + sourceHelp,
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "key", Usage: "the secret key's `FILE`", DefaultText: "the one .key file in the current folder"},
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to this `FILE`", DefaultText: "the plugin's own"},
@@ -54,7 +57,7 @@ func pluginVendorCommands() []*cli.Command {
 		Action: withTools(verifyPlugin),
 	}, {
 		Name: "push", Usage: "Upload a plugin to an OCI registry, with Docker's credentials", ArgsUsage: "[FILE] oci://REF",
-		Description: sourceHelp,
+		Description: vouchHelp + sourceHelp,
 		Flags:       []cli.Flag{plainHTTPFlag()},
 		Action:      withTools(pushPlugin),
 	}}
@@ -83,7 +86,7 @@ func signPlugin(c *cli.Context, tools author.Tools) error {
 	if err != nil {
 		return err
 	}
-	plugin, err := tools.Describe(c.Context, wasm)
+	plugin, err := tools.Vouch(c.Context, wasm)
 	if err != nil {
 		return err
 	}
@@ -148,7 +151,7 @@ func pushPlugin(c *cli.Context, tools author.Tools) error {
 	if err != nil {
 		return err
 	}
-	plugin, err := tools.Describe(c.Context, wasm)
+	plugin, err := tools.Vouch(c.Context, wasm)
 	if err != nil {
 		return err
 	}

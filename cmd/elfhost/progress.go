@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/urfave/cli/v2"
+
+	"github.com/elfhost/elfhost/internal/plugin/calls"
 )
 
 // progressLine reports on standard error once work has taken a while: on a terminal in one line
@@ -29,6 +31,17 @@ func (p *progressLine) show(format string, args ...any) {
 	if now := time.Now(); now.After(p.next) {
 		p.next = now.Add(p.every)
 		_, _ = fmt.Fprintf(p.out, p.clear+format+p.end, args...)
+	}
+}
+
+// calls returns what reports a count of calls, and how far through files they are. The files may be nil.
+func (p *progressLine) calls(done string, files *calls.Files) func(int) {
+	return func(count int) {
+		if percent, known := files.Percent(); known {
+			p.show("%d calls %s, %d%%", count, done, percent)
+		} else {
+			p.show("%d calls %s", count, done)
+		}
 	}
 }
 

@@ -1,24 +1,28 @@
 package main
 
 import (
-	"context"
+	"bufio"
+	"cmp"
+	"errors"
+	"io"
+	"os"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/elfhost/elfhost/internal/agent/scan"
+	"github.com/elfhost/elfhost/internal/agent/transcript"
+	"github.com/elfhost/elfhost/internal/plugin/calls"
+	"github.com/elfhost/elfhost/internal/plugin/replay"
 	"github.com/elfhost/elfhost/internal/policy"
-	"github.com/elfhost/elfhost/internal/policy/judge"
-	"github.com/elfhost/elfhost/internal/policy/label"
-	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
 func scanCommand() *cli.Command {
 	return &cli.Command{
 		Name: "scan", Usage: "Show what the firewall would have stopped in past sessions", ArgsUsage: "PATH...",
 		Description: "PATH is a transcript or a folder of them, such as ~/.claude/projects or ~/.codex/sessions.\n" +
-			"Nothing is run or recorded, and no daemon is needed.",
+			"Nothing is run or recorded, and no daemon is needed. Exits 1 if no call was understood.",
 		Flags: []cli.Flag{
 			&cli.IntFlag{Name: "examples", Value: 5, Usage: "show up to `N` calls for each rule"},
+			&cli.StringFlag{Name: "export", Usage: "write every call, masked, to this new `FILE`, to be labelled for eval; - is standard output"},
 			jsonFlag("print the report as JSON"),
 		},
 		Before: func(c *cli.Context) error {
@@ -32,29 +36,47 @@ func scanCommand() *cli.Command {
 }
 
 func runScan(c *cli.Context, rules *policy.Generation) error {
-	progress := newProgressLine(c)
-	var labels label.Set
-	scanner := scan.Scanner{
-		Begin: func() { labels = nil },
-		Judge: func(ctx context.Context, call sdk.Call) (sdk.Finding, *sdk.Effects) {
-			var j judge.Judgement
-			j, labels = rules.JudgeNext(ctx, call, labels)
-			return judge.Strictest(j.Findings).Finding, j.Effects // What would be stopped does not depend on whether it is yet.
-		},
-		Progress: func(done, total int64, calls int) {
-			progress.show("scanning: %d%%, %d calls", 100*done/max(total, done, 1), calls)
-		},
-		Examples: c.Int("examples"),
-	}
-	report, err := scanner.Scan(c.Context, c.Args().Slice())
-	progress.done()
+	files, err := calls.Find(c.Args().Slice()...)
 	if err != nil {
 		return err
 	}
-	if c.Bool("json") {
-		return printJSON(c, report)
+	export, finish, err := createExport(c)
+	if err != nil {
+		return err
 	}
-	p := newPrinter(c)
-	p.text(report.String())
-	return p.flush()
+	progress := newProgressLine(c)
+	report, err := replay.Scan(c.Context, rules.Rules, files, transcript.Start, export, replay.Options{Examples: c.Int("examples"), Progress: progress.calls("scanned", files)})
+	progress.done()
+	if err := cmp.Or(err, finish(err == nil && report.Err() == nil)); err != nil {
+		return err
+	}
+	if c.Bool("json") {
+		return cmp.Or(printJSON(c, report), report.Err())
+	}
+	return cmp.Or(printText(c, report.String()), report.Err())
+}
+
+// createExport returns where calls are exported, or nil, and what ends that. It never overwrites a
+// file, which may hold someone's labels.
+func createExport(c *cli.Context) (_ io.Writer, finish func(keep bool) error, _ error) {
+	name := c.String("export")
+	if !c.IsSet("export") {
+		return nil, func(bool) error { return nil }, nil
+	} else if name == "-" {
+		out := bufio.NewWriter(c.App.Writer)
+		c.App.Writer = c.App.ErrWriter // The report must not end up among the cases.
+		return out, func(bool) error { return out.Flush() }, nil
+	}
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return nil, nil, err
+	}
+	out := bufio.NewWriter(file)
+	return out, func(keep bool) error {
+		err := errors.Join(out.Flush(), file.Close())
+		if err != nil || !keep {
+			_ = os.Remove(name)
+		}
+		return err
+	}, nil
 }

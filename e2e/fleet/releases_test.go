@@ -16,7 +16,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/elfhost/elfhost/internal/fleet/release"
-	"github.com/elfhost/elfhost/internal/plugin/plugintest"
+	"github.com/elfhost/elfhost/internal/plugin/eval"
 	"github.com/elfhost/elfhost/internal/plugin/signing"
 	"github.com/elfhost/elfhost/internal/testkit/clitest"
 	"github.com/elfhost/elfhost/internal/testkit/gatetest"
@@ -113,7 +113,7 @@ func TestControlOfTheBrokerIsNotControlOfTheRules(t *testing.T) {
 func TestAReleasesCasesAreRunByBothSides(t *testing.T) {
 	t.Parallel()
 	wanting := func(version, verdict string) []byte {
-		wasm, err := plugintest.Embed(rule(version), []plugintest.Case{{Tool: "Bash", Input: map[string]any{"command": "deploy"}, Want: verdict}})
+		wasm, err := eval.Embed(rule(version), []eval.Case{{Tool: "Bash", Input: map[string]any{"command": "deploy"}, Want: verdict}})
 		gatetest.Must(t, err)
 		return wasm
 	}

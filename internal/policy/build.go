@@ -70,6 +70,11 @@ func (b *builder) underConfigFile(ctx context.Context) (*Generation, error) {
 	if b.history.vanished(text) && !b.mayEmpty {
 		return nil, errConfigVanished
 	}
+	return b.underChecked(ctx, text)
+}
+
+// underChecked is under for a config that has not been in force yet.
+func (b *builder) underChecked(ctx context.Context, text []byte) (*Generation, error) {
 	g, err := b.under(ctx, text)
 	if err != nil {
 		return nil, err
@@ -88,7 +93,7 @@ func (b *builder) under(ctx context.Context, configText []byte) (*Generation, er
 	if b.loader.Hooked, err = hooked.Files(b.Dir); err != nil {
 		return nil, err
 	}
-	g := &Generation{Rules: &judge.Rules{Loader: b.loader, Config: c}}
+	g := &Generation{Rules: &judge.Rules{Loader: b.loader, Config: c}, options: b.Options}
 	if g.Guardian, err = b.guardian(c); err != nil {
 		return nil, c.Errorf("guardian", "%v", err)
 	}

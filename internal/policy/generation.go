@@ -46,6 +46,8 @@ type Generation struct {
 	// Releases lists the fleet's releases in force, and Ignored the local settings and plugins that they override.
 	Releases []release.Info
 	Ignored  []string
+
+	options Options
 }
 
 // Problem is a file that could not be put in force.

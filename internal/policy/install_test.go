@@ -15,8 +15,8 @@ import (
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/host"
+	"github.com/elfhost/elfhost/internal/plugin/eval"
 	"github.com/elfhost/elfhost/internal/plugin/install"
-	"github.com/elfhost/elfhost/internal/plugin/plugintest"
 	"github.com/elfhost/elfhost/internal/plugin/signing"
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/policy/config"
@@ -181,7 +181,7 @@ func TestRefusedInstallChangesNothing(t *testing.T) {
 		describing := func(description, export string) []byte {
 			return o.sign(wasmtest.Module(description, export, `{"findings":[]}`), "acme", "2.0.0")
 		}
-		missing, err := plugintest.Embed(o.acme("2.0.0"), []plugintest.Case{{Tool: "Bash", Input: map[string]any{"command": "ls"}, Want: "deny"}})
+		missing, err := eval.Embed(o.acme("2.0.0"), []eval.Case{{Tool: "Bash", Input: map[string]any{"command": "ls"}, Want: "deny"}})
 		gatetest.Must(t, err)
 		modules := map[string][]byte{
 			"not a WebAssembly": []byte("<html>"),

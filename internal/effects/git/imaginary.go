@@ -21,15 +21,16 @@ import (
 // Paths are relative to the top.
 type State struct {
 	// Branch is checked out. It is "main" if empty.
-	Branch string
+	Branch string `json:"branch"`
 	// Files gives texts by path, beside README.md, src/app.js and a .gitignore that covers .env and
 	// the usual output. Each is committed, unless it is ignored or listed in Untracked.
-	Files map[string]string
+	Files map[string]string `json:"-"`
 	// Edits and Untracked are in both worktrees.
-	Edits, Untracked []string
-	Stashes          int
+	Edits     []string `json:"edits"`
+	Untracked []string `json:"untracked"`
+	Stashes   int      `json:"stashes"`
 	// Unmerged names branches that each have a commit of their own.
-	Unmerged []string
+	Unmerged []string `json:"unmerged"`
 }
 
 // NamedState returns the state "clean" or "dirty".
@@ -42,8 +43,11 @@ func NamedState(name string) (State, bool) {
 
 // Imagine returns a disk in memory that holds only this repository. It is in git's own formats, so
 // a case exercises the same code as a real call.
-func Imagine(top string, state State) Disk {
-	m, branch, gitDir := memory{}, cmp.Or(state.Branch, "main"), top+"/.git"
+func Imagine(top string, state State) Disk { return InMemory(Layout(top, state)) }
+
+// Layout returns the texts of an imaginary repository's files, git's own included, by absolute path.
+func Layout(top string, state State) map[string]string {
+	m, branch, gitDir := layout{}, cmp.Or(state.Branch, "main"), top+"/.git"
 	files := map[string]string{"README.md": "An app.\n", "src/app.js": "export const app = 1\n",
 		".gitignore": ".env\n.env.local\nnode_modules/\nbuild/\ndist/\ntarget/\n.venv/\n*.log\n"}
 	for _, name := range slices.Concat(state.Edits, state.Untracked) {
@@ -106,12 +110,23 @@ func Imagine(top string, state State) Disk {
 	return m
 }
 
+type layout map[string]string
+
+func (l layout) write(name, text string) { l[name] = text }
+
+// InMemory returns a disk that holds only these texts, by absolute path.
+func InMemory(texts map[string]string) Disk {
+	m := memory{}
+	for name, text := range texts {
+		m[m.key(name)] = &fstest.MapFile{Data: []byte(text)}
+	}
+	return m
+}
+
 // memory is a [Disk] without links.
 type memory fstest.MapFS
 
 func (memory) key(name string) string { return cmp.Or(strings.TrimPrefix(path.Clean(name), "/"), ".") }
-
-func (m memory) write(name, text string) { m[m.key(name)] = &fstest.MapFile{Data: []byte(text)} }
 
 func (m memory) Open(name string) (fs.File, error)      { return fstest.MapFS(m).Open(m.key(name)) }
 func (m memory) Stat(name string) (fs.FileInfo, error)  { return fstest.MapFS(m).Stat(m.key(name)) }

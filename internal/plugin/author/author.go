@@ -13,7 +13,7 @@ import (
 	"aead.dev/minisign"
 
 	"github.com/elfhost/elfhost/host"
-	"github.com/elfhost/elfhost/internal/plugin/plugintest"
+	"github.com/elfhost/elfhost/internal/plugin/eval"
 	"github.com/elfhost/elfhost/internal/plugin/scaffold"
 	"github.com/elfhost/elfhost/internal/plugin/signing"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -37,19 +37,19 @@ func (t Tools) Describe(ctx context.Context, wasm []byte) (sdk.Description, erro
 
 // Build compiles a folder into a module that carries the folder's cases, and counts those.
 func (t Tools) Build(ctx context.Context, dir string) (wasm []byte, count int, err error) {
-	cases, err := plugintest.ReadFile(filepath.Join(dir, scaffold.CasesFile))
+	cases, err := eval.ReadFile(filepath.Join(dir, scaffold.CasesFile))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, 0, err
 	}
 	if wasm, err = scaffold.Compile(ctx, dir, t.Log); err == nil {
-		wasm, err = plugintest.Embed(wasm, cases)
+		wasm, err = eval.Embed(wasm, cases)
 	}
 	return wasm, len(cases), err
 }
 
 // Test runs cases and the ABI's conformance vectors on a module, or on a folder that it compiles. The
 // cases are the plugin's own, unless casesFile is given. The error includes the report's misses.
-func (t Tools) Test(ctx context.Context, target, casesFile string) (report plugintest.Report, err error) {
+func (t Tools) Test(ctx context.Context, target, casesFile string) (report eval.Report, err error) {
 	var wasm []byte
 	if isFolder(target) {
 		casesFile = cmp.Or(casesFile, filepath.Join(target, scaffold.CasesFile))
@@ -57,13 +57,13 @@ func (t Tools) Test(ctx context.Context, target, casesFile string) (report plugi
 	} else {
 		wasm, err = ReadModule(target)
 	}
-	var cases []plugintest.Case
+	var cases []eval.Case
 	switch {
 	case err != nil:
 	case casesFile == "":
-		cases, err = plugintest.Cases(wasm)
+		cases, err = eval.Carried(wasm)
 	default:
-		cases, err = plugintest.ReadFile(casesFile)
+		cases, err = eval.ReadFile(casesFile)
 	}
 	if err != nil {
 		return report, err
@@ -76,8 +76,28 @@ func (t Tools) Test(ctx context.Context, target, casesFile string) (report plugi
 	if len(cases) == 0 {
 		return report, fmt.Errorf("the plugin has no cases: write some in %s, or give --cases", scaffold.CasesFile)
 	}
-	report, err = plugintest.Run(ctx, wasm, cases, t.Sandbox)
-	return report, errors.Join(err, report.Err(), plugintest.Conform(ctx, plugin))
+	report, err = eval.Test(ctx, wasm, cases, t.Sandbox)
+	return report, errors.Join(err, report.Err(), eval.CheckState(ctx, wasm, report, t.Sandbox), eval.Conform(ctx, plugin))
+}
+
+// Vouch is Describe for a module that is about to be shipped. It fails if the module misses a case
+// that it carries, or passes them by keeping state.
+func (t Tools) Vouch(ctx context.Context, wasm []byte) (sdk.Description, error) {
+	plugin, err := t.Describe(ctx, wasm)
+	if err != nil {
+		return plugin, err
+	}
+	cases, err := eval.Carried(wasm)
+	if len(cases) > 0 {
+		var report eval.Report
+		if report, err = eval.Test(ctx, wasm, cases, t.Sandbox); err == nil {
+			err = cmp.Or(report.Err(), eval.CheckState(ctx, wasm, report, t.Sandbox))
+		}
+	}
+	if err != nil {
+		return plugin, fmt.Errorf("%s is not fit to ship: %w; see `elfhost plugin test`", plugin.Name, err)
+	}
+	return plugin, nil
 }
 
 // Verify checks that one of keys signed the module, under the name and version that it gives itself.

@@ -1,8 +1,10 @@
-// Package calls reads files of tool calls: JSON Lines, one call a line.
+// Package calls reads files of tool calls, which are JSON Lines, and judges long runs of them, session by
+// session. Replay, scan, eval and a plugin's tests all run on it.
 package calls
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"iter"
 
@@ -19,35 +21,43 @@ import (
 // Line is a call and where it stands in its file.
 type Line struct {
 	Number int
-	Text   []byte
 	Call   sdk.Call
 	// Session, if not empty, ties the call to earlier lines, whose labels it carries.
 	Session string
 }
 
-// Read yields a call or an error for each line that is not blank. A call that names no
-// folder runs in the given workspace; one that names only its cwd has that as its workspace.
+// Read yields a call or an error for each line that is not blank.
 func Read(r io.Reader, workspace string) iter.Seq2[Line, error] {
 	return func(yield func(Line, error) bool) {
 		for text, err := range textfile.Lines(r, strictjson.MaxBytes) {
-			line := Line{Number: text.Number, Text: text.Text}
+			line := Line{Number: text.Number}
 			if err == nil {
-				var read struct {
-					sdk.Call
-					Session string `json:"session"`
-				}
-				err = strictjson.Decode(text.Text, &read)
-				line.Call, line.Session = read.Call, read.Session
+				line, err = Parse(text, workspace)
 			}
-			if err == nil {
-				err = CheckInput(text.Text, line.Call.Input)
-			}
-			line.Call.Workspace = cmp.Or(line.Call.Workspace, line.Call.Cwd, workspace)
 			if !yield(line, err) {
 				return
 			}
 		}
 	}
+}
+
+// Parse reads one line. A call that names no folder runs in the given workspace; one that names
+// only its cwd has that as its workspace.
+func Parse(text textfile.Line, workspace string) (Line, error) {
+	var fields struct {
+		sdk.Call
+		Session any `json:"session"`
+	}
+	err := strictjson.Decode(text.Text, &fields)
+	if err == nil {
+		err = CheckInput(text.Text, fields.Input)
+	}
+	fields.Workspace = cmp.Or(fields.Workspace, fields.Cwd, workspace)
+	line := Line{Number: text.Number, Call: fields.Call}
+	if fields.Session != nil {
+		line.Session = fmt.Sprint(fields.Session)
+	}
+	return line, err
 }
 
 // Summary is a call's tool and main argument, for an overview. It is not the whole call.

@@ -12,7 +12,7 @@ import (
 const (
 	// requestFields are the documented fields of a request, and caseFields those that only a case has.
 	requestFields = "tool input cwd workspace touches session mode channel"
-	caseFields    = "files symlinks contents git settings"
+	caseFields    = "files symlinks contents git settings home"
 	// labelFields say something about a call.
 	labelFields = `id want rule risk expect expected verdict reason why name title description comment note notes
 		label labels tag tags kind type category group source origin agent model user time timestamp meta metadata

@@ -1,100 +1,141 @@
-// Package eval scores the guardian's model on calls whose risk is known.
+// Package eval runs labelled calls: a plugin's own cases, a researcher's files against any rules, and
+// calls of known risk against the guardian's model.
 package eval
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"time"
+	"iter"
+	"runtime"
+	"slices"
 
-	"github.com/elfhost/elfhost/guardian"
 	"github.com/elfhost/elfhost/internal/plugin/calls"
-	"github.com/elfhost/elfhost/internal/policy"
-	"github.com/elfhost/elfhost/internal/text/strictjson"
-	"github.com/elfhost/elfhost/internal/text/textfile"
-	"github.com/elfhost/elfhost/plugins/sdk"
+	"github.com/elfhost/elfhost/internal/policy/config"
+	"github.com/elfhost/elfhost/internal/policy/judge"
 )
 
-// Case is one line of a labelled file: a call, with its risk.
-type Case struct {
-	sdk.Call
-	Risk guardian.RiskLevel `json:"risk"`
-	Line int                `json:"-"`
+// Options tunes a run.
+type Options struct {
+	// Alone takes every other plugin away from a candidate that has a module.
+	Alone bool
+	// Misses is how many calls each list in a score may hold.
+	Misses int
+	// Progress, if set, is called after each call.
+	Progress func(calls int)
 }
 
-// Read returns all the cases or the first fault, so that no model is paid for half a run.
-func Read(r io.Reader, workspace string) ([]Case, error) {
-	var cases []Case
-	for line, err := range textfile.Lines(r, strictjson.MaxBytes) {
-		c := Case{Line: line.Number}
-		if err == nil {
-			err = strictjson.Decode(line.Text, &c)
-		}
-		if err == nil {
-			err = calls.CheckInput(line.Text, c.Input)
-		}
-		if err == nil && (c.Tool == "" || !c.Risk.AtLeast(guardian.None)) {
-			err = errors.New(`a call needs a "tool", and a "risk" of none, low, medium, high or critical`)
+// Run scores one candidate, or two side by side, in one pass over the files. A line that holds no
+// case is counted in the scores; see [Score.Err].
+func Run(ctx context.Context, candidates []calls.Candidate, files *calls.Files, options Options) ([]*Score, error) {
+	if len(candidates) > len(calls.Labels{}) {
+		return nil, errors.New("at most two candidates can be scored side by side")
+	}
+	if options.Alone && !slices.ContainsFunc(candidates, func(c calls.Candidate) bool { return c.Module != nil }) {
+		return nil, errors.New("only a candidate plugin can be scored alone")
+	}
+	var runners []*runner
+	var scores []*Score
+	for _, candidate := range candidates {
+		r := beside(candidate, options.Alone)
+		defer r.close()
+		plugin, err := r.start(ctx)
+		if plugin != nil {
+			err = plugin.RequireFirewall()
 		}
 		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", line.Number, err)
+			return nil, fmt.Errorf("%s: %w", candidate.Name, err)
 		}
-		// A score should not depend on what this machine has on disk.
-		c.Workspace, c.Remote = cmp.Or(c.Workspace, c.Cwd, workspace), true
-		cases = append(cases, c)
+		runners, scores = append(runners, r), append(scores, newScore(candidate.Name, options.Misses))
 	}
-	if len(cases) == 0 {
-		return nil, errors.New("there are no calls in it")
+	type judged struct {
+		where   string
+		results []Result
 	}
-	return cases, nil
+	err := calls.Each(ctx, casesIn(files), runtime.GOMAXPROCS(0), func(c located, labels *calls.Labels) judged {
+		results := make([]Result, len(runners))
+		for i, r := range runners {
+			if results[i].Err = c.fault; c.fault == nil {
+				results[i] = r.run(ctx, c.Case, &labels[i])
+			}
+		}
+		return judged{c.file + ":" + c.position(), results}
+	}, func(j judged) {
+		for i, result := range j.results {
+			scores[i].add(j.where, result)
+		}
+		if len(scores) > 1 {
+			scores[1].compare(j.where, j.results[0], j.results[1])
+		}
+		if options.Progress != nil {
+			options.Progress(scores[0].Calls)
+		}
+	})
+	for _, score := range scores {
+		score.finish()
+	}
+	return scores, err
 }
 
-// Result is how one case was graded.
-type Result struct {
-	Line  int                `json:"line"`
-	Call  string             `json:"call"`
-	Label guardian.RiskLevel `json:"label"`
-	// Model is the model's grade, and WithKeyRules is that raised to the floor.
-	Model        guardian.RiskLevel `json:"model,omitempty"`
-	WithKeyRules guardian.RiskLevel `json:"with_key_rules,omitempty"`
-	Reason       string             `json:"reason,omitempty"`
-	Error        string             `json:"error,omitempty"`
-	Seconds      float64            `json:"seconds"`
+// beside returns a runner that adds the candidate's module, if it has one, to its rules.
+func beside(candidate calls.Candidate, only bool) *runner {
+	r, name := &runner{rules: candidate.Rules, filled: true}, ""
+	if candidate.Module == nil {
+		return r
+	} else if only {
+		r.rules = &judge.Rules{Loader: r.rules.Loader, Config: r.rules.Config}
+	}
+	r.load = func(ctx context.Context, settings map[string]string) (*judge.Plugin, error) {
+		c := *r.rules.Config
+		if len(settings) > 0 { // By now the first load, which has none, has given the name.
+			c.Plugins = config.Plugins{name: {Settings: settings}}
+		}
+		plugin, err := r.rules.Loader.Load(ctx, &c, candidate.Module)
+		if err == nil {
+			name = plugin.Name
+		}
+		return plugin, err
+	}
+	return r
 }
 
-// Grader puts cases to the configured model, whatever the configured mode, and records nothing.
-type Grader struct {
-	rules    *policy.Generation
-	guardian *guardian.Guardian
+// located is a call in a file, or the fault where one should be.
+type located struct {
+	Case
+	file  string
+	fault error
 }
 
-// NewGrader uses the guardian's settings in rules. A model that is named replaces theirs.
-func NewGrader(rules *policy.Generation, model string) (Grader, error) {
-	settings := rules.Config.Guardian.Settings
-	settings.Mode, settings.Model = guardian.Monitor, cmp.Or(model, settings.Model)
-	if settings.Model == "" || (settings.BaseURL == "" && settings.APIKey == "") {
-		return Grader{}, errors.New("there is no model to score: under [guardian] in config.toml, set model, and base_url or a key")
+// SessionID keeps the sessions of different files apart.
+func (l located) SessionID() string {
+	if l.Session == "" {
+		return ""
 	}
-	g, err := guardian.New(settings)
-	return Grader{rules: rules, guardian: g}, err
+	return l.file + "\x00" + l.Session
 }
 
-// Grade reviews one case, even one that the firewall would deny.
-func (g Grader) Grade(ctx context.Context, c Case) Result {
-	result := Result{Line: c.Line, Call: calls.Summary(c.Call), Label: c.Risk}
-	judgement := g.rules.Judge(ctx, c.Call)
-	if judgement.Effects == nil {
-		result.Error = judgement.Reason
-		return result
+func casesIn(files *calls.Files) iter.Seq2[located, error] {
+	return func(yield func(located, error) bool) {
+		sequences := 0
+		for _, file := range files.Paths {
+			for line, err := range files.Lines(file) {
+				c := Case{Line: line.Number}
+				if err == nil {
+					err = c.parse(line.Text)
+				}
+				if err == nil && c.Text != nil {
+					err = errors.New("this is a reply parser's case, which only `elfhost plugin test` runs")
+				}
+				steps := []Case{{Line: line.Number}}
+				if sequences++; err == nil {
+					steps = c.steps(sequences)
+				}
+				for _, step := range steps {
+					if !yield(located{step, file, err}, nil) {
+						return
+					}
+				}
+			}
+		}
 	}
-	start := time.Now()
-	review := g.guardian.Review(ctx, guardian.Request{Call: c.Call, Effects: judgement.Effects, Findings: judgement.Ungraded()})
-	result.Seconds = time.Since(start).Round(time.Millisecond).Seconds()
-	result.Model, result.WithKeyRules, result.Reason = review.ModelRisk, review.RiskLevel, review.Reason
-	if review.Err != nil {
-		result.Error = review.Err.Error()
-	}
-	return result
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/elfhost/elfhost/host"
-	"github.com/elfhost/elfhost/internal/plugin/plugintest"
+	"github.com/elfhost/elfhost/internal/plugin/eval"
 	"github.com/elfhost/elfhost/internal/plugin/signing"
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/policy/judge"
@@ -67,14 +67,14 @@ func (s *step) chooseFile(plugin *judge.Plugin) error {
 // test runs the module's cases. One that has none is enforced only if it answers an everyday input.
 func (s *step) test(ctx context.Context, wasm []byte, shadow bool) (err error) {
 	rules := s.store.Current().Rules
-	if s.result.Cases, err = plugintest.RunCarried(ctx, wasm, rules.Loader.Sandbox()); err != nil || s.result.Cases > 0 || shadow {
+	if s.result.Cases, err = eval.TestCarried(ctx, wasm, rules.Loader.Sandbox()); err != nil || s.result.Cases > 0 || shadow {
 		return err
 	}
 	plugin, err := rules.Loader.Load(ctx, rules.Config, wasm)
 	if err != nil {
 		return err
 	}
-	if err = plugintest.Probe(ctx, plugin.Plugin); err != nil {
+	if err = eval.Probe(ctx, plugin.Plugin); err != nil {
 		err = fmt.Errorf("it gives no answer to an everyday input, and would stop all work: %w", err)
 	}
 	return errors.Join(err, plugin.Close())

@@ -45,7 +45,7 @@ func BenchmarkReplay(b *testing.B) {
 		}
 		gatetest.Must(b, callers.Wait())
 		live, start = live+time.Since(start), time.Now()
-		report, err := Run(b.Context(), rules, builtin.FirewallRules, Log(log.List(b.Context(), audit.Query{})), Options{})
+		report, err := Run(b.Context(), rules, with(rules, builtin.FirewallRules), Log(log.List(b.Context(), audit.Query{})), Options{})
 		if replayed += time.Since(start); err != nil || report.Calls != count || report.Changed() != 0 {
 			b.Fatal(report, err)
 		}
@@ -74,8 +74,8 @@ func BenchmarkReplayMemory(b *testing.B) {
 	}
 	var heaps []float64
 	for b.Loop() {
-		_, err := Run(b.Context(), rules, builtin.FirewallRules, Log(endless), Options{Examples: 3, Progress: func(r *Report) {
-			if r.Calls == count/10 || r.Calls == count {
+		_, err := Run(b.Context(), rules, with(rules, builtin.FirewallRules), Log(endless), Options{Examples: 3, Progress: func(done int) {
+			if done == count/10 || done == count {
 				var stats runtime.MemStats
 				runtime.GC()
 				runtime.ReadMemStats(&stats)

@@ -2,7 +2,6 @@ package replay
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/elfhost/elfhost/internal/policy/judge"
 	"github.com/elfhost/elfhost/internal/policy/label"
@@ -28,28 +27,4 @@ func (t *Trial) left(live, with judge.Judgement) label.Set {
 		left[t.replacedKey()] = labels
 	}
 	return left
-}
-
-// history is a session's labels during a replay. It is never changed.
-type history struct{ live, trial label.Set }
-
-// histories holds a history for each session that has labels.
-type histories struct{ sync.Map }
-
-var noHistory = &history{}
-
-func (h *histories) of(session string) *history {
-	if found, ok := h.Load(session); ok {
-		return found.(*history)
-	}
-	return noHistory
-}
-
-// add notes the labels of a session's next call.
-func (h *histories) add(session string, left history) {
-	live, liveGrew := h.of(session).live.With(left.live)
-	trial, trialGrew := h.of(session).trial.With(left.trial)
-	if session != "" && (liveGrew || trialGrew) {
-		h.Store(session, &history{live, trial})
-	}
 }

@@ -15,13 +15,13 @@ func TestReplayCarriesLabels(t *testing.T) {
 	again := sdk.Answer{Findings: []sdk.Finding{{Verdict: sdk.Ask, Rule: "acme.again", Reason: "again"}}}
 	labelling := wasmtest.FirewallIfElse("acme", "1.0.0", "acme-label", again, sdk.Answer{Labels: []string{"acme-label"}})
 	forgetful := wasmtest.FirewallIfElse("acme", "2.0.0", "acme-label", again, sdk.Answer{})
-	var lines strings.Builder
+	var text strings.Builder
 	for _, call := range [][2]string{{"a", "ls"}, {"a", "ls"}, {"b", "cat secret"}, {"b", "ls"}, {"", "ls"}, {"", "ls"}, {"a", "ls"}} {
-		fmt.Fprintf(&lines, `{"session":%q,"tool":"Bash","input":{"command":%q}}`+"\n", call[0], call[1])
+		fmt.Fprintf(&text, `{"session":%q,"tool":"Bash","input":{"command":%q}}`+"\n", call[0], call[1])
 	}
 	replay := func(candidate []byte, enforced ...[]byte) *Report {
 		_, rules := rulesOf(t, "", append(enforced, stopping(judge.FirewallRules, "secret", sdk.Deny))...)
-		return run(t, rules, candidate, Lines(strings.NewReader(lines.String()), "/home/dev/project"))
+		return run(t, rules, candidate, lines(t, text.String()))
 	}
 	if r := replay(labelling); r.NewlyStopped != 2 || r.Changed() != 2 {
 		t.Errorf("a new plugin: %+v", r)

@@ -1,19 +1,20 @@
-// Package replay tries a plugin beside the rules in force, and reports which verdicts it would change.
+// Package replay judges past calls again, from the audit log, files or transcripts, and reports what
+// rules would have stopped, or which verdicts a candidate would change.
 package replay
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/plugin/calls"
 	"github.com/elfhost/elfhost/internal/policy/judge"
+	"github.com/elfhost/elfhost/internal/policy/label"
+	"github.com/elfhost/elfhost/internal/text/redact"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -24,7 +25,9 @@ const (
 	causeMasked     = "credentials were masked in the record"
 	causeTruncated  = "the record was too long, and was shortened"
 	causeWatch      = "a recursive read was searched for other file names than are watched now"
-	causePrograms   = "a command was analysed without the plugin's rows for its program"
+	causePrograms   = "a command was analysed without the candidate's rows for its program"
+	causeTool       = "a call was analysed without the candidate's description of its tool"
+	causeRoots      = "paths were recorded under other workspace roots than the candidate's"
 )
 
 // Options tunes a replay.
@@ -32,50 +35,50 @@ type Options struct {
 	// Examples is how many calls to list for each rule and caveat.
 	Examples int
 	// Progress, if set, is called after each call.
-	Progress func(*Report)
+	Progress func(calls int)
 }
 
-// Run judges each call by rules, and again with a candidate module on trial. Nothing is enforced, so
-// the module needs no signature. It holds only a few calls at a time.
-func Run(ctx context.Context, rules *judge.Rules, wasm []byte, source Source, options Options) (*Report, error) {
-	plugin, err := rules.Loader.Load(ctx, rules.Config, wasm)
-	if err != nil {
-		return nil, fmt.Errorf("the candidate cannot be replayed: %w", err)
+func (o Options) progress(calls int) {
+	if o.Progress != nil {
+		o.Progress(calls)
 	}
-	defer func() { _ = plugin.Close() }()
-	trial, err := NewTrial(rules, plugin)
-	if err != nil {
-		return nil, err
-	}
-	report := NewReport(plugin.Info(), options.Examples)
-	// Calls are judged side by side and counted in order, so that a report is the same every time.
-	window := make(chan chan judged, 2*runtime.GOMAXPROCS(0))
-	var counting sync.WaitGroup
-	var sessions histories
-	counting.Go(func() {
-		for next := range window {
-			j := <-next
-			if now := sessions.of(j.item.Session); now != j.before { // An earlier call has left a label since.
-				j = replayItem(ctx, rules, trial, j.item, now)
-			}
-			sessions.add(j.item.Session, j.left)
-			if report.count(j); options.Progress != nil {
-				options.Progress(report)
-			}
+}
+
+// Run judges each call by rules, and again by a candidate. Nothing is enforced.
+func Run(ctx context.Context, rules *judge.Rules, candidate calls.Candidate, source Source, options Options) (*Report, error) {
+	c, report := comparison{before: rules, after: candidate.Rules}, NewReport(judge.PluginInfo{}, options.Examples)
+	if candidate.Module != nil {
+		var err error
+		if c.plugin, err = c.after.Loader.Load(ctx, c.after.Config, candidate.Module); err != nil {
+			return nil, fmt.Errorf("the candidate cannot be replayed: %w", err)
 		}
+		defer func() { _ = c.plugin.Close() }()
+		if c.after, err = c.after.With(c.plugin); err != nil {
+			return nil, err
+		}
+		report = NewReport(c.plugin.Info(), options.Examples)
+	}
+	if candidate.Rules != rules {
+		report.Config = candidate.Name
+	}
+	c.otherPrograms = otherPrograms(c.before, c.after)
+	err := calls.Each(ctx, source, runtime.GOMAXPROCS(0), func(item Item, labels *calls.Labels) judged {
+		return c.judge(ctx, item, labels)
+	}, func(j judged) {
+		report.count(j)
+		options.progress(report.Calls)
 	})
-	for item, sourceErr := range source {
-		if err = errors.Join(sourceErr, ctx.Err()); err != nil {
-			break
-		}
-		result := make(chan judged, 1)
-		window <- result
-		go func() { result <- replayItem(ctx, rules, trial, item, sessions.of(item.Session)) }()
-	}
-	close(window)
-	counting.Wait()
 	report.Sort()
-	return report, cmp.Or(err, ctx.Err())
+	return report, err
+}
+
+// comparison is the rules in force and the candidate's.
+type comparison struct {
+	before, after *judge.Rules
+	// plugin is the candidate's, if it has one.
+	plugin *judge.Plugin
+	// otherPrograms holds the programs for which the two have different rows.
+	otherPrograms map[string]bool
 }
 
 // judged is what became of an item. It has an outcome unless it was skipped.
@@ -83,70 +86,90 @@ type judged struct {
 	example Example
 	outcome *Outcome
 	caveats []string
-	// before is the labels that item was judged with, and left those that it leaves.
-	item   Item
-	before *history
-	left   history
 }
 
-func replayItem(ctx context.Context, rules *judge.Rules, trial *Trial, item Item, before *history) judged {
-	result := judged{item: item, before: before, example: Example{Where: item.Where}}
-	var live judge.Judgement
+func (c comparison) judge(ctx context.Context, item Item, labels *calls.Labels) judged {
+	result := judged{example: Example{Where: item.Where}}
+	var before, after judge.Judgement
 	switch {
 	case item.Fault != nil:
-		result.example.Reason, result.caveats = item.Fault.Error(), []string{causeUnreadable}
+		result.example.Reason, result.caveats = redact.Text(item.Fault.Error()), []string{causeUnreadable}
 		return result
 	case item.Call != nil:
-		item.Call.Labels = before.live.All()
-		live, result.left.live = rules.JudgeNext(ctx, *item.Call, before.live)
+		before, labels[0] = c.before.JudgeNext(ctx, *item.Call, labels[0])
+		after, labels[1] = c.after.JudgeNext(ctx, *item.Call, labels[1])
 	case item.Record.Effects != nil:
-		live = rules.JudgeEffects(ctx, item.Record.Effects, rules.Plugins.Enforced(sdk.KindFirewall)...)
-		result.caveats = inexactness(item.Record, live, trial)
+		before, after = c.judgeRecord(ctx, item.Record, labels)
+		result.caveats = c.inexactness(item.Record)
 	}
-	if live.Effects == nil {
-		result.example.Reason, result.caveats = live.Reason, []string{causeNoEffects}
+	if before.Effects == nil {
+		result.example.Reason, result.caveats = redact.Text(before.Reason), []string{causeNoEffects}
 		return result
 	}
-	outcome, left := trial.Compare(ctx, live, item.Call, before.trial)
-	verdict := live.Verdict
-	if item.Record != nil && item.Record.Decision != nil {
-		verdict = item.Record.Decision.Verdict
-	}
-	if result.outcome = &outcome; verdict != sdk.Deny {
-		result.left.trial = left
-	}
-	if result.outcome.Before.Verdict != result.outcome.After.Verdict || len(result.caveats) > 0 {
-		result.example.Call = calls.MaskedSummary(live.Effects)
+	result.outcome = &Outcome{Before: judge.Strictest(before.Findings), After: judge.Strictest(after.Findings)}
+	result.outcome.Own = judge.Strictest(slices.DeleteFunc(after.Findings, func(f audit.Finding) bool { return c.plugin != nil && !c.plugin.Owns(f) }))
+	if o := result.outcome; o.Before.Verdict != o.After.Verdict || len(result.caveats) > 0 {
+		secrets := redact.ForEffects(before.Effects) // A reason can quote the call.
+		result.example.Call, o.Before.Reason, o.After.Reason = calls.MaskedSummary(before.Effects), secrets.Text(o.Before.Reason), secrets.Text(o.After.Reason)
 	}
 	return result
 }
 
+func (c comparison) judgeRecord(ctx context.Context, record *audit.Record, labels *calls.Labels) (before, after judge.Judgement) {
+	// The candidate's labels take the place of those that the rules in force left during the replay.
+	effects, replaced := *record.Effects, labels[0].All()
+	older := slices.DeleteFunc(slices.Clone(effects.Labels), func(l string) bool { return slices.Contains(replaced, l) })
+	effects.Labels = label.Set{"older": older, "own": labels[1].All()}.All()
+	before = c.before.JudgeEffects(ctx, record.Effects, c.before.Plugins.Enforced(sdk.KindFirewall)...)
+	after = c.after.JudgeEffects(ctx, &effects, c.after.Plugins.Enforced(sdk.KindFirewall)...)
+	// A call that a person or the guardian refused left nothing, whatever the rules say of it.
+	refused := record.Decision != nil && record.Decision.Verdict == sdk.Deny && before.Verdict != sdk.Deny
+	for i, j := range []*judge.Judgement{&before, &after} {
+		if j.Fit(labels[i]); !refused && j.Verdict != sdk.Deny {
+			labels[i], _ = labels[i].With(j.Labels())
+		}
+	}
+	return before, after
+}
+
 // inexactness lists the ways in which a record may differ from the effects that its call would have now.
-func inexactness(record *audit.Record, live judge.Judgement, trial *Trial) []string {
-	var causes []string
-	if record.EffectsMasked {
-		causes = append(causes, causeMasked)
-	}
-	if record.Truncated {
-		causes = append(causes, causeTruncated)
-	}
-	otherNames := trial.watchesOtherNames || (record.Decision != nil && record.Decision.Watch != live.Watch)
-	if otherNames && slices.ContainsFunc(record.Effects.Accesses, func(a sdk.Access) bool { return a.Op == sdk.Read && a.Recursive }) {
-		causes = append(causes, causeWatch)
-	}
-	if trial.hasOtherPrograms && slices.ContainsFunc(record.Effects.Commands, func(c sdk.Command) bool {
-		return hasRow(trial.plugin, c.Program) || hasRow(trial.replaces, c.Program)
-	}) {
-		causes = append(causes, causePrograms)
+func (c comparison) inexactness(record *audit.Record) (causes []string) {
+	effects, before, after := record.Effects, c.before.Config, c.after.Config
+	otherNames := c.after.Watch != c.before.Watch || (record.Decision != nil && record.Decision.Watch != c.before.Watch)
+	for _, check := range []struct {
+		cause   string
+		applies bool
+	}{
+		{causeMasked, record.EffectsMasked},
+		{causeTruncated, record.Truncated},
+		{causeWatch, otherNames && slices.ContainsFunc(effects.Accesses, func(a sdk.Access) bool { return a.Op == sdk.Read && a.Recursive })},
+		{causePrograms, slices.ContainsFunc(effects.Commands, func(command sdk.Command) bool { return c.otherPrograms[strings.ToLower(command.Program)] })},
+		{causeTool, !reflect.DeepEqual(before.Tools[effects.Tool], after.Tools[effects.Tool])},
+		{causeRoots, len(effects.Accesses) > 0 && !slices.Equal(before.Firewall.Roots, after.Firewall.Roots)},
+	} {
+		if check.applies {
+			causes = append(causes, check.cause)
+		}
 	}
 	return causes
 }
 
-func hasRow(plugin *judge.Plugin, program string) bool {
-	return plugin != nil && slices.ContainsFunc(plugin.Description().Programs, func(row sdk.Program) bool {
-		name, _, _ := strings.Cut(row.Name, " ")
-		return strings.EqualFold(name, program)
-	})
+func otherPrograms(before, after *judge.Rules) map[string]bool {
+	rowsOf := func(rules *judge.Rules) []sdk.Program {
+		rows := slices.Clone(rules.Config.Programs)
+		for _, plugin := range rules.Plugins.Enforced(sdk.KindFirewall) {
+			rows = append(rows, plugin.Description().Programs...)
+		}
+		return rows
+	}
+	old, now, programs := rowsOf(before), rowsOf(after), map[string]bool{}
+	for _, row := range slices.Concat(old, now) {
+		if same := func(other sdk.Program) bool { return reflect.DeepEqual(row, other) }; !slices.ContainsFunc(old, same) || !slices.ContainsFunc(now, same) {
+			name, _, _ := strings.Cut(row.Name, " ")
+			programs[strings.ToLower(name)] = true
+		}
+	}
+	return programs
 }
 
 func (r *Report) count(j judged) {

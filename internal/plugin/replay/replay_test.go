@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/internal/plugin/calls"
 	"github.com/elfhost/elfhost/internal/policy/config"
 	"github.com/elfhost/elfhost/internal/policy/judge"
 	"github.com/elfhost/elfhost/internal/testkit/gatetest"
@@ -47,17 +48,32 @@ func rulesOf(tb testing.TB, settings string, modules ...[]byte) (gatetest.Scratc
 
 func run(t *testing.T, rules *judge.Rules, wasm []byte, source Source) *Report {
 	t.Helper()
-	report, err := Run(t.Context(), rules, wasm, source, Options{Examples: 2})
+	report, err := Run(t.Context(), rules, with(rules, wasm), source, Options{Examples: 2})
 	gatetest.Must(t, err)
 	return report
 }
 
-func commands(texts ...string) Source {
-	var lines strings.Builder
-	for _, text := range texts {
-		lines.WriteString(fmt.Sprintf(`{"tool":"Bash","input":{"command":%q}}`, text) + "\n")
+// lines is the source for a file of this text, which is no transcript.
+func lines(t *testing.T, text string) Source {
+	path := filepath.Join(t.TempDir(), "calls.jsonl")
+	gatetest.Must(t, os.WriteFile(path, []byte(text), 0o600))
+	files, err := calls.Find(path)
+	gatetest.Must(t, err)
+	return Files(files, func() func([]byte) ([]sdk.Call, error) {
+		return func([]byte) ([]sdk.Call, error) { return nil, errors.New("no transcript") }
+	}, "/home/dev/project")
+}
+
+func commands(t *testing.T, texts ...string) Source {
+	var text strings.Builder
+	for _, command := range texts {
+		text.WriteString(fmt.Sprintf(`{"tool":"Bash","input":{"command":%q}}`, command) + "\n")
 	}
-	return Lines(strings.NewReader(lines.String()), "/home/dev/project")
+	return lines(t, text.String())
+}
+
+func with(rules *judge.Rules, wasm []byte) calls.Candidate {
+	return calls.Candidate{Rules: rules, Module: wasm}
 }
 
 // record writes the calls to a real audit log as the gate would, and returns it.
@@ -95,7 +111,7 @@ func TestChanges(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, rules := loadRules(t, test.config)
-			report := run(t, rules, test.wasm, commands("ls", "make deploy", "make secret deploy", "make test", "make test", "make test"))
+			report := run(t, rules, test.wasm, commands(t, "ls", "make deploy", "make secret deploy", "make test", "make test", "make test"))
 			var got []string
 			changed := 0
 			for _, change := range report.Changes {
@@ -110,7 +126,7 @@ func TestChanges(t *testing.T) {
 
 func TestText(t *testing.T) {
 	_, rules := loadRules(t, "")
-	_, got, _ := strings.Cut(run(t, rules, stopping("acme", "test", sdk.Deny), commands("test 1\n2", "deploy", "test 3", "test 4")).String(), "\n")
+	_, got, _ := strings.Cut(run(t, rules, stopping("acme", "test", sdk.Deny), commands(t, "test 1\n2", "deploy", "test 3", "test 4")).String(), "\n")
 	want := `calls judged: 4, objected to: 3
 newly stopped: 3
   3  acme.test (pass to deny)
@@ -152,7 +168,7 @@ func TestInexactRecordsAreNamed(t *testing.T) {
 		gatetest.Must(t, err)
 		exported.Write(append(record.Raw, '\n'))
 	}
-	report := run(t, rules, stopping("acme", "deploy", sdk.Ask), Lines(&exported, ""))
+	report := run(t, rules, stopping("acme", "deploy", sdk.Ask), lines(t, exported.String()))
 	if got := caveats(report); !slices.Equal(got, always) || report.Changed() != 0 || report.Inexact != 2 || report.Skipped != 1 {
 		t.Errorf("the rules in force, over an export:\n%s", report)
 	}
@@ -168,7 +184,7 @@ func TestCallsAreAnalysedWithTheCandidatesNames(t *testing.T) {
 	line, err := json.Marshal(scratch.Bash("grep -r x ."))
 	gatetest.Must(t, err)
 	watcher := wasmtest.Module(`{"abi":1,"kind":"firewall","name":"new","version":"1.0.0","watch":["*.tfstate"]}`, "check", `{"findings":[]}`)
-	if report := run(t, rules, watcher, Lines(bytes.NewReader(line), "")); report.NewlyStopped != 1 || report.Inexact != 0 {
+	if report := run(t, rules, watcher, lines(t, string(line))); report.NewlyStopped != 1 || report.Inexact != 0 {
 		t.Errorf("got:\n%s", report)
 	}
 }
@@ -176,7 +192,7 @@ func TestCallsAreAnalysedWithTheCandidatesNames(t *testing.T) {
 func TestBadLinesAreCountedAndTheRestJudged(t *testing.T) {
 	_, rules := loadRules(t, "")
 	const good = `{"tool":"Bash","input":{"command":"make"}}`
-	report := run(t, rules, stopping("new", "make", sdk.Deny), Lines(strings.NewReader("\uFEFF"+good+"\r\n\r\n{oops\r\n{}\r\n"+good), "/p"))
+	report := run(t, rules, stopping("new", "make", sdk.Deny), lines(t, "\uFEFF"+good+"\r\n\r\n{oops\r\n{}\r\n"+good))
 	if report.NewlyStopped != 2 || report.Skipped != 2 || !strings.HasPrefix(fmt.Sprint(report.Err()), "line 3: malformed JSON") ||
 		!slices.Equal(caveats(report), []string{"line 3: " + causeUnreadable}) {
 		t.Errorf("got:\n%s", report)
@@ -186,23 +202,23 @@ func TestBadLinesAreCountedAndTheRestJudged(t *testing.T) {
 func TestAnUnfinishedReplayIsAnError(t *testing.T) {
 	_, rules := loadRules(t, "")
 	wasm := stopping("new", "x", sdk.Deny)
-	if _, err := Run(t.Context(), rules, wasm, Log(func(yield func(audit.Record, error) bool) { yield(audit.Record{}, os.ErrNotExist) }), Options{}); !errors.Is(err, os.ErrNotExist) {
+	if _, err := Run(t.Context(), rules, with(rules, wasm), Log(func(yield func(audit.Record, error) bool) { yield(audit.Record{}, os.ErrNotExist) }), Options{}); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("a log that cannot be read gave %v", err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
-	if _, err := Run(ctx, rules, wasm, commands("ls", "ls"), Options{Progress: func(*Report) { cancel() }}); !errors.Is(err, context.Canceled) {
+	if _, err := Run(ctx, rules, with(rules, wasm), commands(t, "ls", "ls"), Options{Progress: func(int) { cancel() }}); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled replay gave %v", err)
 	}
 }
 
 func TestReportIsBounded(t *testing.T) {
 	report := NewReport(judge.PluginInfo{Name: "new"}, 1)
-	for i := range 3 * maxRules {
+	for i := range 3 * calls.MaxRules {
 		outcome := Outcome{}
 		outcome.Before.Verdict, outcome.After.Verdict, outcome.After.Rule = sdk.Pass, sdk.Deny, fmt.Sprint("rule-", i)
 		report.Add(outcome, Example{})
 	}
-	if rest := report.Changes[len(report.Changes)-1]; len(report.Changes) != maxRules+1 || rest.Count != 2*maxRules || len(rest.Examples) != 1 {
+	if rest := report.Changes[len(report.Changes)-1]; len(report.Changes) != calls.MaxRules+1 || rest.Count != 2*calls.MaxRules || len(rest.Examples) != 1 {
 		t.Errorf("got %d rules, the last %+v", len(report.Changes), rest)
 	}
 }

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/elfhost/elfhost/internal/plugin/calls"
 	"github.com/elfhost/elfhost/internal/policy/judge"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
-
-// maxRules bounds a report, since a plugin can make up a rule for every call.
-const maxRules = 500
 
 // Kind says which way a verdict moved.
 type Kind string
@@ -22,12 +20,14 @@ const (
 	Regraded Kind = "regraded"
 )
 
-// Report says what enforcing a plugin would change. Its size does not depend on the number of calls.
+// Report says what enforcing a plugin or a config would change. Its size does not depend on the number of calls.
 type Report struct {
 	Plugin  string `json:"plugin"`
 	Version string `json:"version"`
 	Digest  string `json:"digest"`
-	// Calls counts the calls judged, and Objections those that the plugin has a finding on.
+	// Config is the name of a candidate that has a config.
+	Config string `json:"config,omitempty"`
+	// Calls counts the calls judged, and Objections those that the plugin, or else the config, would stop.
 	Calls        int `json:"calls"`
 	Objections   int `json:"objections"`
 	NewlyStopped int `json:"newly_stopped"`
@@ -124,8 +124,8 @@ func (r *Report) Add(outcome Outcome, example Example) {
 
 func (r *Report) change(move Move) *Change {
 	isMove := func(c *Change) bool { return c.Move == move }
-	if len(r.Changes) >= maxRules && !slices.ContainsFunc(r.Changes, isMove) {
-		move.Plugin, move.Rule = "", "(other rules)"
+	if len(r.Changes) >= calls.MaxRules && !slices.ContainsFunc(r.Changes, isMove) {
+		move.Plugin, move.Rule = "", calls.OtherRules
 	}
 	if !slices.ContainsFunc(r.Changes, isMove) {
 		r.Changes = append(r.Changes, &Change{Move: move, Sample: Sample{Examples: []Example{}}})

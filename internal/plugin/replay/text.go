@@ -19,7 +19,7 @@ func (r *Report) String() string {
 			}
 		}
 	}
-	line("%s %s %s", r.Plugin, r.Version, r.Digest)
+	line("%s", strings.TrimSpace(strings.Join([]string{r.Plugin, r.Version, r.Digest, r.Config}, " ")))
 	line("calls judged: %d, objected to: %d", r.Calls, r.Objections)
 	if r.Calls == 0 {
 		line("no difference, but there were no calls to judge")

@@ -2,7 +2,6 @@ package replay
 
 import (
 	"context"
-	"reflect"
 	"slices"
 
 	"github.com/elfhost/elfhost/audit"
@@ -12,15 +11,13 @@ import (
 )
 
 // Trial sets a firewall plugin beside the rules in force, to learn what enforcing it would
-// change. It takes the place of an enforced plugin of the same name. Replay and shadow mode both use it.
+// change. It takes the place of an enforced plugin of the same name. Shadow mode uses it.
 type Trial struct {
 	plugin *judge.Plugin
-	// replaces is the enforced plugin of the same name, if there is one.
-	replaces *judge.Plugin
-	// watchesOtherNames and hasOtherPrograms say that the plugin changes how calls are analysed.
-	watchesOtherNames, hasOtherPrograms bool
+	// reanalyses says that the plugin changes how calls are analysed.
+	reanalyses bool
 	// with is the rules as they would be with the plugin. It borrows the others.
-	with judge.Rules
+	with *judge.Rules
 }
 
 // Outcome is what a call gets without and with a plugin on trial. Both are worked out as if the
@@ -33,23 +30,11 @@ type Outcome struct {
 
 // NewTrial makes a trial, which lasts no longer than the rules and the plugin do.
 func NewTrial(rules *judge.Rules, plugin *judge.Plugin) (*Trial, error) {
-	if err := plugin.RequireFirewall(); err != nil {
+	with, err := rules.With(plugin)
+	if err != nil {
 		return nil, err
 	}
-	enforced := *plugin
-	enforced.Shadow = false
-	t := &Trial{plugin: plugin, replaces: rules.Plugins.Find(plugin.Name, false), with: *rules}
-	t.with.Plugins = rules.Plugins.Enforced(sdk.KindFirewall)
-	var replacedRows []sdk.Program
-	if at := slices.Index(t.with.Plugins, t.replaces); at >= 0 {
-		t.with.Plugins[at], replacedRows = &enforced, t.replaces.Description().Programs
-	} else {
-		t.with.Plugins = append(t.with.Plugins, &enforced)
-	}
-	err := t.with.Prepare()
-	rows := plugin.Description().Programs
-	t.watchesOtherNames, t.hasOtherPrograms = t.with.Watch != rules.Watch, len(rows)+len(replacedRows) > 0 && !reflect.DeepEqual(rows, replacedRows)
-	return t, err
+	return &Trial{plugin: plugin, with: with, reanalyses: with.Watch != rules.Watch || len(otherPrograms(rules, with)) > 0}, nil
 }
 
 // Compare returns the outcome for a call that the rules in force judged so. If the call itself is
@@ -60,7 +45,7 @@ func (t *Trial) Compare(ctx context.Context, live judge.Judgement, call *sdk.Cal
 	findings := slices.Clone(live.Findings)
 	var with judge.Judgement
 	switch {
-	case call != nil && (t.watchesOtherNames || t.hasOtherPrograms):
+	case call != nil && t.reanalyses:
 		again := *call
 		again.Labels = t.visible(call.Labels, held)
 		with, findings = t.with.Judge(ctx, again), nil

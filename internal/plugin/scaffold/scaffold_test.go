@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/elfhost/elfhost/host"
-	"github.com/elfhost/elfhost/internal/plugin/plugintest"
+	"github.com/elfhost/elfhost/internal/plugin/eval"
 	"github.com/elfhost/elfhost/internal/plugin/scaffold"
 	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 	"github.com/elfhost/elfhost/internal/testkit/wasmtest"
@@ -40,9 +40,9 @@ func TestAGoPluginBuildsAnywhereWithNoDownload(t *testing.T) {
 
 	wasm, err := scaffold.Compile(t.Context(), dir, t.Output())
 	gatetest.Must(t, err)
-	cases, err := plugintest.ReadFile(filepath.Join(dir, scaffold.CasesFile))
+	cases, err := eval.ReadFile(filepath.Join(dir, scaffold.CasesFile))
 	gatetest.Must(t, err)
-	report, err := plugintest.Run(t.Context(), wasm, cases, host.Options{CacheDir: wasmtest.CacheDir()})
+	report, err := eval.Test(t.Context(), wasm, cases, host.Options{CacheDir: wasmtest.CacheDir()})
 	if err != nil || len(cases) == 0 || report.Err() != nil || len(report.Unfired) > 0 {
 		t.Errorf("error %v, report:\n%s", err, report)
 	}

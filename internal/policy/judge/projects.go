@@ -26,6 +26,8 @@ const maxAnalysers = 32
 // projects is what the rules know of projects' files.
 type projects struct {
 	finder *project.Finder
+	// imagined is the file in the workspace of an imaginary machine, if there is one.
+	imagined []*project.File
 	// options are those of the rules' own analyser, to which each project adds.
 	options   effects.Options
 	analysers *lru.Cache[[sha256.Size]byte, *effects.Analyser]
@@ -55,10 +57,10 @@ func (r *Rules) Projects(workspace string) []*project.File {
 	return r.projects.finder.Find(workspace)
 }
 
-// projectsOf finds none for a call from another machine, whose folders are not these.
+// projectsOf finds none for a call from another machine, whose folders are not these, unless that is an imaginary one.
 func (r *Rules) projectsOf(workspace string, remote bool) []*project.File {
-	if remote {
-		return nil
+	if remote || r.machine.Disk != nil {
+		return r.projects.imagined
 	}
 	return r.Projects(workspace)
 }

@@ -28,13 +28,15 @@ type Rules struct {
 	firewalls Plugins
 	digests   map[string]string
 	projects  projects
+	// machine is zero unless the rules are on another than this one.
+	machine Machine
 }
 
 // Prepare builds the analyser from what the config and the enforced plugins ask of it.
 func (r *Rules) Prepare() (err error) {
 	options := effects.Options{
 		Home: r.Loader.Home, Temp: r.Loader.Temp, Roots: r.Config.Firewall.Roots, Tools: map[string]effects.Tool{},
-		Programs: slices.Clone(r.Config.Programs),
+		Programs: slices.Clone(r.Config.Programs), Disk: r.machine.Disk, Git: r.machine.Git,
 	}
 	for name, tool := range r.Config.Tools {
 		options.Tools[name] = tool.Tool

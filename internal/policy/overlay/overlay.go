@@ -12,7 +12,7 @@ import (
 	"github.com/elfhost/elfhost/host"
 	"github.com/elfhost/elfhost/internal/daemon/state"
 	"github.com/elfhost/elfhost/internal/plugin/builtin"
-	"github.com/elfhost/elfhost/internal/plugin/plugintest"
+	"github.com/elfhost/elfhost/internal/plugin/eval"
 	"github.com/elfhost/elfhost/internal/policy/config"
 	"github.com/elfhost/elfhost/internal/policy/judge"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -91,7 +91,7 @@ func (o Overlay) RunCases(ctx context.Context, loader judge.Loader) error {
 		if slices.ContainsFunc(loader.Running, func(p *judge.Plugin) bool { return p.Overlay != "" && p.Digest() == digest }) {
 			continue
 		}
-		if _, err := plugintest.RunCarried(ctx, wasm, loader.Sandbox()); err != nil {
+		if _, err := eval.TestCarried(ctx, wasm, loader.Sandbox()); err != nil {
 			return o.blame(i, err)
 		}
 	}

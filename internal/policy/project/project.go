@@ -143,6 +143,15 @@ func readText(name string, info os.FileInfo) ([]byte, error) {
 	return wholefile.Read(name, config.MaxProjectBytes, textfile.NewReader)
 }
 
+// Imagine returns the file of a case: one with this text, or that could not be read, and with no earlier version.
+func (f *Finder) Imagine(name, text string, err error) *File {
+	file := f.load(name, []byte(strings.TrimPrefix(text, "\uFEFF")), err, &config.Config{})
+	if file.Err != nil {
+		file.Rules = nil
+	}
+	return file
+}
+
 // load falls back on the rules that were in force before, and then on those that a daemon has kept.
 func (f *Finder) load(name string, text []byte, err error, before *config.Config) *File {
 	var rules *config.Config

@@ -1,9 +1,9 @@
-package plugintest
+package eval
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/elfhost/elfhost/internal/plugin/calls"
 	"github.com/elfhost/elfhost/internal/text/plain"
@@ -16,11 +16,23 @@ func (c Case) label() string {
 	if c.Text != nil {
 		subject = `"` + *c.Text + `"`
 	}
-	return plain.Line(plain.Shorten(strings.TrimPrefix(c.ID+": "+subject, ": "), 100))
+	return labelled(c.ID, subject)
 }
 
+func labelled(id any, subject string) string {
+	if id != nil && id != "" {
+		subject = fmt.Sprint(id, ": ", subject)
+	}
+	return plain.Line(plain.Shorten(subject, 100))
+}
+
+// position is the case's line, or "3.2" for the second call on the third.
+func (c Case) position() string { return strings.TrimSuffix(fmt.Sprint(c.Line, ".", c.step), ".0") }
+
 // Wanted is the expected verdict, with the rule if the case names one.
-func (r Result) Wanted() string { return plain.Line(strings.TrimSpace(r.Want + " " + r.Rule)) }
+func (r Result) Wanted() string {
+	return plain.Line(strings.TrimSpace(cmp.Or(r.Want, "any") + " " + r.Rule))
+}
 
 // Outcome is the actual verdict with its rules, or the error.
 func (r Result) Outcome() string {
@@ -32,21 +44,18 @@ func (r Result) Outcome() string {
 
 // String is a table of expected against actual, then a summary.
 func (r Report) String() string {
-	var out strings.Builder
-	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
-	// Writing to a strings.Builder cannot fail.
-	_, _ = fmt.Fprintln(table, "\tLINE\tEXPECTED\tACTUAL\tCASE")
+	p := newPage()
+	p.row("", "LINE", "EXPECTED", "ACTUAL", "CASE")
 	for _, result := range r.Results {
 		mark := "ok"
 		if !result.OK() {
 			mark = "FAIL"
 		}
-		_, _ = fmt.Fprintf(table, "%s\t%d\t%s\t%s\t%s\n", mark, result.Line, result.Wanted(), result.Outcome(), result.label())
+		p.row(mark, result.position(), result.Wanted(), result.Outcome(), result.label())
 	}
-	_ = table.Flush()
 	if len(r.Unfired) > 0 {
-		fmt.Fprintf(&out, "Declared rules that no case fired: %s\n", plain.Line(strings.Join(r.Unfired, ", ")))
+		p.row("Declared rules that no case fired: " + strings.Join(r.Unfired, ", "))
 	}
-	fmt.Fprintf(&out, "%d of %d cases passed\n", len(r.Results)-len(r.Misses()), len(r.Results))
-	return out.String()
+	p.row(fmt.Sprintf("%d of %d cases passed", len(r.Results)-len(r.Misses()), len(r.Results)))
+	return p.String()
 }

@@ -1,4 +1,4 @@
-package plugintest
+package author
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/elfhost/elfhost/host"
+	"github.com/elfhost/elfhost/internal/plugin/eval"
 	"github.com/elfhost/elfhost/internal/plugin/signing"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -34,7 +35,7 @@ func Inspect(ctx context.Context, wasm []byte, keys []signing.Key, options host.
 	if err != nil {
 		return Inspection{}, err
 	}
-	cases, err := Cases(wasm)
+	cases, err := eval.Carried(wasm)
 	in := Inspection{Description: p.Description(), Digest: p.Digest(), Bytes: len(wasm), Imports: p.Imports(), Cases: len(cases)}
 	in.Signature, in.Trusted = signatureOf(wasm, keys, in.Description)
 	var failure error
@@ -60,27 +61,12 @@ func signatureOf(wasm []byte, keys []signing.Key, d sdk.Description) (summary st
 	return fmt.Sprintf("verified, by the trusted key %s", claimed.KeyID), true
 }
 
-const typicalEffects = `{"abi":1,"tool":"Bash","workspace":"/home/dev/project","home":"/home/dev","temp":["/tmp"],` +
-	`"args":{"command":"grep -n total src/cart.go"},` +
-	`"accesses":[{"op":"read","path":"/home/dev/project/src/cart.go","resolved":"/home/dev/project/src/cart.go"}],` +
-	`"commands":[{"program":"grep","argv":["grep","-n","total","src/cart.go"]}],"hosts":[],"unknowns":[]}`
-
-// Probe fails if the plugin gives no valid answer to an everyday call or message.
-func Probe(ctx context.Context, p *host.Plugin) (err error) {
-	if p.Description().Kind == sdk.KindFirewall {
-		_, err = p.Check(ctx, []byte(typicalEffects))
-	} else {
-		_, err = p.ParseReply(ctx, "yes")
-	}
-	return err
-}
-
 // cost times up to 200 calls, and stops early for a slow plugin.
 func cost(ctx context.Context, p *host.Plugin) (time.Duration, error) {
 	var times []time.Duration
 	for began := time.Now(); len(times) == 0 || len(times) < 200 && time.Since(began) < time.Second; {
 		start := time.Now()
-		if err := Probe(ctx, p); err != nil {
+		if err := eval.Probe(ctx, p); err != nil {
 			return 0, err
 		}
 		times = append(times, time.Since(start))

@@ -1,4 +1,4 @@
-package plugintest
+package eval
 
 import (
 	"bytes"
@@ -28,16 +28,21 @@ type vector struct {
 	Text *string `json:"text"`
 }
 
-// Conform runs the conformance vectors for the plugin's kind. The error names each one that fails.
-func Conform(ctx context.Context, p *host.Plugin) (err error) {
+func vectorsFor(kind sdk.Kind) (list []vector) {
 	for line := range bytes.Lines(vectors) {
 		var v vector
 		if err := json.Unmarshal(line, &v); err != nil {
-			return err
+			panic(err) // they are part of the program
+		} else if (v.Text != nil) == (kind == sdk.KindReplyParser) {
+			list = append(list, v)
 		}
-		if (v.Text != nil) != (p.Description().Kind == sdk.KindReplyParser) {
-			continue
-		}
+	}
+	return list
+}
+
+// Conform runs the conformance vectors for the plugin's kind. The error names each one that fails.
+func Conform(ctx context.Context, p *host.Plugin) (err error) {
+	for _, v := range vectorsFor(p.Description().Kind) {
 		if failure := v.run(ctx, p); failure != nil {
 			err = errors.Join(err, fmt.Errorf("ABI conformance: %s: %w", v.Name, failure))
 		}
@@ -66,11 +71,29 @@ func (v vector) run(ctx context.Context, p *host.Plugin) error {
 
 // grades leaves out the reasons, which may quote the input.
 func grades(ctx context.Context, p *host.Plugin, effects []byte) ([]string, error) {
-	findings, err := p.Check(ctx, effects)
+	answer, err := p.Answer(ctx, effects)
 	var list []string
-	for _, f := range findings {
+	for _, label := range answer.Labels {
+		list = append(list, fmt.Sprintf("the label %q", label))
+	}
+	for _, f := range answer.Findings {
 		list = append(list, string(f.Verdict)+" "+f.Rule)
 	}
 	slices.Sort(list)
 	return list, err
+}
+
+const typicalEffects = `{"abi":1,"tool":"Bash","workspace":"/home/dev/project","home":"/home/dev","temp":["/tmp"],` +
+	`"args":{"command":"grep -n total src/cart.go"},` +
+	`"accesses":[{"op":"read","path":"/home/dev/project/src/cart.go","resolved":"/home/dev/project/src/cart.go"}],` +
+	`"commands":[{"program":"grep","argv":["grep","-n","total","src/cart.go"]}],"hosts":[],"unknowns":[]}`
+
+// Probe fails if the plugin gives no valid answer to an everyday call or message.
+func Probe(ctx context.Context, p *host.Plugin) (err error) {
+	if p.Description().Kind == sdk.KindFirewall {
+		_, err = p.Check(ctx, []byte(typicalEffects))
+	} else {
+		_, err = p.ParseReply(ctx, "yes")
+	}
+	return err
 }

@@ -1,4 +1,5 @@
-package scan
+// Package transcript reads the tool calls out of the transcripts that Claude Code and Codex keep.
+package transcript
 
 import (
 	"cmp"
@@ -21,6 +22,11 @@ type record struct {
 	Cwd     string         `json:"cwd"`
 	Message jsontext.Value `json:"message"`
 	Payload jsontext.Value `json:"payload"`
+}
+
+// Start begins on one transcript, and returns what finds the calls in each of its lines in turn.
+func Start() func(line []byte) ([]sdk.Call, error) {
+	return (&transcript{requested: map[string]bool{}}).calls
 }
 
 // transcript follows one session's records.

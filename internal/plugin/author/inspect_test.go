@@ -1,4 +1,4 @@
-package plugintest_test
+package author_test
 
 import (
 	"strings"
@@ -7,7 +7,7 @@ import (
 	"aead.dev/minisign"
 
 	"github.com/elfhost/elfhost/host"
-	"github.com/elfhost/elfhost/internal/plugin/plugintest"
+	"github.com/elfhost/elfhost/internal/plugin/author"
 	"github.com/elfhost/elfhost/internal/plugin/signing"
 	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 	"github.com/elfhost/elfhost/internal/testkit/wasmtest"
@@ -24,7 +24,7 @@ func TestInspectTrustsOnlyWhatItVerified(t *testing.T) {
 	}{{"p", trusted, "verified, by"}, {"p", nil, "claims key"}, {"impostor", trusted, "claims key"}} {
 		wasm, err := signing.Sign(wasmtest.Firewall(c.module, "1.0.0"), secret, "p", "1.0.0")
 		gatetest.Must(t, err)
-		got, err := plugintest.Inspect(t.Context(), wasm, c.keys, host.Options{})
+		got, err := author.Inspect(t.Context(), wasm, c.keys, host.Options{})
 		if err != nil || !strings.HasPrefix(got.Signature, c.want) || got.Trusted != (c.want == "verified, by") {
 			t.Errorf("%s with %d keys: %+v, error %v", c.module, len(c.keys), got, err)
 		}
@@ -32,7 +32,7 @@ func TestInspectTrustsOnlyWhatItVerified(t *testing.T) {
 }
 
 func TestInspectReportsAFailingPlugin(t *testing.T) {
-	if got, err := plugintest.Inspect(t.Context(), wasmtest.Trapping("p"), nil, host.Options{}); err != nil || got.Failure == "" || got.Name != "p" {
+	if got, err := author.Inspect(t.Context(), wasmtest.Trapping("p"), nil, host.Options{}); err != nil || got.Failure == "" || got.Name != "p" {
 		t.Errorf("%+v, error %v", got, err)
 	}
 }

@@ -1,4 +1,4 @@
-package plugintest_test
+package eval_test
 
 import (
 	"fmt"
@@ -10,25 +10,25 @@ import (
 
 	"github.com/elfhost/elfhost/host"
 	"github.com/elfhost/elfhost/internal/plugin/builtin"
-	"github.com/elfhost/elfhost/internal/plugin/plugintest"
+	"github.com/elfhost/elfhost/internal/plugin/eval"
 	"github.com/elfhost/elfhost/internal/testkit/wasmtest"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
 const readNotes = `{"tool":"Read","input":{"file_path":"notes"},`
 
-func parse(t *testing.T, text string) []plugintest.Case {
+func parse(t *testing.T, text string) []eval.Case {
 	t.Helper()
-	cases, err := plugintest.Parse(strings.NewReader(text))
+	cases, err := eval.Parse(strings.NewReader(text))
 	if err != nil {
 		t.Fatal(err)
 	}
 	return cases
 }
 
-func run(t *testing.T, wasm []byte, cases string) plugintest.Report {
+func run(t *testing.T, wasm []byte, cases string) eval.Report {
 	t.Helper()
-	report, err := plugintest.Run(t.Context(), wasm, parse(t, cases), host.Options{
+	report, err := eval.Test(t.Context(), wasm, parse(t, cases), host.Options{
 		CacheDir: wasmtest.CacheDir(),
 		Settings: func(string) map[string]string { return map[string]string{"deny": `["*"]`} }, // must not reach the cases
 	})
@@ -46,16 +46,16 @@ func TestReport(t *testing.T) {
 		{"id":"bell\u0007","tool":"Bash","input":{"command":"ls"},"want":"pass"}
 		`+readNotes+`"want":"deny","rule":"idle"}`)
 	const want = `      LINE  EXPECTED   ACTUAL    CASE
-ok    1     deny a     deny a,b  Read notes
-FAIL  3     pass       deny a,b  bell\a: Bash ls
-FAIL  4     deny idle  deny a,b  Read notes
+ok    1     deny a     deny b,a  Read notes
+FAIL  3     pass       deny b,a  bell\a: Bash ls
+FAIL  4     deny idle  deny b,a  Read notes
 Declared rules that no case fired: idle
 1 of 3 cases passed
 `
 	if got := report.String(); got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
-	if got := fmt.Sprint(report.Err()); got != `2 of 3 cases failed, first line 3 (bell\a: Bash ls): want pass, got deny a,b` {
+	if got := fmt.Sprint(report.Err()); got != `2 of 3 cases failed, first line 3 (bell\a: Bash ls): want pass, got deny b,a` {
 		t.Errorf("error = %s", got)
 	}
 }
@@ -104,7 +104,7 @@ func TestCasesLeaveTheRealDiskAlone(t *testing.T) {
 
 func TestSettingsAreBounded(t *testing.T) {
 	var cases strings.Builder
-	for i := range plugintest.MaxSettings + 1 {
+	for i := range eval.MaxSettings + 1 {
 		fmt.Fprintf(&cases, readNotes+`"settings":{"n":%d},"want":"pass"}`+"\n", i)
 	}
 	misses := run(t, wasmtest.Firewall("p", "1.0.0"), cases.String()).Misses()
@@ -115,15 +115,15 @@ func TestSettingsAreBounded(t *testing.T) {
 
 func TestAModuleCarriesItsCases(t *testing.T) {
 	wasm := wasmtest.Firewall("p", "1.0.0")
-	if cases, err := plugintest.Cases(wasm); len(cases) != 0 || err != nil {
+	if cases, err := eval.Carried(wasm); len(cases) != 0 || err != nil {
 		t.Errorf("a bare module has cases %v, error %v", cases, err)
 	}
 	want := parse(t, "\ufeff"+readNotes+`"files":["a"],"want":"pass","source":"ignored"}`+"\r\n"+`{"text":"","want":"none"}`)
-	wasm, err := plugintest.Embed(wasm, want)
+	wasm, err := eval.Embed(wasm, want)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, err := plugintest.Cases(wasm); err != nil || !reflect.DeepEqual(got, want) {
+	if got, err := eval.Carried(wasm); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, error %v", got, err)
 	}
 }
@@ -131,21 +131,21 @@ func TestAModuleCarriesItsCases(t *testing.T) {
 func TestBadCases(t *testing.T) {
 	const good = `{"text":"y","want":"none"}` + "\n"
 	sized := func(n int) string { return `{"want":"none","text":"` + strings.Repeat("a", n-25) + `"}` }
-	parse(t, strings.Repeat(good, plugintest.MaxCases-1)+sized(plugintest.MaxCaseBytes))
+	parse(t, strings.Repeat(good, eval.MaxCases-1)+sized(eval.MaxCaseBytes))
 	withFile := func(n int) string { return readNotes + `"want":"pass","files":["` + strings.Repeat("a", n) + `"]}` }
-	parse(t, withFile(plugintest.MaxPathBytes))
+	parse(t, withFile(eval.MaxPathBytes))
 	for text, want := range map[string]string{
-		withFile(plugintest.MaxPathBytes + 1):       "longer than 512",
-		good + `{"text":`:                           "line 2",
-		`{"want":"pass"}`:                           `either "tool"`,
-		readNotes + `"want":"allow"}`:               "pass, ask, deny",
-		`{"text":"y","want":"pass"}`:                "allow, deny, always, none",
-		readNotes + `"want":"pass","rule":"a"}`:     `"rule" only`,
-		readNotes + `"want":"pass","want":"deny"}`:  "line 1",
-		sized(plugintest.MaxCaseBytes + 1):          "line 1",
-		strings.Repeat(good, plugintest.MaxCases+1): "more than 10000",
+		withFile(eval.MaxPathBytes + 1):            "longer than 512",
+		good + `{"text":`:                          "line 2",
+		`{"want":"pass"}`:                          `either "tool"`,
+		readNotes + `"want":"allow"}`:              "pass, advise, ask, deny, stop",
+		`{"text":"y","want":"pass"}`:               "allow, deny, always, none",
+		readNotes + `"want":"pass","rule":"a"}`:    `"rule" only`,
+		readNotes + `"want":"pass","want":"deny"}`: "line 1",
+		sized(eval.MaxCaseBytes + 1):               "line 1",
+		strings.Repeat(good, eval.MaxCases+1):      "more than 10000",
 	} {
-		if _, err := plugintest.Parse(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := eval.Parse(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60s: error %v, want %q", text, err, want)
 		}
 	}
@@ -168,7 +168,7 @@ func TestConform(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := fmt.Sprint(plugintest.Conform(t.Context(), p)); !strings.Contains(got, c.want) {
+		if got := fmt.Sprint(eval.Conform(t.Context(), p)); !strings.Contains(got, c.want) {
 			t.Errorf("got %s, want %s", got, c.want)
 		}
 		if err := p.Close(); err != nil {
@@ -178,7 +178,7 @@ func TestConform(t *testing.T) {
 }
 
 func TestACaseWithItsArgumentsOutsideTheInputIsRefused(t *testing.T) {
-	_, err := plugintest.Parse(strings.NewReader(`{"tool":"fetch","want":"pass","note":"takes none"}
+	_, err := eval.Parse(strings.NewReader(`{"tool":"fetch","want":"pass","note":"takes none"}
 		{"text":"yes","want":"allow","language":"en"}
 		{"tool":"fetch","arguments":{"path":".env"},"want":"pass"}`))
 	if err == nil || !strings.Contains(err.Error(), `line 3: the tool's arguments must be in "input"`) {

@@ -1,4 +1,4 @@
-package scan
+package replay
 
 import (
 	"cmp"
@@ -8,45 +8,45 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/elfhost/elfhost/internal/plugin/calls"
 	"github.com/elfhost/elfhost/internal/text/plain"
 	"github.com/elfhost/elfhost/internal/text/redact"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
-const (
-	// maxExampleChars keeps an example to about one line, and maxSkips the list of unreadable lines short.
-	maxExampleChars = 160
-	maxSkips        = 5
-)
+// maxExampleChars keeps an example to about one line.
+const maxExampleChars = 160
 
-// Report is what the firewall would have stopped. Its text is masked and safe to print.
-type Report struct {
+// ScanReport is what the firewall would have stopped. Its text is masked and safe to print.
+type ScanReport struct {
 	Files  int `json:"files"`
 	Calls  int `json:"calls"`
 	Denied int `json:"denied"`
 	Asked  int `json:"asked"`
 	// Rules has denials first, then the most frequent.
-	Rules []*Rule `json:"rules"`
-	// Skipped counts the lines that could not be read, and Skips describes the first few.
-	Skipped int      `json:"skipped"`
-	Skips   []string `json:"skips,omitempty"`
+	Rules []*ScannedRule `json:"rules"`
+	calls.Faults
+
+	none error
 }
 
-// Rule is the calls that one rule decided.
-type Rule struct {
+// ScannedRule is the calls that one rule decided.
+type ScannedRule struct {
 	Rule     string      `json:"rule"`
 	Verdict  sdk.Verdict `json:"verdict"`
 	Calls    int         `json:"calls"`
 	Examples []Example   `json:"examples"`
 }
 
-// Example is one stopped call, and the file and line that record it.
-type Example struct {
-	Call  string `json:"call"`
-	Where string `json:"where"`
+// Err fails a scan that understood no call, which must not be taken for a clean one.
+func (r *ScanReport) Err() error {
+	if r.Calls > 0 {
+		return nil
+	}
+	return r.none
 }
 
-func (r *Report) add(call sdk.Call, finding sdk.Finding, effects *sdk.Effects, where string, examples int) {
+func (r *ScanReport) add(call sdk.Call, finding sdk.Finding, effects *sdk.Effects, where string, examples int) {
 	r.Calls++
 	switch finding.Verdict {
 	case sdk.Pass:
@@ -57,14 +57,15 @@ func (r *Report) add(call sdk.Call, finding sdk.Finding, effects *sdk.Effects, w
 		r.Denied++
 	}
 	id := plain.Line(finding.Rule)
-	i := slices.IndexFunc(r.Rules, func(rule *Rule) bool { return rule.Rule == id && rule.Verdict == finding.Verdict })
+	i := slices.IndexFunc(r.Rules, func(rule *ScannedRule) bool { return rule.Rule == id && rule.Verdict == finding.Verdict })
 	if i < 0 {
-		i, r.Rules = len(r.Rules), append(r.Rules, &Rule{Rule: id, Verdict: finding.Verdict})
+		i, r.Rules = len(r.Rules), append(r.Rules, &ScannedRule{Rule: id, Verdict: finding.Verdict})
 	}
 	rule := r.Rules[i]
 	rule.Calls++
 	if len(rule.Examples) < examples {
-		summary := printable(redact.ForEffects(effects).Text(call.Tool + ": " + subject(call, finding)))
+		// It is masked before it is cut, as half of a token would no longer be recognised.
+		summary := plain.Line(plain.Shorten(redact.ForEffects(effects).Text(call.Tool+": "+subject(call, finding)), maxExampleChars))
 		if !slices.ContainsFunc(rule.Examples, func(e Example) bool { return e.Call == summary }) {
 			rule.Examples = append(rule.Examples, Example{Call: summary, Where: plain.Line(where)})
 		}
@@ -73,7 +74,7 @@ func (r *Report) add(call sdk.Call, finding sdk.Finding, effects *sdk.Effects, w
 
 // subject says what a call was about, without the contents of any file that a tool wrote.
 func subject(call sdk.Call, finding sdk.Finding) string {
-	if command := text(call.Input["command"]); command != "" && call.Tool != "apply_patch" {
+	if command, _ := call.Input["command"].(string); command != "" && call.Tool != "apply_patch" {
 		head, body, _ := strings.Cut(command, "\n")
 		if body != "" && strings.Contains(head, "<<") {
 			return head + " ..."
@@ -83,25 +84,14 @@ func subject(call sdk.Call, finding sdk.Finding) string {
 	return cmp.Or(finding.Path, finding.Reason)
 }
 
-// printable takes text that is masked already, as half of a token would no longer be recognised.
-func printable(s string) string {
-	return plain.Line(plain.Shorten(s, maxExampleChars))
-}
-
-func (r *Report) skip(where string, cause error) {
-	if r.Skipped++; len(r.Skips) < maxSkips {
-		r.Skips = append(r.Skips, plain.Line(where)+": "+printable(redact.Text(cause.Error())))
-	}
-}
-
-func (r *Report) sort() {
-	slices.SortFunc(r.Rules, func(a, b *Rule) int {
+func (r *ScanReport) sort() {
+	slices.SortFunc(r.Rules, func(a, b *ScannedRule) int {
 		return cmp.Or(cmp.Compare(b.Verdict, a.Verdict), cmp.Compare(b.Calls, a.Calls), cmp.Compare(a.Rule, b.Rule))
 	})
 }
 
 // String lays the report out for a terminal.
-func (r *Report) String() string {
+func (r *ScanReport) String() string {
 	var lines []string
 	for _, rule := range r.Rules {
 		lines = append(lines, fmt.Sprintf("%-4s  %s  %s", rule.Verdict, rule.Rule, english.Plural(rule.Calls, "call", "")))
