@@ -193,6 +193,37 @@ paths:
         "200": {description: "A report for each plugin, as `elfhost plugin report --json` prints.", content: {application/json: {schema: {type: array}}}}
         default: {$ref: "#/components/responses/Error"}
 
+  /v1/exceptions:
+    get:
+      summary: List the exceptions
+      x-right: admin
+      responses:
+        "200": {description: "The exceptions, as `elfhost allow list --json` prints them.", content: {application/json: {schema: {type: array}}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      summary: Add the exceptions that let a stopped call pass, and put them in force
+      x-right: admin
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [scope]
+              properties:
+                scope: {enum: [once, project, always]}
+                record: {type: integer, description: The number of the call's audit record.}
+                rule: {const: system.info, description: "In place of record, to allow all harmless system reads."}
+                project: {type: string, description: With rule and the scope project. An absolute path.}
+      responses:
+        "200": {description: The exceptions that were not there already., content: {application/json: {schema: {type: array}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /v1/exceptions/{id}:
+    delete:
+      summary: Revoke an exception
+      x-right: admin
+      parameters: [{name: id, in: path, required: true, schema: {type: string}}]
+      responses: {"200": {description: The exception that was revoked.}, default: {$ref: "#/components/responses/Error"}}
   /v1/fixes/{record}:
     get:
       summary: Give the narrowest exception for a stopped call, or say why there is none

@@ -43,7 +43,7 @@ func newApp() *cli.App {
 		Name: "elfhost", Usage: "a security gate for AI agents' tool calls", Version: api.Version(),
 		Flags: placeFlags(),
 		Commands: slices.Concat(
-			category("Rules", []*cli.Command{checkCommand(), rulesCommand(), plugin}, replayCommands()),
+			category("Rules", []*cli.Command{checkCommand(), allowCommand(), rulesCommand(), plugin}, replayCommands()),
 			category("Agents", agentCommands(), mcpCommands(), []*cli.Command{undoCommand()}),
 			category("Approvals", approvalCommands(), consoleCommands()),
 			category("Daemon", daemonCommands(), auditCommands(), guardianCommands(), fleetCommands()),

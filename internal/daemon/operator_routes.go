@@ -32,6 +32,9 @@ func (s *Server) operatorRoutes() []route {
 		{"GET /v1/shadows", config.RightAdmin, s.withLog(s.handleShadows)},
 
 		{"GET /v1/fixes/{record}", config.RightAdmin, s.handleFix},
+		{"GET /v1/exceptions", config.RightAdmin, s.handleExceptions},
+		{"POST /v1/exceptions", config.RightAdmin, s.handleAllow},
+		{"DELETE /v1/exceptions/{id}", config.RightAdmin, s.handleRevoke},
 
 		{"POST /v1/console", config.RightAdmin, s.handleConsoleLink},
 

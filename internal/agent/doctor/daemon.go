@@ -49,6 +49,7 @@ func layers(status api.Status, config string) []Result {
 	if status.Observe {
 		results = append(results, Result{Fail, "firewall", "it only observes, and stops nothing", "remove observe from [firewall] in " + config})
 	}
+	results = append(results, switchedOff(status.RulesOff, config)...)
 	for _, fault := range status.Faults() {
 		fix := "check its section in " + config
 		switch fault.Part {

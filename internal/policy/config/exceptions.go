@@ -71,6 +71,12 @@ func (xs Exceptions) validate(c *checker) {
 	}
 }
 
+// Has reports whether an exception is among them.
+func (xs Exceptions) Has(x Exception) bool {
+	id := x.ID()
+	return slices.ContainsFunc(xs, func(other Exception) bool { return other.ID() == id })
+}
+
 // TOML spells the entries as config.toml holds them.
 func (xs Exceptions) TOML() string {
 	text, _ := toml.Marshal(map[string]Exceptions{"allow": xs}) // Strings always encode.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/elfhost/elfhost/audit"
@@ -20,8 +21,9 @@ const maxPaths = 8
 
 // Fix is the narrowest way to let a stopped call pass, or why there is none.
 type Fix struct {
-	// Record is the number of the call's audit record, Call its masked text, and Project its workspace.
+	// Record and Time are those of the call's audit record, Call is its masked text, and Project its workspace.
 	Record  uint64 `json:"record,omitzero"`
+	Time time.Time `json:"time,omitzero"`
 	Call    string `json:"call,omitempty"`
 	Project string `json:"project,omitempty"`
 	// Findings are the firewall's objections.
@@ -72,13 +74,23 @@ func ForRecord(r audit.Record, c *config.Config) Fix {
 	case fix.None == "" && r.Truncated:
 		fix = Fix{Call: fix.Call, Findings: fix.Findings, None: "the call was too long to be recorded whole; `elfhost check --explain` prints its exception"}
 	case fix.None == "":
-		for _, scope := range []Scope{Once, Project, Always} {
+		for _, scope := range Scopes() {
 			if scope != Project || fix.Project != "" {
 				fix.Commands = append(fix.Commands, fmt.Sprintf("elfhost allow %d --%s", r.Seq, scope))
 			}
 		}
 	}
-	fix.Record = r.Seq
+	fix.Record, fix.Time = r.Seq, r.Time
+	return fix
+}
+
+// ForRule returns the fix that lifts a whole rule. Only the one on harmless system reads has one.
+func ForRule(rule, project string, scope Scope, c *config.Config) Fix {
+	fix := Fix{Project: project, Exceptions: config.Exceptions{{Rule: rule, Project: project}}}
+	fix.None = Obstacle([]audit.Finding{{Plugin: config.FirewallRules, Finding: sdk.Finding{Verdict: sdk.Deny, Rule: rule}}}, c)
+	if rule != config.SystemInfo || scope == Once {
+		fix.None = "only " + config.SystemInfo + " can be allowed as a whole, with --project or --always; `elfhost allow last` lifts one stop"
+	}
 	return fix
 }
 
@@ -100,7 +112,7 @@ func (c *Call) Fix(findings []audit.Finding, settings *config.Config) Fix {
 		counts[f.Rule]++
 	}
 	for _, f := range fix.Findings {
-		if x := c.narrowest(f.Finding, counts[f.Rule] > maxPaths); !Has(fix.Exceptions, x) {
+		if x := c.narrowest(f.Finding, counts[f.Rule] > maxPaths); !fix.Exceptions.Has(x) {
 			fix.Exceptions = append(fix.Exceptions, x)
 		}
 	}
@@ -108,12 +120,6 @@ func (c *Call) Fix(findings []audit.Finding, settings *config.Config) Fix {
 		fix.Note = "A credential in this call is masked, so the exception holds whichever credential stands in its place."
 	}
 	return fix
-}
-
-// Has reports whether an exception is among xs.
-func Has(xs config.Exceptions, x config.Exception) bool {
-	id := x.ID()
-	return slices.ContainsFunc(xs, func(other config.Exception) bool { return other.ID() == id })
 }
 
 func (c *Call) narrowest(f sdk.Finding, many bool) config.Exception {
@@ -136,30 +142,6 @@ func (c *Call) narrowest(f sdk.Finding, many bool) config.Exception {
 		x.Digest = digest
 	}
 	return x
-}
-
-// Scope says for how long, and where, an exception holds.
-type Scope string
-
-// The scopes.
-const (
-	Once    Scope = "once"
-	Project Scope = "project"
-	Always  Scope = "always"
-)
-
-// In returns the entries for config.toml that lift the stop in this scope.
-func (f Fix) In(scope Scope) (config.Exceptions, error) {
-	if scope == Project && f.Project == "" {
-		return nil, errors.New("the call was made in no project; use --once or --always")
-	}
-	xs := slices.Clone(f.Exceptions)
-	for i := range xs {
-		if scope == Always {
-			xs[i].Project = ""
-		}
-	}
-	return xs, nil
 }
 
 // Log lists audit records.

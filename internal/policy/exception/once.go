@@ -19,31 +19,6 @@ import (
 // OnceLasts is how long an unused exception for one call is kept.
 const OnceLasts = 15 * time.Minute
 
-// Grant is an exception in force.
-type Grant struct {
-	ID    string `json:"id"`
-	Scope Scope  `json:"scope"`
-	config.Exception
-	// MoreRules are the further rules that an exception for one call lifts, and Expires is when it lapses.
-	MoreRules []string  `json:"more_rules,omitempty"`
-	Expires   time.Time `json:"expires,omitzero"`
-}
-
-// Grants lists entries of config.toml.
-func Grants(xs config.Exceptions) (grants []Grant) {
-	for _, x := range xs {
-		grant := Grant{ID: x.ID(), Scope: Always, Exception: x}
-		if x.Project != "" {
-			grant.Scope = Project
-		}
-		grants = append(grants, grant)
-	}
-	return grants
-}
-
-// Rules returns all the rules that the grant lifts.
-func (g Grant) Rules() []string { return append([]string{g.Rule}, g.MoreRules...) }
-
 // OnceFolder holds the exceptions for one call, a file each, so that they outlast a restart.
 type OnceFolder string
 
