@@ -47,6 +47,9 @@ func (g *Gate) Check(ctx context.Context, request Request) Decision {
 	decision := g.leaveLabels(&c, g.decide(ctx, &c, rules))
 	g.policy.Shadows.Add(rules.Rules, c.Call, judgement, c.Session, decision.letsThrough())
 	g.Record(c.event(decision))
+	if g.log != nil { // `elfhost allow` finds the call there.
+		return c.withAllowHint(decision)
+	}
 	return decision
 }
 

@@ -466,6 +466,7 @@ components:
         pid: {type: integer}
         generation: {type: integer}
         observe: {type: boolean}
+        rules_off: {type: array, items: {type: string}}
         mode: {type: string}
         pending: {type: integer}
         plugins: {type: array, items: {$ref: "#/components/schemas/Plugin"}}

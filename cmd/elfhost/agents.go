@@ -82,7 +82,8 @@ func installHook(c *cli.Context, settings *setup.Settings) error {
 	if rules, err := loadRules(c, policy.Options{Replies: true}); err == nil {
 		_ = rules.Close()
 	}
-	return cmp.Or(say(c, "%s", settings.Setup.NextStep), say(c, "Then run `elfhost doctor` in your project to see that it guards."))
+	return cmp.Or(say(c, "%s", settings.Setup.NextStep), say(c, "Then run `elfhost doctor` in your project to see that it guards."),
+		say(c, "Agents often read harmless system files, such as installed libraries. To let them: elfhost allow system.info"))
 }
 
 func uninstallHook(c *cli.Context, settings *setup.Settings) error {

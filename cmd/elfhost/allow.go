@@ -29,7 +29,7 @@ func allowCommand() *cli.Command {
 			&cli.BoolFlag{Name: "always", Usage: "from now on, in every project"},
 			yesFlag("do not ask for confirmation"), jsonFlag("print one JSON object a line"),
 		},
-		Before: countArgs, Action: withDaemon(allow),
+		Action: withDaemon(allow),
 		Subcommands: withArgCounts([]*cli.Command{
 			{Name: "list", Usage: "List the exceptions", Flags: []cli.Flag{jsonFlag("print one JSON object a line")}, Action: withDaemon(listExceptions)},
 			{Name: "revoke", Usage: "Remove an exception", ArgsUsage: "ID", Flags: []cli.Flag{yesFlag("has no effect: revoking asks nothing")}, Action: withDaemon(revokeException)},
@@ -41,6 +41,8 @@ func allow(c *cli.Context, daemon client.Client) error {
 	scopes := slices.DeleteFunc(exception.Scopes(), func(scope exception.Scope) bool { return !c.Bool(string(scope)) })
 	scope := cmp.Or(scopes...)
 	switch {
+	case c.NArg() > 1:
+		return wantArgs(c, 1)
 	case len(scopes) > 1:
 		return misuse(c, "give one of --once, --project and --always")
 	case c.NArg() == 0 && scope == "":
@@ -70,6 +72,9 @@ func printFix(c *cli.Context, fix exception.Fix, scope exception.Scope) error {
 	entries, err := fix.In(scope)
 	if err != nil {
 		err = fmt.Errorf("record %d cannot be allowed: %w", fix.Record, err)
+	}
+	if err != nil && c.Args().First() == "last" {
+		err = fmt.Errorf("%w; for an earlier call, take its number from `elfhost audit list --verdict deny`", err)
 	}
 	if c.Bool("json") && (scope == "" || c.Bool("yes")) {
 		if scope == "" {

@@ -49,6 +49,7 @@ func (s *Server) status() api.Status {
 		Version: api.Version(), PID: os.Getpid(), Started: s.started, Status: s.gate.Policy().Status(),
 		Observe: c.Firewall.Observe, Mode: c.Permission.Mode, Pending: len(s.gate.Permissions().Pending()),
 		Guardian: s.gate.Policy().Current().Guardian.Health(), Services: s.services.list(), Projects: s.gate.Policy().ProjectProblems(),
+		RulesOff: s.gate.Policy().Current().SwitchedOff(),
 	}
 	if log := s.gate.Log(); log != nil {
 		status.Audit = log.Stats()

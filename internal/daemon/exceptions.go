@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/elfhost/elfhost/audit"
-	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/daemon/api"
+	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/policy/exception"
 )
 

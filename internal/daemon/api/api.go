@@ -39,6 +39,8 @@ type Status struct {
 	// Projects lists the projects' own files that calls have found broken.
 	Projects []policy.Problem `json:"projects,omitempty"`
 	Observe  bool             `json:"observe"`
+	// RulesOff lists the rules that the config switches off.
+	RulesOff []string `json:"rules_off,omitempty"`
 	// Mode is the permission mode set in config, if any.
 	Mode     permission.Mode `json:"mode,omitempty"`
 	Pending  int             `json:"pending"`

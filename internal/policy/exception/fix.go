@@ -22,10 +22,10 @@ const maxPaths = 8
 // Fix is the narrowest way to let a stopped call pass, or why there is none.
 type Fix struct {
 	// Record and Time are those of the call's audit record, Call is its masked text, and Project its workspace.
-	Record  uint64 `json:"record,omitzero"`
-	Time time.Time `json:"time,omitzero"`
-	Call    string `json:"call,omitempty"`
-	Project string `json:"project,omitempty"`
+	Record  uint64    `json:"record,omitzero"`
+	Time    time.Time `json:"time,omitzero"`
+	Call    string    `json:"call,omitempty"`
+	Project string    `json:"project,omitempty"`
 	// Findings are the firewall's objections.
 	Findings []audit.Finding `json:"findings,omitempty"`
 	// Commands are what to type, from the narrowest scope to the widest.
@@ -41,15 +41,12 @@ type Fix struct {
 	digest string
 }
 
-// Stops reports whether a verdict keeps a call from running unasked.
-func Stops(verdict sdk.Verdict) bool { return verdict.Stricter(sdk.Pass) }
-
 // Obstacle says which of a call's findings no exception can lift, and why. It is empty if all can be.
 func Obstacle(findings []audit.Finding, c *config.Config) string {
 	var causes []string
 	for _, f := range findings {
 		switch {
-		case !Stops(f.Verdict):
+		case !f.Verdict.Stops():
 		case strings.HasPrefix(f.Rule, "elfhost."):
 			causes = append(causes, f.Rule+" says that the call could not be judged, which no exception lifts")
 		case config.Protected(f.Rule):
@@ -69,7 +66,7 @@ func ForRecord(r audit.Record, c *config.Config) Fix {
 	call := &Call{e: r.Effects, recorded: r.Effects, masked: r.EffectsMasked}
 	fix := call.Fix(r.Decision.Findings, c)
 	switch d := r.Decision; {
-	case len(fix.Findings) == 0 && Stops(d.Verdict):
+	case len(fix.Findings) == 0 && d.Verdict.Stops():
 		fix.None = fmt.Sprintf("the %s layer stopped it, and exceptions lift only the firewall's rules: %s", d.Layer, d.Reason)
 	case fix.None == "" && r.Truncated:
 		fix = Fix{Call: fix.Call, Findings: fix.Findings, None: "the call was too long to be recorded whole; `elfhost check --explain` prints its exception"}
@@ -96,7 +93,7 @@ func ForRule(rule, project string, scope Scope, c *config.Config) Fix {
 
 // Fix returns the exceptions that together lift all of these findings.
 func (c *Call) Fix(findings []audit.Finding, settings *config.Config) Fix {
-	fix := Fix{None: Obstacle(findings, settings), Findings: slices.DeleteFunc(slices.Clone(findings), func(f audit.Finding) bool { return !Stops(f.Verdict) })}
+	fix := Fix{None: Obstacle(findings, settings), Findings: slices.DeleteFunc(slices.Clone(findings), func(f audit.Finding) bool { return !f.Verdict.Stops() })}
 	if c.e != nil {
 		fix.Project = c.e.Workspace
 		fix.Call, fix.digest = c.pinned()
@@ -166,7 +163,7 @@ func Find(ctx context.Context, log Log, name string) (audit.Record, error) {
 		if err != nil {
 			return r, err
 		}
-		if name != "last" || r.Decision != nil && Stops(r.Decision.Verdict) && r.Session != CanarySession {
+		if name != "last" || r.Decision != nil && r.Decision.Verdict.Stops() && r.Session != CanarySession {
 			return audit.Parse(r.Raw)
 		}
 	}

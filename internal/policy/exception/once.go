@@ -71,7 +71,7 @@ var removing sync.Mutex
 // Use uses up the grant that lifts all that stops a call, if there is one.
 func (o OnceFolder) Use(c *Call, findings []audit.Finding) (id string, used bool) {
 	for _, grant := range o.List() {
-		stands := func(f audit.Finding) bool { return Stops(f.Verdict) && !slices.Contains(grant.Rules(), f.Rule) }
+		stands := func(f audit.Finding) bool { return f.Verdict.Stops() && !slices.Contains(grant.Rules(), f.Rule) }
 		if grant.Project == c.e.Workspace && !slices.ContainsFunc(findings, stands) && c.isCommand(grant.Exception) && o.Remove(grant) == nil {
 			return grant.ID, true
 		}

@@ -35,7 +35,7 @@ type NotedFinding struct {
 // Explain lays out a judgement.
 func (j *Judgement) Explain() Explanation {
 	e := Explanation{Effects: j.Effects, Labels: j.Labels().All()}
-	if exception.Stops(j.Verdict) {
+	if j.Verdict.Stops() {
 		fix := exception.Live(j.Effects).Fix(j.Findings, cmp.Or(j.config, &config.Config{}))
 		e.Config, e.Note = fix.TOML, cmp.Or(fix.None, fix.Note)
 	}

@@ -65,7 +65,7 @@ func without(accesses []sdk.Access, paths []string) (rest []sdk.Access) {
 
 // Liftable reports whether the call is stopped, and an exception could let it pass.
 func (j *Judgement) Liftable() bool {
-	return exception.Stops(j.Verdict) && exception.Obstacle(j.Findings, j.config) == ""
+	return j.Verdict.Stops() && exception.Obstacle(j.Findings, j.config) == ""
 }
 
 // UseOnce lets a stopped call pass if an exception for this one call is waiting, which it uses up.
@@ -81,7 +81,7 @@ func (j *Judgement) UseOnce(waiting exception.OnceFolder) {
 	findings, lifted := j.Findings, map[string]bool{}
 	j.Finding, j.Findings, j.Lifted, j.Answers = Strictest(nil), nil, slices.Clone(j.Lifted), slices.Clone(j.Answers)
 	for _, f := range findings {
-		if lifted[f.Rule] = exception.Stops(f.Verdict); lifted[f.Rule] {
+		if lifted[f.Rule] = f.Verdict.Stops(); lifted[f.Rule] {
 			j.Lifted = append(j.Lifted, audit.Lifted{Plugin: f.Plugin, Rule: f.Rule, Reason: f.Reason, Exception: id})
 		} else {
 			j.add(f.Plugin, f.Finding, true)
