@@ -16,7 +16,8 @@ func (c *check) withAllowHint(d Decision) Decision {
 		return d
 	}
 	command := "`elfhost allow last --once`"
-	if !slices.ContainsFunc(c.firewall.Findings, func(f audit.Finding) bool { return f.Verdict.Stops() && f.Rule != config.SystemInfo }) {
+	another := func(f audit.Finding) bool { return f.Verdict.Stops() && f.Rule != config.SystemInfo }
+	if !slices.ContainsFunc(c.firewall.Findings, another) && !c.firewall.ProjectGrades(config.SystemInfo) {
 		command += " (or `elfhost allow " + config.SystemInfo + "`, for all such reads)"
 	}
 	d.Hint = strings.TrimSpace(d.Hint + " If this very call is needed, ask your user to run " + command + " in their own terminal, then repeat it unchanged.")

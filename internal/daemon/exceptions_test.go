@@ -125,11 +125,32 @@ func TestExceptions(t *testing.T) {
 	})
 
 	t.Run("lapse when a script changes", func(t *testing.T) {
+		d.plant(t, "ship.sh", "git push --force origin main\n")
+		defer d.revoke(t, d.allow(t, d.Bash("sh ship.sh"), exception.Project))
+		d.expect(t, true, d.Bash("sh ship.sh"))
+		d.plant(t, "ship.sh", "git push --force origin master\n")
+		d.expect(t, false, d.Bash("sh ship.sh"))
+
 		d.plant(t, "tidy.sql", "DROP TABLE drafts;\n")
 		defer d.revoke(t, d.allow(t, d.Bash("psql -h db.example -f tidy.sql"), exception.Project))
 		d.expect(t, true, d.Bash("psql -h db.example -f tidy.sql"))
 		d.plant(t, "tidy.sql", "DROP TABLE users;\n")
 		d.expect(t, false, d.Bash("psql -h db.example -f tidy.sql"))
+	})
+
+	t.Run("lift a project's rule only narrowly", func(t *testing.T) {
+		d := d
+		d.Workspace += "-strict"
+		gatetest.Must(t, os.Mkdir(d.Workspace, 0o700))
+		d.plant(t, ".elfhost.toml", "firewall.deny = ['payroll/']\nrules.'system.info' = 'deny'\n")
+		whole, err := d.Client.Allow(t.Context(), api.Allow{Scope: exception.Always, Rule: "system.info"})
+		gatetest.Must(t, err)
+		defer d.revoke(t, whole)
+		for _, command := range []string{"cat /proc/cpuinfo", "cat payroll/a.csv"} {
+			defer d.revoke(t, d.allow(t, d.Bash(command), exception.Project))
+			d.expect(t, true, d.Bash(command))
+		}
+		d.expect(t, false, d.Bash("cat /proc/meminfo"), d.Bash("cat payroll/a.csv payroll/b.csv"))
 	})
 
 	t.Run("keep credentials out of the config", func(t *testing.T) {

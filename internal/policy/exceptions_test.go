@@ -10,7 +10,7 @@ import (
 
 func TestNoExceptionLiftsAFleetsRule(t *testing.T) {
 	t.Parallel()
-	n := newNode(t, "[[allow]]\nrule = 'secret.dotenv'\ncommand = 'cat .env'\n[[allow]]\nrule = 'system.info'\n")
+	n := newNode(t, "[[allow]]\nrule = 'secret.dotenv'\ncommand = 'cat .env'\n[[allow]]\nrule = 'system.info'\n[[allow]]\nrule = 'acme.purge'\ncommand = 'acme purge'\n")
 	commands := []string{"cat .env", "cat /proc/cpuinfo"}
 	for _, command := range commands {
 		// What the guardian's key rules go by is lifted too.
@@ -18,8 +18,8 @@ func TestNoExceptionLiftsAFleetsRule(t *testing.T) {
 			t.Errorf("%s, before the release: %+v", command, j)
 		}
 	}
-	n.take(t, release.Release{Sequence: 1, Settings: "firewall.deny = ['*.kdbx']"})
-	for _, command := range commands {
+	n.take(t, release.Release{Sequence: 1, Settings: "[[commands]]\nid = 'acme.purge'\nmatch = 'acme purge'\nverdict = 'deny'\nreason = 'no'"})
+	for _, command := range append(commands, "acme purge") {
 		j := n.judge(command)
 		if why := j.Explain(); j.Verdict != sdk.Deny || j.Liftable() || why.Config != "" || !strings.Contains(why.Note, "fleet") {
 			t.Errorf("%s: %s, %+v", command, j.Verdict, why)

@@ -10,6 +10,7 @@ import (
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/policy/config"
 	"github.com/elfhost/elfhost/internal/policy/exception"
+	"github.com/elfhost/elfhost/internal/policy/project"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -25,7 +26,9 @@ func (j *Judgement) lift(ctx context.Context, plugin *Plugin, findings []sdk.Fin
 	for {
 		var paths []string
 		for _, f := range findings {
-			i := slices.IndexFunc(j.config.Allow, func(x config.Exception) bool { return call.LiftedBy(x, f) })
+			i := slices.IndexFunc(j.config.Allow, func(x config.Exception) bool {
+				return call.LiftedBy(x, f) && (!x.WholeRule() || !j.ProjectGrades(f.Rule))
+			})
 			if i < 0 {
 				standing = append(standing, f)
 				continue
@@ -48,6 +51,11 @@ func (j *Judgement) lift(ctx context.Context, plugin *Plugin, findings []sdk.Fin
 		})
 		seen = append(seen, findings...)
 	}
+}
+
+// ProjectGrades reports whether a project's file grades a rule. Only an exception for a path or a command then lifts it.
+func (j *Judgement) ProjectGrades(rule string) bool {
+	return slices.ContainsFunc(j.Projects, func(file *project.File) bool { return file.Rules != nil && file.Rules.Grades[rule] != "" })
 }
 
 // without leaves out the accesses to these paths. Where one is a link, the access to its target stays.
