@@ -15,9 +15,6 @@ import (
 // ruleNotKept asks about a call whose losses cannot be copied.
 const ruleNotKept = "undo.not-kept"
 
-// editTools change a part of a file.
-var editTools = []string{"Edit", "MultiEdit", "NotebookEdit", "apply_patch"}
-
 // KeepCopies is for elfhost's daemon, which calls it before the first check. Its argument's type
 // is internal, and can change in any release.
 func (g *Gate) KeepCopies(store *undo.Store) { g.copies = store }
@@ -31,7 +28,7 @@ func (g *Gate) permitAndKeep(ctx context.Context, c *check, rules *policy.Genera
 	limits, mayAsk := rules.Config.Undo.Limits(), !rules.Config.Firewall.Observe
 	var lost effects.Lost
 	look := func() {
-		if lost, c.notKept = rules.Analyser.Lost(c.Call); c.notKept == nil {
+		if lost, c.notKept = g.lostBy(c, rules); c.notKept == nil {
 			c.notKept = undo.Fits(lost.Paths, limits)
 		}
 	}
@@ -59,11 +56,24 @@ func (g *Gate) permitAndKeep(ctx context.Context, c *check, rules *policy.Genera
 	}
 }
 
+// lostBy does not ask git again about a file that is being edited: in a large repository that costs far more than a copy.
+func (g *Gate) lostBy(c *check, rules *policy.Generation) (effects.Lost, error) {
+	if accesses := c.firewall.Effects.Accesses; isEdit(c.Tool) && len(accesses) == 1 && accesses[0].Replaces && g.copies.BeingEdited(accesses[0].Resolved) {
+		return effects.Lost{Paths: []string{accesses[0].Resolved}, Overwrites: true}, nil
+	}
+	return rules.Analyser.Lost(c.Call)
+}
+
+// isEdit reports whether a tool changes only a part of a file.
+func isEdit(tool string) bool {
+	return slices.Contains([]string{"Edit", "MultiEdit", "NotebookEdit", "apply_patch"}, tool) || strings.HasSuffix(tool, "__edit_file")
+}
+
 func kindOf(tool string, lost effects.Lost) undo.Kind {
 	switch {
 	case !lost.Overwrites:
 		return undo.Deleted
-	case slices.Contains(editTools, tool) || strings.HasSuffix(tool, "__edit_file"):
+	case isEdit(tool):
 		return undo.Edited
 	}
 	return undo.Overwritten

@@ -114,8 +114,7 @@ func (s *Store) keep(paths []string, kind Kind, limits Limits, spared int64) (*a
 	if len(paths) == 0 {
 		return nil, nil
 	}
-	key := sha256.Sum256([]byte(strings.Join(paths, "\x00")))
-	entry := Entry{Kind: kind, Where: strings.ToValidUTF8(commonPath(paths), "\uFFFD"), Key: fmt.Sprintf("%x", key[:12])}
+	entry := Entry{Kind: kind, Where: strings.ToValidUTF8(commonPath(paths), "\uFFFD"), Key: keyOf(paths...)}
 	unlock := s.lock()
 	s.lastID = max(s.lastID+1, time.Now().UnixMicro())
 	entry.ID = s.lastID
@@ -139,6 +138,13 @@ func (s *Store) keep(paths []string, kind Kind, limits Limits, spared int64) (*a
 	s.thin(entry.series())
 	s.trim(limits, entry.ID, spared)
 	return &entry.Undo, nil
+}
+
+// BeingEdited reports whether an edit of this one file was kept in the last few minutes.
+func (s *Store) BeingEdited(name string) bool {
+	defer s.lock()()
+	edits := series{Edited, keyOf(name)}
+	return slices.ContainsFunc(s.entries, func(e Entry) bool { return e.series() == edits && time.Since(e.Time) < versionInterval })
 }
 
 // List returns the entries, newest first.
@@ -187,6 +193,11 @@ func (s *Store) remove(chosen func(Entry) bool) (failure error) {
 		return true
 	})
 	return failure
+}
+
+func keyOf(paths ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(paths, "\x00")))
+	return fmt.Sprintf("%x", sum[:12])
 }
 
 func commonPath(sorted []string) string {

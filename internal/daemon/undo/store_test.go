@@ -46,7 +46,13 @@ func TestVersionsAreThinnedAndThenExpire(t *testing.T) {
 		if got := strings.Join(minutes, " "); got != "69 68 67 66 65 64 63 62 61 60 45 30 15 0" {
 			t.Errorf("kept the versions of minutes %s", got)
 		}
-		time.Sleep(limits.Age - 90*time.Second)
+		name := store.List()[0].Where
+		if !store.BeingEdited(name) || store.BeingEdited(name+"2") {
+			t.Error("only the one file is being edited")
+		}
+		if time.Sleep(limits.Age - 90*time.Second); store.BeingEdited(name) {
+			t.Error("the file is no longer being edited")
+		}
 		store.Trim(limits)
 		if left, _ := os.ReadDir(dir); len(left) != 1 {
 			t.Errorf("%d copies are left, want the newest", len(left))
