@@ -135,6 +135,9 @@ func (n *analysis) act(m tools.Meaning, key, content string) {
 	case tools.MovesAway:
 		n.path(content, report.Use{Op: sdk.Read, Recursive: true, Search: &walk.Filter{}})
 		n.path(content, report.Use{Op: sdk.Delete, Recursive: true, Spares: true})
+		if to, _ := n.call.Input["destination"].(string); to != "" {
+			n.report.Transfers(disk.Join(n.place.Dir, n.report.Tilde(content)), disk.Join(n.place.Dir, n.report.Tilde(to)))
+		}
 	default:
 		if n.path(content, useOf(m)); m == tools.Writes {
 			n.writes(content, contentsOf(n.call.Input, 0))

@@ -109,6 +109,7 @@ func (fw *firewall) check(e *sdk.Effects) []sdk.Finding {
 	for _, u := range e.Unknowns {
 		j.unknown(u)
 	}
+	j.earlierDownloads()
 	j.leaveOut()
 	return j.findings
 }

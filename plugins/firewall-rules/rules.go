@@ -232,7 +232,7 @@ var (
 	deleteHistory     = ask("delete.git", "this deletes the repository's history", "Use git itself to undo changes.")
 
 	elevated     = ask("exec.elevated", "this runs with raised privileges", "Do it as the current user if you can.")
-	runsDownload = ask("exec.download", "this runs downloaded code unseen", "Save it to a file, read it, then run it in a later call.")
+	runsDownload = ask("exec.download", "this runs downloaded code", "Install it with a package manager, or tell the user what it does and where it is from.")
 	runsDecoded  = ask("exec.decoded", "this runs decoded text unseen", "Write the commands out plainly.")
 	interactive  = ask("exec.interactive", "whatever is typed into it later runs unchecked", "Give it a script, or a command with -c.")
 

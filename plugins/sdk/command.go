@@ -58,6 +58,8 @@ const (
 	// FactHost lists the hosts that the command contacts, and FactUploads the local files that it sends there.
 	FactHost    = "host"
 	FactUploads = "uploads"
+	// FactRuns lists the files whose text a shell or interpreter runs as code, with links followed.
+	FactRuns = "runs"
 	// FactPrints is "environment" for all variables, or the names of those that hold secrets.
 	FactPrints = "prints"
 	// FactGitBranch is the branch that is checked out.

@@ -18,6 +18,8 @@ func decodeEffects(data []byte) (*Effects, error) {
 			e.Repository = d.texts()
 		case "sql":
 			e.SQL = list(d, (*decoder).statement)
+		case "flows":
+			e.Flows = list(d, (*decoder).flow)
 		case "labels":
 			e.Labels = d.texts()
 		case "home":
@@ -124,6 +126,22 @@ func (d *decoder) command() (c Command) {
 		}
 	}
 	return c
+}
+
+func (d *decoder) flow() (f Flow) {
+	for ok := d.object(); ok; ok = d.more('}') {
+		switch d.key() {
+		case "to":
+			f.To = d.text()
+		case "from":
+			f.From = d.text()
+		case "download":
+			f.Download = d.boolean()
+		default:
+			d.raw()
+		}
+	}
+	return f
 }
 
 func (d *decoder) unknown() (u Unknown) {

@@ -28,6 +28,8 @@ type Effects struct {
 	Unknowns []Unknown `json:"unknowns"`
 	// SQL holds the statements that database clients and tools would run.
 	SQL []Statement `json:"sql,omitempty"`
+	// Flows say where the contents of the files that are written come from.
+	Flows []Flow `json:"flows,omitempty"`
 	// Labels are those that plugins left on the session in earlier calls, sorted.
 	Labels []string `json:"labels,omitempty"`
 	// Secrets are the passwords and tokens that stand in the call, each as a value and as it is
@@ -99,6 +101,14 @@ const (
 	// ForSearch is a file of which a search prints no line.
 	ForSearch Purpose = "search"
 )
+
+// Flow is one origin of what is written to a file, or copied or moved to a folder. Its paths have links followed.
+type Flow struct {
+	To string `json:"to"`
+	// From is the file or folder that is copied, moved or passed through programs. It is empty for a Download.
+	From     string `json:"from,omitempty"`
+	Download bool   `json:"download,omitzero"`
+}
 
 // Statement is one statement for a database.
 type Statement struct {

@@ -17,6 +17,7 @@ func (x *execution) interpret() text.Stream {
 		x.record()
 		return x.module()
 	}
+	defer x.noteRuns(x.call.Input.Text)
 	code, origin := x.code()
 	if x.line.Traits.Has(program.Interpreter) || origin == sdk.ScriptInline && x.line.Language == program.JavaScript {
 		x.command.Script = origin

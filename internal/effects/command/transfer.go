@@ -163,6 +163,9 @@ func (x *execution) put(source, destination string, local bool) {
 	if local && x.line.Traits.Has(program.Moves) && !x.line.Traits.Has(program.Dry) {
 		x.report.Moved(from, disk.Join(x.base.Dir, destination))
 	}
+	if local && !x.line.Traits.Has(program.Symlinks|program.Dry) {
+		x.report.Transfers(from, disk.Join(x.base.Dir, destination))
+	}
 	if x.line.Traits.Has(program.Mirrors) {
 		x.use(x.base, text.Word{Text: destination + "/"}, report.Use{Op: sdk.Delete, Recursive: true}) // through a link too
 	}

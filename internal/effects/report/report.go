@@ -60,6 +60,7 @@ type Report struct {
 	contents map[string]text.Stream
 	accesses set[sdk.Access]
 	unknowns set[sdk.Unknown]
+	flows    set[sdk.Flow]
 	hosts    set[string]
 	// commands and sourceOf find a command's position, and by that its number among the sources.
 	commands            map[string]int
@@ -233,6 +234,7 @@ func (r *Report) Wrote(at Place, name string, content text.Stream, appended bool
 		r.Reaches(content.Text, sdk.ToFile)
 		r.Writes(key, content.Text)
 	}
+	r.noteOrigins(key, content.Text)
 	if old, ok := r.contents[key]; appended && ok {
 		content.Text, content.Private = old.Text+content.Text, old.Private || content.Private
 		r.Spend(0, len(content.Text)/16) // copying is cheap, but not free

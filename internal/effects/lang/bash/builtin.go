@@ -75,7 +75,13 @@ func splitFlags(args []string) (letters string, operands []string) {
 // runs records a builtin that runs code, and evaluates the code in this shell.
 func (in *interpreter) runs(words []text.Word, code string, origin sdk.Script) {
 	command := sdk.Command{Program: words[0].Text, Elevated: in.frame.elevated, Script: origin, FedBy: in.report.Holes.Feeds(code).List()}
-	if in.report.Command(command, words, in.place(), nil); code != "" {
+	position := in.report.Command(command, words, in.place(), nil)
+	if _, operands := splitFlags(text.Texts(words[1:])); command.Program != "eval" && len(operands) > 0 {
+		in.report.RunsFile(position, in.place(), operands[0])
+	} else if origin == sdk.ScriptFed {
+		in.report.RunsText(position, code)
+	}
+	if code != "" {
 		in.code(code, nil)
 	}
 }

@@ -1,7 +1,7 @@
 //! my-plugin is a firewall plugin for elfhost.
 
 use extism_pdk::{FnResult, Json, plugin_fn};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 const RULE: &str = "my-plugin.releases";
@@ -13,6 +13,17 @@ const HINT: &str = "Ask the user to make a new release.";
 pub struct Effects {
     workspace: String,
     accesses: Vec<Access>,
+    /// What plugins left on the session in earlier calls.
+    #[serde(default)]
+    pub labels: Vec<String>,
+}
+
+/// The output of `check`. A finding's verdict is "advise", "ask" or "deny".
+#[derive(Default, Serialize)]
+pub struct Answer {
+    findings: Vec<Value>,
+    /// Left on the session if the call is let through.
+    labels: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -55,7 +66,7 @@ pub fn describe() -> FnResult<Value> {
 }
 
 #[plugin_fn]
-pub fn check(Json(effects): Json<Effects>) -> FnResult<Value> {
+pub fn check(Json(effects): Json<Effects>) -> FnResult<Json<Answer>> {
     let protected = format!("{}/releases", effects.workspace);
     let findings: Vec<Value> = effects
         .accesses
@@ -66,5 +77,8 @@ pub fn check(Json(effects): Json<Effects>) -> FnResult<Value> {
             json!({"verdict": "deny", "rule": RULE, "reason": reason, "hint": HINT, "path": a.path})
         })
         .collect();
-    Ok(json!({"findings": findings}))
+    Ok(Json(Answer {
+        findings,
+        ..Answer::default()
+    }))
 }
