@@ -311,7 +311,7 @@ components:
           text: {type: string}
           loose: {type: boolean, description: "Match names by any part and in any letter case, and text word by word."}
           handled: {enum: [pass, observed, ask, deny]}
-          verdict: {$ref: "#/components/schemas/Verdict"}
+          verdict: {enum: [pass, advise, ask, deny]}
           since: {type: string, description: "RFC 3339, a date, or an age such as 15m or 7d."}
           until: {type: string}
           after: {type: integer, description: A sequence number.}

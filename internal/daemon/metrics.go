@@ -33,7 +33,7 @@ func newMetrics(s *Server) *metrics {
 	m := &metrics{
 		rules: map[string]bool{"": true},
 		checks: prometheus.NewCounterVec(prometheus.CounterOpts{
-			Name: "elfhost_checks_total", Help: "Calls decided, by verdict, the layer that settled them and the rule that objected.",
+			Name: "elfhost_checks_total", Help: "Calls decided, by verdict, the layer that settled them and the rule that objected or advised.",
 		}, []string{"verdict", "layer", "rule"}),
 		durations: prometheus.NewHistogram(prometheus.HistogramOpts{
 			Name: "elfhost_check_duration_seconds", Help: "Time to decide a call, waits for a model or a person included.",

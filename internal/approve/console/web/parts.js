@@ -37,7 +37,7 @@ export function effectsPart(effects) {
 /** @param {Finding[]} findings */
 export function findingList(findings) {
   return el("ul", "findings", findings.map((finding) =>
-    el("li", "", badge(finding.verdict), el("div", "",
+    el("li", "", finding.verdict === "advise" ? badge("accent", "advise") : badge(finding.verdict), el("div", "",
       el("p", "", finding.reason ?? "No objection", finding.note && ` ${finding.note}`),
       el("p", "muted", finding.plugin, finding.rule && [" · ", code(finding.rule)])))));
 }
