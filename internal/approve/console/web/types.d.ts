@@ -4,7 +4,7 @@ type Verdict = "pass" | "ask" | "deny";
 type Behavior = "allow" | "deny" | "allowSession" | "always";
 type Child = Node | string | number | false | null | undefined | Child[];
 
-interface Finding { verdict: Verdict; plugin?: string; rule?: string; reason?: string; hint?: string; note?: string }
+interface Finding { verdict: Verdict | "advise"; plugin?: string; rule?: string; reason?: string; hint?: string; note?: string }
 interface Argument { name: string; text: string }
 interface Diff { title: string; lines: { kind: string; text: string }[] }
 interface Result { verdict: Verdict; outcome: string; reason?: string; by?: string; behavior?: Behavior }
@@ -47,6 +47,7 @@ interface ShadowReport {
 }
 
 interface Trial extends Finding {
+  verdict: Verdict;
   observed?: boolean;
   explanation: { words: string[] | null; answers: Finding[] | null; config?: string };
 }
