@@ -185,3 +185,5 @@ func TestACaseWithItsArgumentsOutsideTheInputIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+var sandbox = host.Options{CacheDir: wasmtest.CacheDir()}

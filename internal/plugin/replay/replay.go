@@ -26,6 +26,7 @@ const (
 	causeTruncated  = "the record was too long, and was shortened"
 	causeWatch      = "a recursive read was searched for other file names than are watched now"
 	causePrograms   = "a command was analysed without the candidate's rows for its program"
+	causeFacts      = "a command was recorded without looking for the facts that the candidate asks for"
 	causeTool       = "a call was analysed without the candidate's description of its tool"
 	causeRoots      = "paths were recorded under other workspace roots than the candidate's"
 )
@@ -62,6 +63,7 @@ func Run(ctx context.Context, rules *judge.Rules, candidate calls.Candidate, sou
 		report.Config = candidate.Name
 	}
 	c.otherPrograms = otherPrograms(c.before, c.after)
+	c.otherFacts = slices.Contains(c.after.Facts(), sdk.FactGitSecrets) && !slices.Contains(rules.Facts(), sdk.FactGitSecrets)
 	err := calls.Each(ctx, source, runtime.GOMAXPROCS(0), func(item Item, labels *calls.Labels) judged {
 		return c.judge(ctx, item, labels)
 	}, func(j judged) {
@@ -79,6 +81,8 @@ type comparison struct {
 	plugin *judge.Plugin
 	// otherPrograms holds the programs for which the two have different rows.
 	otherPrograms map[string]bool
+	// otherFacts says that only the candidate asks for the one fact that is not always recorded.
+	otherFacts bool
 }
 
 // judged is what became of an item. It has an outcome unless it was skipped.
@@ -144,6 +148,7 @@ func (c comparison) inexactness(record *audit.Record) (causes []string) {
 		{causeTruncated, record.Truncated},
 		{causeWatch, otherNames && slices.ContainsFunc(effects.Accesses, func(a sdk.Access) bool { return a.Op == sdk.Read && a.Recursive })},
 		{causePrograms, slices.ContainsFunc(effects.Commands, func(command sdk.Command) bool { return c.otherPrograms[strings.ToLower(command.Program)] })},
+		{causeFacts, c.otherFacts && slices.ContainsFunc(effects.Commands, func(command sdk.Command) bool { return command.Program == "git" })},
 		{causeTool, !reflect.DeepEqual(before.Tools[effects.Tool], after.Tools[effects.Tool])},
 		{causeRoots, len(effects.Accesses) > 0 && !slices.Equal(before.Firewall.Roots, after.Firewall.Roots)},
 	} {

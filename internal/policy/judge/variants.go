@@ -29,6 +29,9 @@ func (r *Rules) With(plugin *Plugin) (*Rules, error) {
 	return &with, with.Prepare()
 }
 
+// Facts names the facts that the rules ask the analyser for.
+func (r *Rules) Facts() []string { return r.projects.options.Facts }
+
 // Machine stands in for this one.
 type Machine struct {
 	Home, Temp, Workspace string
