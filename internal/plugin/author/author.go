@@ -88,7 +88,9 @@ func (t Tools) Vouch(ctx context.Context, wasm []byte) (sdk.Description, error) 
 		return plugin, err
 	}
 	cases, err := eval.Carried(wasm)
-	if len(cases) > 0 {
+	if err == nil && len(cases) == 0 && t.Log != nil {
+		_, _ = fmt.Fprintln(t.Log, "elfhost: the module carries no cases, so none was run; `elfhost plugin build` adds them")
+	} else if len(cases) > 0 {
 		var report eval.Report
 		if report, err = eval.Test(ctx, wasm, cases, t.Sandbox); err == nil {
 			err = cmp.Or(report.Err(), eval.CheckState(ctx, wasm, report, t.Sandbox))

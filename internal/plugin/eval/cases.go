@@ -30,6 +30,9 @@ const (
 	MaxCaseBytes = 64 << 10
 )
 
+// maxSequence bounds the calls on one line.
+const maxSequence = 1000
+
 // stop is what a case wants if either an ask or a deny will do.
 const stop = "stop"
 
@@ -144,6 +147,9 @@ func (c *Case) parse(text []byte) error {
 }
 
 func (c *Case) checkSequence(text []byte) error {
+	if len(c.Calls) > maxSequence {
+		return fmt.Errorf(`there are more than %d "calls": put each on its own line, with the same "session"`, maxSequence)
+	}
 	var raw struct {
 		Calls []jsontext.Value `json:"calls"`
 	}
