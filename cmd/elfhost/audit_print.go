@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"iter"
 	"maps"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -125,15 +124,11 @@ func noteOn(r *audit.Record, outcome string) string {
 	return "[" + note + "]"
 }
 
-// callerOf names the agent that made a call, and its project.
 func callerOf(r *audit.Record) string {
-	switch {
-	case r.Agent == "":
+	if r.Agent == "" {
 		return ""
-	case r.Project == "":
-		return "(" + r.Agent + ")"
 	}
-	return "(" + r.Agent + " in " + path.Base(r.Project) + ")"
+	return "(" + activity.Caller(r) + ")"
 }
 
 func detailsOf(r *audit.Record) string {

@@ -19,7 +19,7 @@ func TestALargeIntegerKeepsItsDigits(t *testing.T) {
 	r.want(sdk.Deny, "denied by console")
 	b.see("#settled", digits)
 	b.click(`[href="#audit"]`)
-	b.choose("verdict", "deny")
+	b.choose("handled", "ask")
 	b.count(".record", 1)
 	b.click(".record summary")
 	b.see(".record pre", digits)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -106,48 +107,30 @@ func TestRequestsView(t *testing.T) {
 	b.look("door")
 }
 
-func TestAuditView(t *testing.T) {
-	b, _ := shop(t)
-	for i := range 20 {
-		b.check(b.Bash(fmt.Sprint("npm test -- --shard=", i)), "7f3a9c21")
-	}
-	b.check(b.Bash("git reset --hard HEAD~1"), "7f3a9c21")
-	b.check(b.Call("Read", "file_path", "<i>/.env"), "c48e07b5")
-	b.awaitShadowed(22)
-	b.click(`[href="#audit"]`)
-	b.see("#chart", "20 pass", "1 ask", "1 deny")
-	b.await(`document.querySelector("#chart [role=img]").ariaLabel`, "1 deny, 1 ask, 20 pass")
-	b.count(".record", 50)
-	b.look("audit")
-	b.click(".pager button")
-	b.see("#records", "Page 2", "plugin_loaded")
-
-	b.choose("verdict", "deny")
-	b.count(".record", 1)
-	b.write(".record summary", kb.Enter)
-	b.see(".record", "secret.dotenv", "reads /home/dev/shop/<i>/.env", "c48e07b5")
-	b.click("#chart summary")
-	b.count("#chart tbody tr", 1)
-	b.look("record")
-	b.write("[name=session]", "nobody"+kb.Enter)
-	b.see("#records", "No records match")
-	b.look("no-records")
-}
-
 func TestPluginsAndTrialViews(t *testing.T) {
 	b, _ := shop(t)
 	b.check(b.Bash("ls"), "s")
 	b.check(b.Bash("terraform -chdir=infra/prod apply"), "s")
 	b.awaitShadowed(2)
 	b.click(`[href="#plugins"]`)
-	b.see("#plugins", "firewall-rules", "enforced", "sha256:", "licences.wasm was not loaded", "shadow", "no-prod.frozen · 1 call", "terraform")
+	b.see("#plugins", "firewall-rules", "enforced", "sha256:", "licences.wasm was not loaded", "shadow", "no-prod.frozen · 1 call", "terraform", "infra/prod is frozen")
 	b.look("plugins")
+
+	b.click("#audit-link")
+	b.see("#records", "terraform")
+	if text := b.eval(`records.innerText`); strings.Contains(text, "shadow_verdict") {
+		t.Errorf("shadow records crowd the list:\n%s", text)
+	}
+	b.write("[name=type]", "Shadow")
+	b.count(".record", 2)
 
 	b.click(`[href="#try"]`)
 	b.write("[name=subject]", "cat .env"+kb.Enter)
-	b.see("#trial", "denies this", "secret.dotenv", "reads /home/dev/shop/.env", "[rules]")
+	b.see("#trial", "denies this", "secret.dotenv", "reads /home/dev/shop/.env", "[[exceptions]]")
 	b.look("try")
 	b.do(chromedp.SetValue(chromedp.CSS("[name=subject]"), "cat .env.example"))
 	b.click("#trial-form button")
 	b.see("#trial", "passes this")
+	b.write("[name=subject]", "x")
+	b.count("#trial *", 0)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/elfhost/elfhost/internal/approve/console"
 	"github.com/elfhost/elfhost/internal/daemon/api"
+	"github.com/elfhost/elfhost/internal/daemon/undo"
 	"github.com/elfhost/elfhost/permission"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -71,7 +72,9 @@ func (s *Server) handleConsoleAudit(ctx context.Context, w http.ResponseWriter, 
 }
 
 func (s *Server) handleConsoleRecord(ctx context.Context, w http.ResponseWriter, params url.Values) error {
-	detail, err := console.ReadDetail(ctx, s.gate.Log(), params.Get("seq"))
+	detail, err := console.ReadDetail(ctx, s.gate.Log(), params.Get("seq"), s.config(), func(id int64) bool {
+		return slices.ContainsFunc(s.currentCopies(), func(copies undo.Entry) bool { return copies.ID == id })
+	})
 	if err != nil {
 		return api.Errorf(http.StatusNotFound, "%v", err)
 	}
@@ -79,17 +82,13 @@ func (s *Server) handleConsoleRecord(ctx context.Context, w http.ResponseWriter,
 }
 
 func (s *Server) handleConsoleChart(ctx context.Context, w http.ResponseWriter, params url.Values) error {
-	bars, _ := strconv.Atoi(params.Get("bars")) // Zero is refused below.
-	params.Del("bars")
-	var chart console.Chart
+	east, _ := strconv.ParseInt(params.Get("east"), 10, 18) // the page's zone, in seconds; without one, UTC
+	params.Del("east")
 	q, err := api.ParseAuditQuery(params, time.Now())
-	if err == nil {
-		chart, err = console.ReadChart(ctx, s.gate.Log(), q, bars)
-	}
 	if err != nil {
 		return api.Errorf(http.StatusBadRequest, "%v", err)
 	}
-	return writeJSON(w, chart)
+	return writeJSON(w, console.ReadChart(ctx, s.gate.Log(), q, time.Now().In(time.FixedZone("", int(east)))))
 }
 
 // handleConsoleTry is the firewall alone: it reaches no model, person, shadow plugin or log.
@@ -99,5 +98,5 @@ func (s *Server) handleConsoleTry(w http.ResponseWriter, r *http.Request) error 
 		return err
 	}
 	j, _ := s.gate.Policy().Judge(r.Context(), call)
-	return writeJSON(w, console.Trial{Finding: j.Finding, Observed: j.Observed, Explanation: j.Explain()})
+	return writeJSON(w, console.Trial{Finding: j.Foremost(), Observed: j.Observed, Explanation: j.Explain()})
 }

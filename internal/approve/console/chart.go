@@ -1,65 +1,73 @@
 package console
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"slices"
 	"time"
 
 	"github.com/elfhost/elfhost/audit"
-	"github.com/elfhost/elfhost/plugins/sdk"
+	"github.com/elfhost/elfhost/internal/daemon/activity"
 )
 
 const (
-	maxBars = 100
-	// maxChartRecords is how many of the newest records a chart reads, however large the log.
-	maxChartRecords = 50_000
+	maxBars = 45
+	// maxChartCalls is how many of the newest calls that match a chart counts, however large the log.
+	maxChartCalls = 50_000
 )
 
-// Chart counts calls by verdict, in equal spans of time.
+// Chart counts calls in equal spans of time, and by rule.
 type Chart struct {
-	Bars []map[sdk.Verdict]int `json:"bars"`
+	// The first bar begins at Start, and each is Span milliseconds long.
+	Start time.Time         `json:"start"`
+	Span  int64             `json:"span"`
+	Bars  []activity.Counts `json:"bars"`
+	Rules []activity.Group  `json:"rules"`
 	// CutAt, if set, is the time before which calls were not counted.
 	CutAt   time.Time `json:"cut_at,omitzero"`
 	Problem string    `json:"problem,omitempty"`
 }
 
-// ReadChart counts the calls that q selects, from its Since to its Until.
-func ReadChart(ctx context.Context, log Log, q audit.Query, bars int) (Chart, error) {
-	if bars < 1 || bars > maxBars || q.Since.IsZero() || q.Until.Sub(q.Since) < time.Second {
-		return Chart{}, fmt.Errorf("a chart needs since, a later until, and from 1 to %d bars", maxBars)
+// ReadChart counts the calls that a page lists for q. Bars begin at round times in the zone of now.
+func ReadChart(ctx context.Context, log activity.Log, q audit.Query, now time.Time) (chart Chart) {
+	type point struct {
+		at      time.Time
+		handled audit.Handling
 	}
-	chart := Chart{Bars: make([]map[sdk.Verdict]int, bars)}
-	for i := range chart.Bars {
-		chart.Bars[i] = map[sdk.Verdict]int{sdk.Pass: 0, sdk.Ask: 0, sdk.Deny: 0}
-	}
-	if unread := newestUnread(ctx, log); unread.Seq > 0 {
-		q.After = max(q.After, unread.Seq)
-		if unread.Time.After(q.Since) {
-			chart.CutAt = unread.Time
-		}
-	}
+	var calls []point
+	rules, first, last := activity.Groups{}, cmp.Or(q.Since, now.Add(-time.Hour)), now
+	q = forConsole(q)
 	q.Brief = true
-	span := q.Until.Sub(q.Since) / time.Duration(bars)
 	for record, err := range log.List(ctx, q) {
 		if err != nil {
 			chart.Problem = err.Error()
+		} else if record.Decision != nil && len(calls) == maxChartCalls {
+			chart.CutAt = record.Time
+			break
 		} else if record.Decision != nil {
-			chart.Bars[min(int(record.Time.Sub(q.Since)/span), bars-1)][record.Decision.Verdict]++
+			calls = append(calls, point{record.Time, record.Handled()})
+			rules.Add(&record, false, record.Rules()...)
+			times := []time.Time{first, last, record.Time}
+			first, last = slices.MinFunc(times, time.Time.Compare), slices.MaxFunc(times, time.Time.Compare)
 		}
 	}
-	return chart, nil
+	_, east := now.Zone()
+	span, offset := roundSpan(last.Sub(first)/maxBars), time.Duration(east)*time.Second
+	chart.Start, chart.Span, chart.Rules = first.Add(offset).Truncate(span).Add(-offset), span.Milliseconds(), rules.Sorted()
+	chart.Bars = make([]activity.Counts, last.Sub(chart.Start)/span+1)
+	for _, call := range calls {
+		chart.Bars[call.at.Sub(chart.Start)/span].AddHandled(call.handled)
+	}
+	return chart
 }
 
-// newestUnread returns the newest record that is too far back for a chart, if there is one.
-func newestUnread(ctx context.Context, log Log) audit.Record {
-	newestBefore := func(seq uint64) audit.Record {
-		for record := range log.List(ctx, audit.Query{Before: seq, Newest: true, Limit: 1, Brief: true}) {
-			return record
+// roundSpan returns a round length of time that is no shorter than least.
+func roundSpan(least time.Duration) time.Duration {
+	const week = 7 * 24 * time.Hour
+	for _, span := range []time.Duration{2 * time.Minute, 10 * time.Minute, time.Hour, 6 * time.Hour, 24 * time.Hour} {
+		if span >= least {
+			return span
 		}
-		return audit.Record{}
 	}
-	if last := newestBefore(0).Seq; last > maxChartRecords {
-		return newestBefore(last - maxChartRecords + 1)
-	}
-	return audit.Record{}
+	return least.Truncate(week) + week
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"iter"
 	"strconv"
 	"strings"
 	"time"
@@ -12,11 +11,15 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/internal/daemon/activity"
 	"github.com/elfhost/elfhost/internal/plugin/calls"
+	"github.com/elfhost/elfhost/internal/policy/config"
+	"github.com/elfhost/elfhost/internal/policy/exception"
+	"github.com/elfhost/elfhost/internal/policy/judge"
+	"github.com/elfhost/elfhost/internal/policy/shadow"
 	"github.com/elfhost/elfhost/internal/text/describe"
 	"github.com/elfhost/elfhost/internal/text/plain"
 	"github.com/elfhost/elfhost/internal/text/redact"
-	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
 const (
@@ -25,9 +28,12 @@ const (
 	cellLength = 160
 )
 
-// Log is what the console reads of an [audit.Log].
-type Log interface {
-	List(context.Context, audit.Query) iter.Seq2[audit.Record, error]
+// forConsole makes q forgiving, and leaves out the records that accompany calls unless it names types.
+func forConsole(q audit.Query) audit.Query {
+	if q.Newest, q.Loose = true, true; len(q.Types) == 0 {
+		q.Except = []audit.Type{audit.CallRan, shadow.Judged}
+	}
+	return q
 }
 
 // Page is some records, newest first.
@@ -44,11 +50,15 @@ type Row struct {
 	Time     time.Time      `json:"time"`
 	Type     string         `json:"type"`
 	Severity audit.Severity `json:"severity"`
-	Verdict  sdk.Verdict    `json:"verdict,omitempty"`
+	Handled  audit.Handling `json:"handled,omitempty"`
 	Tool     string         `json:"tool,omitempty"`
 	// Call is the main argument of a call, and Note what was said of it or of another event.
 	Call string `json:"call,omitempty"`
 	Note string `json:"note,omitempty"`
+	// Rule is the one that weighed most, Outcome what became of the call, and Caller its agent and project.
+	Rule    string `json:"rule,omitempty"`
+	Outcome string `json:"outcome,omitempty"`
+	Caller  string `json:"caller,omitempty"`
 }
 
 // Detail is a whole record, and its call in plain words.
@@ -58,30 +68,43 @@ type Detail struct {
 	JSON      string              `json:"json"`
 	Arguments []describe.Argument `json:"arguments,omitempty"`
 	Effects   []string            `json:"effects,omitempty"`
+	Outcome   string              `json:"outcome,omitempty"`
+	// Fix is set for a call that a rule objected to. Undoable says that the call's copies are still kept.
+	Fix      *exception.Fix `json:"fix,omitempty"`
+	Undoable bool           `json:"undoable,omitzero"`
 }
 
 // ReadPage returns the newest records that q selects.
-func ReadPage(ctx context.Context, log Log, q audit.Query) Page {
-	page := Page{Rows: []Row{}}
-	q.Newest, q.Limit = true, pageRows+1
-	for record, err := range log.List(ctx, q) {
+func ReadPage(ctx context.Context, log activity.Log, q audit.Query) Page {
+	page, runs := Page{Rows: []Row{}}, activity.NewRuns(log)
+	q.Limit = pageRows + 1
+	for record, err := range log.List(ctx, forConsole(q)) {
 		switch {
 		case err != nil:
 			page.Problem = err.Error()
 		case len(page.Rows) == pageRows:
 			page.More = true
 		default:
-			page.Rows = append(page.Rows, newRow(&record))
+			page.Rows = append(page.Rows, newRow(&record, runs.Outcome(ctx, &record)))
 		}
+	}
+	if err := runs.Err(); err != nil {
+		page.Problem = err.Error()
 	}
 	return page
 }
 
-func newRow(r *audit.Record) Row {
+func newRow(r *audit.Record, outcome string) Row {
 	d := cmp.Or(r.Decision, &audit.Decision{})
+	rule, reason := d.Rule, d.Reason
+	if r.Handled() == audit.Observed {
+		objection := judge.Strictest(d.Findings)
+		rule, reason = objection.Rule, "would "+string(objection.Verdict)+": "+objection.Reason
+	}
 	row := Row{
-		Seq: r.Seq, Time: r.Time, Type: plain.Shorten(string(r.Type), cellLength), Severity: r.Severity, Verdict: d.Verdict,
-		Tool: plain.Shorten(r.Tool, cellLength), Note: plain.Shorten(cmp.Or(r.Message, d.Reason), cellLength),
+		Seq: r.Seq, Time: r.Time, Type: plain.Shorten(string(r.Type), cellLength), Severity: r.Severity, Handled: r.Handled(),
+		Tool: plain.Shorten(r.Tool, cellLength), Note: plain.Shorten(cmp.Or(r.Message, reason), cellLength),
+		Rule: plain.Shorten(rule, cellLength), Outcome: outcome, Caller: plain.Shorten(activity.Caller(r), cellLength),
 	}
 	if r.Effects != nil {
 		row.Call = strings.TrimSpace(strings.TrimPrefix(calls.MaskedSummary(r.Effects), r.Effects.Tool))
@@ -89,8 +112,8 @@ func newRow(r *audit.Record) Row {
 	return row
 }
 
-// ReadDetail returns the record with this number.
-func ReadDetail(ctx context.Context, log Log, number string) (Detail, error) {
+// ReadDetail returns the record with this number, and its fix under these settings. kept tells whether copies are still there.
+func ReadDetail(ctx context.Context, log activity.Log, number string, settings *config.Config, kept func(id int64) bool) (Detail, error) {
 	seq, err := strconv.ParseUint(number, 10, 63)
 	if err != nil {
 		return Detail{}, fmt.Errorf("%q is no record's number", number)
@@ -100,6 +123,10 @@ func ReadDetail(ctx context.Context, log Log, number string) (Detail, error) {
 		detail := Detail{Record: record.Raw, JSON: string(text), Effects: describe.Effects(record.Effects)}
 		if record.Effects != nil {
 			detail.Arguments = describe.Arguments(redact.Decode[map[string]any](string(record.Effects.Args)))
+		}
+		detail.Outcome, detail.Undoable = activity.NewRuns(log).Outcome(ctx, &record), record.Undo != nil && kept(record.Undo.ID)
+		if record.Decision != nil && judge.Strictest(record.Decision.Findings).Verdict.Stops() {
+			detail.Fix = new(exception.ForRecord(record, settings))
 		}
 		return detail, err
 	}

@@ -48,23 +48,29 @@ func (l clockLog) List(_ context.Context, q audit.Query) iter.Seq2[audit.Record,
 }
 
 func TestChartCountsEachCallInItsSpan(t *testing.T) {
-	chart, err := ReadChart(t.Context(), clockLog{last: 35, err: errors.New("torn")}, audit.Query{Since: at(10), Until: at(50)}, 4)
-	want := "[map[ask:0 deny:1 pass:9] map[ask:0 deny:1 pass:9] map[ask:0 deny:1 pass:5] map[ask:0 deny:0 pass:0]]"
-	if got := fmt.Sprint(chart.Bars); err != nil || got != want || chart.Problem != "torn" {
-		t.Errorf("got %+v, %v", chart, err)
+	chart := ReadChart(t.Context(), clockLog{last: 245, err: errors.New("torn")}, audit.Query{Since: at(110)}, at(400).UTC())
+	const want = "[{10 9 0 0 1 0 0} {120 108 0 0 12 0 0} {6 5 0 0 1 0 0} {0 0 0 0 0 0 0}]"
+	if fmt.Sprint(chart.Bars) != want || !chart.Start.Equal(at(0)) || chart.Span != 120_000 || chart.Problem != "torn" {
+		t.Errorf("got %+v", chart)
 	}
-	for bars, valid := range map[int]bool{0: false, maxBars: true, maxBars + 1: false} {
-		if _, err := ReadChart(t.Context(), clockLog{}, audit.Query{Since: at(1), Until: at(2)}, bars); (err == nil) != valid {
-			t.Errorf("%d bars: %v", bars, err)
+}
+
+func TestChartCoversAnyPeriodInFewRoundBars(t *testing.T) {
+	zone := time.FixedZone("", 5*3600+1800)
+	for _, now := range []uint64{0, 86400, 30 * 86400, 4000 * 86400} { // At 0, the calls are in the future.
+		chart, counted := ReadChart(t.Context(), clockLog{last: 300}, audit.Query{}, at(now).In(zone)), 0
+		for _, bar := range chart.Bars {
+			counted += bar.Calls
+		}
+		if counted != 300 || len(chart.Bars) > maxBars+2 || now > 0 && chart.Start.In(zone).Minute() != 0 {
+			t.Errorf("at %d: %+v", now, chart)
 		}
 	}
 }
 
-func TestChartReadsOnlyTheNewestRecordsAndSaysSo(t *testing.T) {
-	for last, cutAt := range map[uint64]time.Time{maxChartRecords: {}, maxChartRecords + 1: at(1)} {
-		chart, err := ReadChart(t.Context(), clockLog{last: last}, audit.Query{Since: at(0), Until: at(last + 1)}, 1)
-		gatetest.Must(t, err)
-		if counted := chart.Bars[0][sdk.Pass] + chart.Bars[0][sdk.Deny]; counted != maxChartRecords || !chart.CutAt.Equal(cutAt) {
+func TestChartCountsOnlyTheNewestCallsAndSaysSo(t *testing.T) {
+	for last, cutAt := range map[uint64]time.Time{maxChartCalls: {}, maxChartCalls + 1: at(1)} {
+		if chart := ReadChart(t.Context(), clockLog{last: last}, audit.Query{}, at(last)); !chart.CutAt.Equal(cutAt) {
 			t.Errorf("of %d records: %+v", last, chart)
 		}
 	}
@@ -91,13 +97,13 @@ func TestARowIsShortAndItsDetailWhole(t *testing.T) {
 		Tool: "Bash", Args: fmt.Appendf(nil, `{"command":%q}`, command), Hosts: []string{"example.com"},
 	}})
 	row := ReadPage(t.Context(), log, audit.Query{}).Rows[0]
-	detail, err := ReadDetail(t.Context(), log, fmt.Sprint(row.Seq))
+	detail, err := ReadDetail(t.Context(), log, fmt.Sprint(row.Seq), nil, nil)
 	gatetest.Must(t, err)
 	if !strings.HasPrefix(row.Call, "echo x") || len(row.Call) > cellLength || detail.Arguments[0].Text != command || detail.Effects[0] != "contacts example.com" {
 		t.Errorf("row %+v, detail %+v", row, detail)
 	}
 	for _, number := range []string{"", "0", "2", "-1"} {
-		if _, err := ReadDetail(t.Context(), log, number); err == nil {
+		if _, err := ReadDetail(t.Context(), log, number, nil, nil); err == nil {
 			t.Errorf("found record %q", number)
 		}
 	}
@@ -116,7 +122,7 @@ func (l oneRecord) List(context.Context, audit.Query) iter.Seq2[audit.Record, er
 
 func TestADetailKeepsEveryDigit(t *testing.T) {
 	const digits = "1234567890123456789"
-	detail, err := ReadDetail(t.Context(), oneRecord(`{"effects":{"args":{"id":`+digits+`}}}`), "1")
+	detail, err := ReadDetail(t.Context(), oneRecord(`{"effects":{"args":{"id":`+digits+`}}}`), "1", nil, nil)
 	gatetest.Must(t, err)
 	if len(detail.Arguments) != 1 || detail.Arguments[0].Text != digits || !strings.Contains(detail.JSON, digits) {
 		t.Errorf("got %+v and %s", detail.Arguments, detail.JSON)

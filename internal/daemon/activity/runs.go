@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"path"
 	"time"
 
 	"github.com/elfhost/elfhost/audit"
@@ -15,6 +16,14 @@ import (
 // Log is somewhere that records are read from.
 type Log interface {
 	List(context.Context, audit.Query) iter.Seq2[audit.Record, error]
+}
+
+// Caller names the agent that made a call, and its project: "codex in shop".
+func Caller(call *audit.Record) string {
+	if call.Agent == "" || call.Project == "" {
+		return call.Agent
+	}
+	return call.Agent + " in " + path.Base(call.Project)
 }
 
 // Runs joins calls to their agents' later reports that they ran. It reads the log only as far back

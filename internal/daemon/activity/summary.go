@@ -24,8 +24,19 @@ type Counts struct {
 
 // Add counts a call.
 func (c *Counts) Add(call *audit.Record, ran bool) {
+	c.AddHandled(call.Handled())
+	if call.Handled() == audit.Asked && (ran || call.Type == audit.PermissionGranted) {
+		c.Approved++
+	}
+	if ran {
+		c.Ran++
+	}
+}
+
+// AddHandled counts a call, but not what became of it.
+func (c *Counts) AddHandled(handled audit.Handling) {
 	c.Calls++
-	switch call.Handled() {
+	switch handled {
 	case audit.Passed:
 		c.Pass++
 	case audit.Observed:
@@ -33,12 +44,7 @@ func (c *Counts) Add(call *audit.Record, ran bool) {
 	case audit.Denied:
 		c.Deny++
 	case audit.Asked:
-		if c.Ask++; ran || call.Type == audit.PermissionGranted {
-			c.Approved++
-		}
-	}
-	if ran {
-		c.Ran++
+		c.Ask++
 	}
 }
 

@@ -1,60 +1,55 @@
-// The audit log: filters, and rows that open to show their record.
+// The audit log: pages of rows that open to show their record.
 
 import { call } from "./api.js";
 import { chart } from "./chart.js";
-import { button, byId, el, formById } from "./dom.js";
-import { argumentPart, badge, callout, code, effectsPart, empty, facts, findingList, load, moment, part } from "./parts.js";
-
-const form = formById("filters");
-
-/** @param {number} seq */
-async function detail(seq) {
-  /** @type {Detail} */
-  const { record, json, arguments: input, effects } = await call(`record?seq=${seq}`);
-  const { decision } = record;
-  return [
-    record.truncated && callout("ask", "This event was too long to record whole."),
-    input?.map(argumentPart),
-    record.effects && effectsPart(effects),
-    decision?.findings && part(decision.observed ? "Objections, observed only" : "Objections", findingList(decision.findings)),
-    part(`Record ${seq}`, facts([
-      ["Time", record.time], ["Severity", record.severity], ["Message", record.message],
-      ["Settled by", decision?.layer], ["Reason", decision?.reason], ["Actor", record.actor],
-      ["Workspace", record.effects?.workspace], ["Session", record.session],
-      ...Object.entries(record.details ?? {}), ["Hash", code(record.hash)],
-    ])),
-    el("details", "more", el("summary", "", "As JSON"), el("pre", "", json)),
-  ];
-}
+import { button, byId, el } from "./dom.js";
+import { filterQuery, filters, restoreFilters } from "./filters.js";
+import { badge, callout, clickEnded, code, empty, load, moment } from "./parts.js";
+import { changePlace, numbersAt } from "./place.js";
+import { recordDetail } from "./record.js";
 
 /** @param {Row} record */
 function row(record) {
   const tone = { warn: "ask", critical: "deny" }[record.severity] ?? "plain";
   const inside = el("div", "padded stack");
-  const element = el("details", "record",
-    el("summary", "row",
-      el("time", { class: "muted", datetime: record.time }, moment(record.time)),
-      record.verdict ? badge(record.verdict) : badge(tone, record.severity),
-      el("span", "what",
-        record.verdict && el("span", "brief", el("strong", "", record.tool), " ", code(record.call)),
-        el("span", record.verdict ? "brief muted" : "brief event", record.note)),
-      el("span", "brief muted type", record.type)),
-    inside);
-  element.addEventListener("toggle", () => element.open && load(inside, detail(record.seq)));
+  const summary = el("summary", "row",
+    el("time", { class: "muted", datetime: record.time }, moment(record.time)),
+    record.handled ? badge(record.handled) : badge(tone, record.severity),
+    el("span", "what",
+      record.handled && el("span", "brief", el("strong", "", record.tool), " ", code(record.call)),
+      el("span", record.handled ? "brief muted" : "brief event",
+        record.outcome && el("strong", "", record.outcome, record.note && " · "), record.note)),
+    el("span", "muted type", el("span", "brief", record.rule ?? record.type), el("span", "brief", record.caller)));
+  const element = el("details", { class: "record", "data-seq": record.seq }, summary, inside);
+  element.open = numbersAt("open").includes(record.seq);
+  element.addEventListener("toggle", () => element.open && load(inside, recordDetail(record.seq)));
+  // The toggle event comes later, when new filters may already have replaced this row.
+  summary.addEventListener("click", () => {
+    const others = numbersAt("open").filter((seq) => seq !== record.seq);
+    changePlace({ open: element.open ? others : [...others, record.seq] }, false);
+  });
   return element;
 }
 
 /**
- * @param {URLSearchParams} filters
- * @param {number[]} trail the last record of each page before this one
+ * @param {URLSearchParams} selection
+ * @param {number} [wanted] a record to turn to, if newer ones have pushed it off the first page
+ * @returns {Promise<Child>}
  */
-async function page(filters, trail) {
-  const query = new URLSearchParams(filters);
+async function page(selection, wanted) {
+  const trail = numbersAt("pages"); // the last record of each page before this one
+  const query = new URLSearchParams(selection);
   if (trail.length) query.set("before", String(trail.at(-1)));
   /** @type {Page} */
   const { rows, more, problem } = await call(`audit?${query}`);
+  if (wanted && more && !trail.length && wanted < rows[rows.length - 1].seq) {
+    changePlace({ pages: [wanted + 1] }, false);
+    return page(selection);
+  }
+  await clickEnded();
   const turn = (/** @type {number[]} */ to) => async () => {
-    await load(byId("records"), page(filters, to));
+    changePlace({ pages: to, open: [] });
+    await load(byId("records"), page(selection));
     byId("records").querySelector("summary")?.focus();
   };
   return [
@@ -67,18 +62,18 @@ async function page(filters, trail) {
   ];
 }
 
-export function showAudit() {
-  const filters = new URLSearchParams();
-  for (const [name, value] of new FormData(form)) {
-    if (String(value).trim()) filters.set(name, String(value).trim());
-  }
-  void load(byId("chart"), chart(filters));
-  void load(byId("records"), page(filters, []));
+/** @param {number} [wanted] */
+function read(wanted) {
+  const selection = filterQuery();
+  return Promise.all([load(byId("chart"), chart(selection)), load(byId("records"), page(selection, wanted))]);
 }
 
-form.addEventListener("change", showAudit);
-form.addEventListener("reset", () => setTimeout(showAudit));
-form.addEventListener("submit", (event) => {
-  event.preventDefault();
-  showAudit();
-});
+/** Shows the place that the address names. */
+export async function showAudit() {
+  restoreFilters();
+  changePlace({}, false);
+  await read(Math.max(0, ...numbersAt("open")));
+  byId("records").querySelector("[open]")?.scrollIntoView();
+}
+
+filters.addEventListener("change", () => read());

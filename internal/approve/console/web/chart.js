@@ -1,25 +1,18 @@
-// Verdicts over time, as stacked bars and as a table.
+// The calls that match: over time, as stacked bars and as a table, and by rule.
 
 import { call } from "./api.js";
-import { el, svg } from "./dom.js";
-import { moment } from "./parts.js";
+import { button, el, svg } from "./dom.js";
+import { filterBy } from "./filters.js";
+import { clickEnded, moment } from "./parts.js";
 
-/** From the bottom up, so that denials share a baseline. @type {Verdict[]} */
-const verdicts = ["deny", "ask", "pass"];
-/** The number of bars that cuts each period into round spans. @type {Record<string, number>} */
-const barCounts = { "1h": 30, "24h": 24, "168h": 28, "720h": 30, "2160h": 90 };
-const longestPeriod = "2160h";
+/** From the bottom up, so that denials share a baseline. @type {Handling[]} */
+const verdicts = ["deny", "ask", "observed", "pass"];
+const shownRules = 5;
 
-/** @typedef {{start: number, counts: Record<Verdict, number>}} Bar */
+/** @typedef {{start: number, counts: Counts}} Bar */
 
 /** @param {Bar} bar */
-const total = ({ counts }) => counts.pass + counts.ask + counts.deny;
-
-/** Returns the end of the span of this length that holds the present, on a round local time. @param {number} span */
-function spanEnd(span) {
-  const offset = new Date().getTimezoneOffset() * 60_000;
-  return (Math.floor((Date.now() - offset) / span) + 1) * span + offset;
-}
+const total = ({ counts }) => counts.calls;
 
 /** Rounds up to a round number whose half is whole. @param {number} count */
 function ceiling(count) {
@@ -40,32 +33,39 @@ function column(bar, index, top) {
     }));
 }
 
-/** @param {Bar[]} bars */
-function table(bars) {
+/** @param {string} heading @param {[Child, Counts][]} rows */
+function table(heading, rows) {
   return el("table", "",
-    el("thead", "", el("tr", "", ["From", ...verdicts].map((name) => el("th", { scope: "col" }, name)))),
-    el("tbody", "", bars.filter(total).map(({ start, counts }) =>
-      el("tr", "", el("th", { scope: "row" }, moment(start)), verdicts.map((verdict) => el("td", "", counts[verdict]))))));
+    el("thead", "", el("tr", "", [heading, ...verdicts].map((name) => el("th", { scope: "col" }, name)))),
+    el("tbody", "", rows.map(([name, counts]) =>
+      el("tr", "", el("th", { scope: "row" }, name), verdicts.map((verdict) => el("td", counts[verdict] ? "" : "muted", counts[verdict]))))));
 }
 
-/** @param {URLSearchParams} filters */
-export async function chart(filters) {
-  const period = filters.get("since") ?? longestPeriod;
-  const barCount = barCounts[period];
-  const span = (parseInt(period) * 3_600_000) / barCount;
-  const until = spanEnd(span);
-  const since = until - span * barCount;
-  const query = new URLSearchParams(filters);
-  query.set("since", new Date(since).toISOString());
-  query.set("until", new Date(until).toISOString());
-  query.set("bars", String(barCount));
-  /** @type {Chart} */
-  const answer = await call(`chart?${query}`);
+/** @param {Chart["rules"]} rules with the one that stopped the most calls first */
+function ruleCounts(rules) {
+  const some = (/** @type {Chart["rules"]} */ part) =>
+    table("Rule", part.map((rule) => [button(rule.name, "link", () => filterBy("rule", rule.name)), rule]));
+  return el("div", "panel padded chart rules", el("h2", "", "Calls by rule"), some(rules.slice(0, shownRules)),
+    rules.length > shownRules && el("details", "more", el("summary", "", rules.length - shownRules, " more"), some(rules.slice(shownRules))));
+}
 
-  const bars = answer.bars.map((counts, i) => ({ start: since + i * span, counts }));
-  const sum = (/** @type {Verdict} */ verdict) => bars.reduce((count, bar) => count + bar.counts[verdict], 0);
+/** @param {URLSearchParams} selection */
+export async function chart(selection) {
+  /** @type {Chart} */
+  const answer = await call(`chart?${selection}&east=${-60 * new Date().getTimezoneOffset()}`);
+  await clickEnded();
+  return [overTime(answer), answer.rules.length > 0 && ruleCounts(answer.rules)];
+}
+
+/** @param {Chart} answer */
+function overTime(answer) {
+  const barCount = answer.bars.length;
+  const since = Date.parse(answer.start);
+  const until = since + barCount * answer.span;
+  const bars = answer.bars.map((counts, i) => ({ start: since + i * answer.span, counts }));
+  const sum = (/** @type {Handling} */ verdict) => bars.reduce((count, bar) => count + bar.counts[verdict], 0);
   const top = ceiling(Math.max(...bars.map(total)));
-  const summary = `Calls since ${moment(since)}: ${verdicts.map((verdict) => `${sum(verdict)} ${verdict}`).join(", ")}`;
+  const summary = `Calls: ${verdicts.map((verdict) => `${sum(verdict)} ${verdict}`).join(", ")}`;
   return el("figure", "panel padded chart",
     el("figcaption", "", el("h2", "", "Verdicts over time"),
       verdicts.toReversed().map((verdict) => el("span", `key ${verdict}`, el("strong", "", sum(verdict)), " ", verdict))),
@@ -77,5 +77,6 @@ export async function chart(filters) {
       el("div", { class: "axis muted", "aria-hidden": "true" }, [since, (since + until) / 2, until].map((time) => el("span", "", moment(time))))),
     answer.cut_at && el("p", "muted", `The log is large, so calls before ${moment(answer.cut_at)} are not counted.`),
     answer.problem && el("p", "muted", `Some calls are not counted: ${answer.problem}`),
-    bars.some(total) && el("details", "more", el("summary", "", "As a table"), table(bars)));
+    bars.some(total) && el("details", "more", el("summary", "", "As a table"),
+      table("From", bars.filter(total).map(({ start, counts }) => [moment(start), counts]))));
 }

@@ -24,10 +24,10 @@ function showDoor(title, reason, canEnter = false) {
 }
 
 function showView() {
-  const name = Object.keys(views).find((each) => location.hash === `#${each}`) ?? "requests";
+  const name = Object.keys(views).find((each) => location.hash.split("?")[0] === `#${each}`) ?? "requests";
   for (const each of Object.keys(views)) {
     byId(`${each}-view`).hidden = each !== name;
-    document.querySelector(`nav [href="#${each}"]`)?.setAttribute("aria-current", each === name ? "page" : "false");
+    document.querySelector(`nav [href^="#${each}"]`)?.setAttribute("aria-current", each === name ? "page" : "false");
   }
   views[name]();
   return byId(`${name}-view`);

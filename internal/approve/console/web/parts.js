@@ -1,8 +1,8 @@
 // Pieces that several views share.
 
-import { el, fill } from "./dom.js";
+import { button, el, fill } from "./dom.js";
 
-/** @param {string} tone pass, ask, deny, accent or plain @param {Child} text */
+/** @param {string} tone pass, advise, observed, ask, deny, accent or plain @param {Child} text */
 export const badge = (tone, text = tone) => el("span", `badge ${tone}`, text);
 
 /** @param {Child} text */
@@ -20,6 +20,12 @@ export const empty = (title, ...text) => el("div", "empty panel", el("h2", "", t
 /** Lists names and values, leaving out those with no value. @param {[string, Child][]} pairs */
 export function facts(pairs) {
   return el("dl", "facts", pairs.map(([name, value]) => Boolean(value) && [el("dt", "", name), el("dd", "", value)]));
+}
+
+/** Shows text to be pasted elsewhere. @param {string} text */
+export function copyable(text) {
+  const copy = button("Copy", "quiet", () => navigator.clipboard.writeText(text).then(() => fill(copy, "Copied"), () => fill(copy, "Failed")));
+  return el("div", "copyable", el("pre", "", text), copy);
 }
 
 /** @param {Argument} argument */
@@ -47,6 +53,20 @@ export function moment(time) {
   return new Date(time).toLocaleString([], { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" })
     .replace(/\s/g, " ");
 }
+
+let press = Promise.resolve();
+const longestPress = 1000;
+
+/** Waits while a button of the pointer is down. A click is lost if its target is replaced or moved meanwhile. */
+export const clickEnded = () => press;
+
+addEventListener("pointerdown", ({ target }) => {
+  if (target instanceof HTMLSelectElement) return; // Its list takes the release.
+  press = new Promise((resolve) => {
+    addEventListener("click", () => setTimeout(resolve), { once: true, capture: true });
+    setTimeout(resolve, longestPress);
+  });
+});
 
 /** @type {WeakMap<Element, Promise<Child>>} */
 const latest = new WeakMap();

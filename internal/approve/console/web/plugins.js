@@ -27,7 +27,7 @@ function shadowResults(report) {
     figures([["Calls judged", report.calls], ["Newly stopped", report.newly_stopped], ["Newly passed", report.newly_passed], ["Regraded", report.regraded]]),
     report.changes.map(({ from, to, rule, count, examples }) => el("div", "part change",
       el("p", "", badge(from), " → ", badge(to), " ", code(rule), el("span", "muted", " · ", count, count === 1 ? " call" : " calls")),
-      el("ul", "effects", examples.map((example) => el("li", "", code(example.call)))))),
+      el("ul", "effects", examples.map((example) => el("li", "", code(example.call), example.reason && el("p", "muted", example.reason)))))),
     report.caveats.map(({ cause, count }) => el("p", "muted", count, " not judged: ", cause)));
 }
 

@@ -1,6 +1,7 @@
 // What the daemon sends, for type checking alone. This file is not served.
 
 type Verdict = "pass" | "ask" | "deny";
+type Handling = "pass" | "observed" | "ask" | "deny";
 type Behavior = "allow" | "deny" | "allowSession" | "always";
 type Child = Node | string | number | false | null | undefined | Child[];
 
@@ -16,18 +17,27 @@ interface Card {
   replaces?: string[]; version: string; lasting?: Behavior; deadline: string;
 }
 
-interface Row { seq: number; time: string; type: string; severity: string; verdict?: Verdict; tool?: string; call?: string; note?: string }
+interface Row {
+  seq: number; time: string; type: string; severity: string; handled?: Handling; tool?: string; call?: string; note?: string;
+  rule?: string; outcome?: string; caller?: string;
+}
 interface Page { rows: Row[]; more: boolean; problem?: string }
-interface Chart { bars: Record<Verdict, number>[]; cut_at?: string; problem?: string }
+interface Counts extends Record<Handling, number> { calls: number }
+interface Fix { commands?: string[]; toml?: string; note?: string; none?: string }
+interface Chart { start: string; span: number; bars: Counts[]; rules: (Counts & { name: string })[]; cut_at?: string; problem?: string }
 
 interface Detail {
   json: string;
   arguments?: Argument[];
   effects?: string[];
+  outcome?: string;
+  fix?: Fix;
+  undoable?: boolean;
   record: {
+    agent?: string; user?: string; project?: string; undo?: { files: number };
     seq: number; time: string; severity: string; hash: string; session?: string; actor?: string; message?: string;
     truncated?: boolean; details?: Record<string, string>; effects?: { workspace: string };
-    decision?: { layer?: string; reason?: string; findings?: Finding[]; observed?: boolean };
+    decision?: { layer?: string; reason?: string; findings?: Finding[]; observed?: boolean; lifted?: { rule: string; exception: string }[] };
   };
 }
 
@@ -42,12 +52,12 @@ interface Status {
 
 interface ShadowReport {
   digest: string; calls: number; newly_stopped: number; newly_passed: number; regraded: number;
-  changes: { from: Verdict; to: Verdict; rule: string; count: number; examples: { call?: string }[] }[];
+  changes: { from: Verdict; to: Verdict; rule: string; count: number; examples: { call?: string; reason?: string }[] }[];
   caveats: { cause: string; count: number }[];
 }
 
 interface Trial extends Finding {
   verdict: Verdict;
   observed?: boolean;
-  explanation: { words: string[] | null; answers: Finding[] | null; config?: string };
+  explanation: { words: string[] | null; answers: Finding[] | null; config?: string; note?: string };
 }
