@@ -28,6 +28,10 @@ export function filterQuery() {
   const hours = parseInt(query.get("since") ?? "");
   if (hours) query.set("since", new Date(Date.now() - hours * 3_600_000).toISOString());
   else query.delete("since");
+  if (query.get("handled") === "advise") { // Advice goes with a call however that was handled.
+    query.delete("handled");
+    query.set("verdict", "advise");
+  }
   return query;
 }
 
