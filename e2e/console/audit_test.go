@@ -157,7 +157,7 @@ func clickAfterTypingCounts(b tab) {
 	}
 	b.do(chromedp.KeyEvent("a"), press(input.DispatchMouseEventTypeMousePressed), chromedp.Sleep(400*time.Millisecond), press(input.DispatchMouseEventTypeMouseReleased))
 	b.count("[aria-busy]", 0)
-	b.see(".record[open]", "acme export", "Record "+row)
+	b.see(".record[open]", "acme export", "RECORD "+row)
 }
 
 func recordLeadsToFixAndUndo(b tab) {

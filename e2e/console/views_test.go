@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
-	"github.com/chromedp/chromedp/kb"
 
 	"github.com/elfhost/elfhost"
 	"github.com/elfhost/elfhost/audit"
@@ -125,8 +125,10 @@ func TestPluginsAndTrialViews(t *testing.T) {
 	b.count(".record", 2)
 
 	b.click(`[href="#try"]`)
-	b.write("[name=subject]", "cat .env"+kb.Enter)
-	b.see("#trial", "denies this", "secret.dotenv", "reads /home/dev/shop/.env", "[[exceptions]]")
+	b.write("[name=subject]", "cat .env")
+	// As from a keyboard: write would add a line break even though the page cancels the key.
+	b.do(command(input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyDown, Key: "Enter", Text: "\r"}))
+	b.see("#trial", "denies this", "secret.dotenv", "reads /home/dev/shop/.env", "[[allow]]", "command = 'cat .env'")
 	b.look("try")
 	b.do(chromedp.SetValue(chromedp.CSS("[name=subject]"), "cat .env.example"))
 	b.click("#trial-form button")
