@@ -46,6 +46,9 @@ func (g *Gate) Check(ctx context.Context, request Request) Decision {
 	c.firewall = judgement
 	decision := g.leaveLabels(&c, g.decide(ctx, &c, rules))
 	g.policy.Shadows.Add(rules.Rules, c.Call, judgement, c.Session, decision.letsThrough())
+	if c.isRoutine(decision) {
+		return decision
+	}
 	g.Record(c.event(decision))
 	if g.log != nil { // `elfhost allow` finds the call there.
 		return c.withAllowHint(decision)
@@ -58,6 +61,8 @@ func (g *Gate) decide(ctx context.Context, c *check, rules *policy.Generation) D
 	c.firewall.UseOnce(exception.OnceIn(rules.Loader.Dir))
 	if c.firewall.Verdict == sdk.Deny {
 		return c.byFirewall()
+	} else if c.Observed != nil {
+		return g.decideObserved(ctx, c)
 	}
 
 	safe := c.Safe || rules.Config.Tools[c.Tool].Safe

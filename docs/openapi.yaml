@@ -32,6 +32,12 @@ paths:
       description: On the socket only. Its format is private to elfhost, and names its own version.
       x-right: check
       responses: {"200": {description: What the hook is to print.}, default: {$ref: "#/components/responses/Error"}}
+  /v1/run:
+    post:
+      summary: Judge a system call for elfhost run
+      description: On the socket only. Its format is private to elfhost.
+      x-right: check
+      responses: {"200": {description: The decision.}, default: {$ref: "#/components/responses/Error"}}
 
   /v1/pending:
     get:

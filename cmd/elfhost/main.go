@@ -13,6 +13,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/elfhost/elfhost/internal/confine"
+	"github.com/elfhost/elfhost/internal/confine/trace"
 	"github.com/elfhost/elfhost/internal/daemon/api"
 	"github.com/elfhost/elfhost/internal/text/plain"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -24,6 +26,8 @@ type exitCode int
 func (e exitCode) Error() string { return fmt.Sprint("exit status ", int(e)) }
 
 func main() {
+	confine.Helper()
+	trace.Helper()
 	app := newApp()
 	err := app.RunContext(context.Background(), flagsFirst(app, os.Args))
 	if code, ok := errors.AsType[exitCode](err); ok {
@@ -43,8 +47,8 @@ func newApp() *cli.App {
 		Name: "elfhost", Usage: "a security gate for AI agents' tool calls", Version: api.Version(),
 		Flags: placeFlags(),
 		Commands: slices.Concat(
-			category("Rules", []*cli.Command{checkCommand(), allowCommand(), rulesCommand(), plugin}, replayCommands()),
-			category("Agents", agentCommands(), mcpCommands(), []*cli.Command{undoCommand()}),
+			category("Rules", []*cli.Command{checkCommand(), traceCommand(), allowCommand(), rulesCommand(), plugin}, replayCommands()),
+			category("Agents", agentCommands(), mcpCommands(), []*cli.Command{undoCommand(), runCommand()}),
 			category("Approvals", approvalCommands(), consoleCommands()),
 			category("Daemon", daemonCommands(), auditCommands(), guardianCommands(), fleetCommands()),
 			[]*cli.Command{versionCommand(), completionCommand()},

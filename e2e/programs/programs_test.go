@@ -1,13 +1,15 @@
 //go:build e2e && linux
 
-// Package programs_test runs real programs on planted files, and checks that the analyser predicted
+// Package programs_test traces real programs on planted files, and checks that the analyser predicted
 // what they did. .ci/suites/programs installs them. It needs root, for a network namespace.
 package programs_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +18,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/elfhost/elfhost/internal/confine"
+	"github.com/elfhost/elfhost/internal/confine/trace"
 	"github.com/elfhost/elfhost/internal/effects"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -37,6 +41,12 @@ type example struct {
 type touch struct {
 	op   sdk.Op
 	path string
+}
+
+func TestMain(m *testing.M) {
+	confine.Helper()
+	trace.Helper()
+	os.Exit(m.Run())
 }
 
 func must(t *testing.T, err error) {
@@ -81,18 +91,21 @@ func plant(t *testing.T, e example) sandbox {
 		must(t, os.WriteFile(file, []byte("alpha 1\nbeta 2\n"), 0o644))
 	}
 	if len(e.prepare) > 0 {
-		must(t, s.run("bash", "-ec", strings.Join(e.prepare, "\n")))
+		must(t, s.prepare(strings.Join(e.prepare, "\n")))
 	}
 	return s
 }
 
-// run runs a program in the workspace, with no network and nothing of the caller's environment.
-func (s sandbox) run(argv ...string) error {
+func (s sandbox) env() []string {
+	return []string{"HOME=" + s.home, "TMPDIR=" + s.root + "/tmp", "PATH=/usr/bin:/usr/sbin", "SHELL=/bin/sh", "TERM=dumb", "LC_ALL=C.UTF-8"}
+}
+
+// prepare runs a script on the real workspace, with no network.
+func (s sandbox) prepare(script string) error {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "unshare", append([]string{"--net"}, argv...)...)
-	cmd.Dir, cmd.WaitDelay = s.workspace, time.Second
-	cmd.Env = []string{"HOME=" + s.home, "TMPDIR=" + s.root + "/tmp", "PATH=/usr/bin:/usr/sbin", "SHELL=/bin/sh", "TERM=dumb", "LC_ALL=C.UTF-8"}
+	cmd := exec.CommandContext(ctx, "unshare", "--net", "bash", "-ec", script)
+	cmd.Dir, cmd.Env, cmd.WaitDelay = s.workspace, s.env(), time.Second
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, output)
 	}
@@ -126,17 +139,28 @@ func (s sandbox) names(command, path string) bool {
 // observe runs a command, and returns the reads, writes and deletes of the files that it names.
 func (s sandbox) observe(t *testing.T, command string) (touches []touch) {
 	before := s.entries(t)
-	all, err := s.trace(command)
-	must(t, err)
-	after := s.entries(t)
-	for _, real := range all {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	var output bytes.Buffer
+	traced, err := trace.Run(ctx, trace.Options{
+		Argv: []string{"bash", "-o", "pipefail", "-c", command}, Env: s.env(), Dir: s.workspace,
+		Home: s.home, Temp: []string{s.root + "/tmp"}, Copies: []string{s.home}, Stdout: &output, Stderr: &output,
+	})
+	if must(t, err); traced.Status != 0 {
+		t.Fatalf("status %d\n%s", traced.Status, &output)
+	}
+	if !maps.Equal(before, s.entries(t)) {
+		t.Error("tracing changed the real files")
+	}
+	for _, seen := range traced.Touches {
+		real, remains := touch{seen.Access.Op, seen.Access.Resolved}, seen.Remains
 		folder, existed := before[real.path]
-		_, remains := after[real.path]
 		if real.op == sdk.Delete && remains {
 			real.op = sdk.Write // it was replaced
 		}
 		switch {
-		case !existed && !remains, real.op == sdk.Stat: // a temporary file, or one outside the sandbox
+		case seen.Failed, real.op == sdk.List, real.op == sdk.Execute, !sdk.Within(real.path, s.home):
+		case !existed && !remains: // a temporary file
 		case real.op == sdk.Read && (folder || !existed): // a listing, or its own output
 		case s.names(command, real.path) && !slices.Contains(touches, real):
 			touches = append(touches, real)
@@ -147,10 +171,10 @@ func (s sandbox) observe(t *testing.T, command string) (touches []touch) {
 
 func predicts(accesses []sdk.Access, real touch) bool {
 	return slices.ContainsFunc(accesses, func(a sdk.Access) bool {
-		below := a.Recursive && sdk.Within(real.path, a.Resolved) && (real.op != sdk.Read || filepath.Base(real.path) != watched)
-		parent := real.op == sdk.Write && a.Op == sdk.Write && sdk.Within(a.Resolved, real.path) // mkdir -p
-		// Overwriting is how shred deletes.
-		return (a.Op == real.op || a.Op == sdk.Delete && real.op == sdk.Write) && (a.Resolved == real.path || below || parent)
+		if real.op == sdk.Read && filepath.Base(real.path) == watched {
+			a.Recursive = false
+		}
+		return trace.Predicts(a, sdk.Access{Op: real.op, Resolved: real.path})
 	})
 }
 

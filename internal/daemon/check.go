@@ -17,6 +17,7 @@ func (s *Server) checkRoutes() []route {
 		{"POST /v1/check", config.RightCheck, s.handleCheck},
 		{"DELETE /v1/sessions/{session}", config.RightCheck, s.handleEndSession},
 		{"POST /v1/hook", config.RightCheck, s.handleHook},
+		{"POST /v1/run", config.RightCheck, s.handleAct},
 		{"POST /v1/guardian/probe", config.RightAdmin, s.handleProbe},
 	}
 }

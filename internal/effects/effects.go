@@ -119,7 +119,11 @@ func (a *Analyser) analyse(call sdk.Call, losses *report.Losses) (effects *sdk.E
 	if !call.Remote {
 		n.report.Links = a.links.find(&n.report.Disk, a.folders.home, n.report.Effects.Workspace)
 	}
-	n.tool(a.tools)
+	if call.Observed != nil {
+		n.observed(call.Observed)
+	} else {
+		n.tool(a.tools)
+	}
 	for _, touch := range call.Touches {
 		n.touch(touch)
 	}

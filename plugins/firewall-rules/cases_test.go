@@ -65,6 +65,9 @@ func analyse(t *testing.T, where, text string, options analyser.Options) *sdk.Ef
 	if tool, input, _ := strings.Cut(text, " "); strings.HasPrefix(input, `{"`) && json.Unmarshal([]byte(input), new(any)) == nil {
 		call.Tool, call.Input = tool, nil
 		_ = json.Unmarshal([]byte(input), &call.Input)
+		if tool == sdk.ToolProgram {
+			_ = json.Unmarshal([]byte(input), &call.Observed)
+		}
 	}
 	a, err := analyser.New(options)
 	if err != nil {

@@ -18,6 +18,7 @@ func main() {}
 type firewall struct {
 	paths    *sdk.Matcher
 	owners   []*pathRule // the rule of each pattern in paths
+	byName   []bool      // whether each is a built-in one that holds in any folder
 	except   *sdk.Matcher
 	commands *sdk.CommandMatcher
 	// binaries are the paths of the gate's own program.
@@ -33,7 +34,9 @@ func configure(p *sdk.Plugin, settings sdk.Settings) (err error) {
 		if err != nil {
 			return err
 		}
-		for _, pattern := range own {
+		p.Hidden = append(p.Hidden, rule.hidden(own)...)
+		for n, pattern := range own {
+			fw.byName = append(fw.byName, n < len(rule.patterns) && !strings.ContainsAny(pattern[:1], "/?~"))
 			patterns, fw.owners = append(patterns, pattern), append(fw.owners, rule)
 		}
 		if rule.watched {

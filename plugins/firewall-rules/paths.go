@@ -9,6 +9,10 @@ import (
 
 // access judges each spelling by itself, so that excepting a link does not except its target.
 func (j *judgement) access(a sdk.Access) {
+	if a.Op == sdk.Connect && a.From != "" {
+		j.connect(a)
+		return
+	}
 	j.path(a, a.Path)
 	if a.Resolved != a.Path && a.Resolved != "" {
 		j.path(a, a.Resolved)
@@ -20,6 +24,7 @@ func (j *judgement) path(a sdk.Access, path string) {
 	var space [8]sdk.Hit
 	// What is no folder may be a link, put where a folder is expected.
 	hits := j.paths.AppendHits(space[:0], j.e, path, a.Changes() && (a.Recursive || !a.Dir))
+	hits = slices.DeleteFunc(hits, func(hit sdk.Hit) bool { return j.ordinary(a, path, hit) })
 	excepted := j.except != nil && len(j.except.AppendHits(nil, j.e, path, false)) > 0
 
 	harmless, named := false, false
@@ -31,7 +36,7 @@ func (j *judgement) path(a sdk.Access, path string) {
 			j.add(j.finding(rule.Rule, a, path))
 		}
 	}
-	if !excepted {
+	if !excepted && a.Purpose != sdk.OwnFile {
 		j.destruction(a, path)
 		if !named && path == a.Resolved && holdsSecret(j.e, a) && !j.unseen(secretContents.ID, a) {
 			j.add(j.finding(secretContents, a, path))
@@ -72,6 +77,7 @@ func (j *judgement) destruction(a sdk.Access, path string) {
 	whole := a.Recursive && !a.Filtered
 	ours := isOurs(e, path) || inTemp(e, path) && (!whole || !isTemp(e, path) && !sdk.Within(e.Home, path))
 	switch {
+	case !ours && a.New: // a running program removes what it made
 	case !ours && a.Op == sdk.Delete:
 		j.add(j.finding(deleteOutside, a, path))
 	case !ours:

@@ -244,7 +244,7 @@ var (
 
 	otherRules = []sdk.Rule{
 		gateCommand, gateStop, deleteOutside, attributesOutside, writeOutside, secretEnvironment, secretVariable, uploadFile, deleteWorkspace, deleteHistory,
-		elevated, runsDownload, runsDecoded, interactive,
+		runSocket, elevated, runsDownload, runsDecoded, interactive,
 		unknownProgram, unknownDelete, unknownSyntax, unknownScript, unknownWalk,
 	}
 )

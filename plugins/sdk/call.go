@@ -13,6 +13,8 @@ type Call struct {
 	// Touches are accesses that the caller knows of and Input does not show, such as the
 	// file that an agent will really open after rewriting a path. They only ever add accesses.
 	Touches []Touch `json:"touches,omitempty"`
+	// Observed, if set, is what a running program does. Input then only names that program.
+	Observed *Observed `json:"-"`
 	// Remote marks a call from another machine, which is judged without this machine's disk.
 	Remote bool `json:"-"`
 	// Labels go into the call's effects. A gate replaces them with those of the call's session.

@@ -26,6 +26,7 @@ func encodeDescription(p *Plugin, kind Kind) []byte {
 		`,"rules":[` + join(p.Rules, encodeRule) +
 		`],"watch":[` + join(p.Watch, quote) +
 		`],"links":[` + join(p.Links, quote) +
+		`],"hidden":[` + join(p.Hidden, quote) +
 		`],"programs":[` + join(p.Programs, encodeProgram) + `]}`)
 }
 

@@ -7,10 +7,11 @@ import (
 
 // Plugin is a plugin written in Go. A firewall sets Commands, Check or both, and a reply parser ParseReply.
 type Plugin struct {
-	// Name, Version, Rules, Watch, Links and Programs are as in [Description].
+	// Name, Version, Rules, Watch, Links, Hidden and Programs are as in [Description].
 	Name, Version string
 	Rules         []Rule
 	Watch, Links  []string
+	Hidden        []string
 	Programs      []Program
 	// Commands are rules that need no code. They need not be listed in Rules.
 	Commands []CommandRule

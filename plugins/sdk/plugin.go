@@ -36,6 +36,9 @@ type Description struct {
 	// Links holds protected paths, from "~/", "./" (the workspace) or "/". Where one is a link, or
 	// holds one, an access to the link's target is reported under the link's name as well.
 	Links []string `json:"links,omitempty"`
+	// Hidden holds patterns, as for [Matcher], of the paths whose reading by a running program is judged.
+	// Other reads are not. The kernel keeps the program from those that start with "~/" or "/".
+	Hidden []string `json:"hidden,omitempty"`
 	// Programs are rows to add to the host's program table.
 	Programs []Program `json:"programs,omitempty"`
 }

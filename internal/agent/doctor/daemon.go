@@ -9,6 +9,7 @@ import (
 
 	"github.com/elfhost/elfhost/guardian"
 	"github.com/elfhost/elfhost/internal/agent/agents"
+	"github.com/elfhost/elfhost/internal/confine"
 	"github.com/elfhost/elfhost/internal/daemon/api"
 	"github.com/elfhost/elfhost/internal/daemon/client"
 )
@@ -18,7 +19,15 @@ func (d Doctor) Examine(ctx context.Context, daemon client.Client, named []*agen
 	if _, err := daemon.Status(ctx); errors.As(err, new(client.NotAnswering)) {
 		return unusable(daemon, err) // Each canary would wait for it, to say the same.
 	}
-	return slices.Concat(Daemon(ctx, daemon), d.projectFiles(ctx, daemon.Place), d.Agents(ctx, named))
+	return slices.Concat(Daemon(ctx, daemon), d.projectFiles(ctx, daemon.Place), d.Agents(ctx, named), confinement())
+}
+
+// confinement is no failure, since the hooks guard without it.
+func confinement() []Result {
+	if err := confine.Check(); err != nil {
+		return []Result{{Note, "run", "not available, because " + err.Error(), ""}}
+	}
+	return []Result{{OK, "run", "available: `elfhost run -- AGENT` also confines what the agent starts", ""}}
 }
 
 func unusable(daemon client.Client, cause error) []Result {

@@ -19,6 +19,7 @@ type Status string
 // The outcomes. Only Fail means that something is not guarding, or is broken.
 const (
 	OK   Status = "ok"
+	Note Status = "note"
 	Warn Status = "warn"
 	Fail Status = "FAIL"
 )

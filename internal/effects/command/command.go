@@ -35,6 +35,8 @@ type Evaluator struct {
 	// Inspectors are by program. WantedFacts names the costly facts that some plugin asks for.
 	Inspectors  map[string]Inspector
 	WantedFacts []string
+	// Alone leaves out what a command runs in turn on this machine, for a caller that sees that happen.
+	Alone bool
 
 	// settings holds those that have been followed, and loadedVariables says that a command was given a file of variables.
 	settings        map[string]bool
@@ -232,7 +234,12 @@ func (x *execution) record() {
 	}
 }
 
+func (x *execution) alone() bool { return x.evaluator.Alone && !x.report.IsRemote() }
+
 func (x *execution) nested(args []text.Word, input text.Stream) text.Stream {
+	if x.alone() && x.line.RestRole != program.Module {
+		return text.Stream{}
+	}
 	call := x.call
 	call.Args, call.Input = args, input
 	return x.evaluator.Follow(call)
@@ -240,6 +247,9 @@ func (x *execution) nested(args []text.Word, input text.Stream) text.Stream {
 
 // shell evaluates code as sh -c would.
 func (x *execution) shell(code string, input text.Stream) text.Stream {
+	if x.alone() {
+		return text.Stream{}
+	}
 	call := x.call
 	call.Args, call.Input = nil, input
 	return x.evaluator.Evaluate(Script{Call: call, Language: program.Bash, Code: code}).Output

@@ -103,7 +103,7 @@ func (x *execution) evaluate(code string) text.Stream {
 		call.Args = x.call.Args[max(indexOf(x.call.Args, file), 0):]
 	}
 	printed := x.followScripts(call)
-	if code == "" {
+	if code == "" || x.alone() && x.line.Language != program.SQL {
 		return text.Stream{Text: printed + x.unknownOutput().Text}
 	}
 	result := x.evaluator.Evaluate(Script{Call: call, Language: x.line.Language, Code: code})

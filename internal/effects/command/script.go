@@ -82,7 +82,7 @@ func (r *Evaluator) shebang(line string) (program.Language, bool) {
 // findScripts notes the files on the disk that an interpreter runs when it is given name.
 func (x *execution) findScripts(name string) {
 	for _, end := range entryPoints[x.line.Language] {
-		if x.scripts == nil && !x.line.Traits.Has(program.Info) {
+		if x.scripts == nil && !x.alone() && !x.line.Traits.Has(program.Info) {
 			x.scripts = x.report.Scripts(x.call.Place, name+end)
 		}
 	}
@@ -103,7 +103,7 @@ func (x *execution) followProgram(call Call) (printed string) {
 	if call.Place.Windows {
 		name = disk.FromWindows(name)
 	}
-	if !strings.Contains(name, "/") && extensions[path.Ext(name)] == "" {
+	if x.alone() || !strings.Contains(name, "/") && extensions[path.Ext(name)] == "" {
 		return ""
 	}
 	for _, file := range x.report.Scripts(call.Place, name) {

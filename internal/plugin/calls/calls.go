@@ -47,10 +47,15 @@ func Parse(text textfile.Line, workspace string) (Line, error) {
 	var fields struct {
 		sdk.Call
 		Session any `json:"session"`
+		// Seen is in the records of elfhost trace.
+		Seen *sdk.Observed `json:"observed"`
 	}
 	err := strictjson.Decode(text.Text, &fields)
 	if err == nil {
 		err = CheckInput(text.Text, fields.Input)
+	}
+	if fields.Tool == sdk.ToolProgram {
+		fields.Observed = fields.Seen
 	}
 	fields.Workspace = cmp.Or(fields.Workspace, fields.Cwd, workspace)
 	line := Line{Number: text.Number, Call: fields.Call}

@@ -50,6 +50,8 @@ type Case struct {
 	Tool    string         `json:"tool,omitzero"`
 	Input   map[string]any `json:"input,omitzero"`
 	Touches []sdk.Touch    `json:"touches,omitzero"`
+	// Observed is what a running program did, as elfhost trace records it.
+	Observed *sdk.Observed `json:"observed,omitzero"`
 	// Cwd defaults to the workspace.
 	Cwd string `json:"cwd,omitzero"`
 	// Calls is a sequence, in place of one call. Cases that name the same Session are one too.

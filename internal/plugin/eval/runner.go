@@ -133,7 +133,7 @@ func (r *runner) run(ctx context.Context, c Case, held *label.Set) Result {
 	if err != nil {
 		return Result{Case: c, Err: err}
 	}
-	call := sdk.Call{Tool: c.Tool, Input: c.Input, Touches: c.Touches, Cwd: c.absolute(c.Cwd), Workspace: c.workspace()}
+	call := sdk.Call{Tool: c.Tool, Input: c.Input, Touches: c.Touches, Observed: c.Observed, Cwd: c.absolute(c.Cwd), Workspace: c.workspace()}
 	j, left := rules.JudgeNext(ctx, call, *held)
 	*held = left
 	result := Result{Case: c, Got: string(sdk.Pass), Findings: j.Findings, Effects: j.Effects}

@@ -51,7 +51,7 @@ func (j *Judgement) addSet(c *config.Config, set *ruleset.Set, e *sdk.Effects) {
 func (j *Judgement) addGraded(c *config.Config, plugin string, finding sdk.Finding) {
 	var observed bool
 	finding.Verdict, observed = grade(c, j.Projects, plugin, finding.Rule, finding.Verdict)
-	j.add(plugin, finding, !observed || strings.HasPrefix(finding.Rule, gateRules))
+	j.add(plugin, finding, !observed || strings.HasPrefix(finding.Rule, gateRules) || inFloor(j.Effects, finding))
 }
 
 // Owns reports whether a finding is the plugin's, or that of a file which is judged along with it.

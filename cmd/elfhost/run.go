@@ -1,0 +1,50 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/elfhost/elfhost/internal/confine"
+	"github.com/elfhost/elfhost/internal/text/plain"
+)
+
+func runCommand() *cli.Command {
+	return &cli.Command{
+		Name: "run", Usage: "Run an agent or any program, and hold all that it does to the rules", ArgsUsage: "-- PROGRAM [ARGS...]",
+		Description: "Needs Linux 6.12. Exits with the program's status.",
+		Flags:       []cli.Flag{&cli.StringFlag{Name: "workspace", Usage: "the project's `FOLDER`", DefaultText: "the current folder"}},
+		Before:      countArgs,
+		Action:      runConfined,
+	}
+}
+
+func runConfined(c *cli.Context) error {
+	if err := confine.Check(); err != nil {
+		return fmt.Errorf("run is not available, so nothing was started: %w", err)
+	}
+	options, err := confineOptions(c)
+	if err != nil {
+		return err
+	}
+	status, err := confine.Run(c.Context, options)
+	if missing, ok := errors.AsType[*exec.Error](err); ok && (errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist)) {
+		_, _ = fmt.Fprintf(c.App.ErrWriter, "elfhost: %s: no such program\n", plain.Line(missing.Name))
+		return exitCode(127)
+	} else if err != nil {
+		return err
+	}
+	return exitCode(status)
+}
+
+func confineOptions(c *cli.Context) (o confine.Options, err error) {
+	if o.Place, err = placeOf(c); err == nil {
+		o.Workspace, err = filepath.Abs(c.String("workspace"))
+	}
+	o.Argv = c.Args().Slice()
+	return o, err
+}

@@ -1,0 +1,22 @@
+package judge
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/elfhost/elfhost/plugins/sdk"
+)
+
+// Hidden returns the patterns of the paths whose reading by a running program is judged.
+func (r *Rules) Hidden() (patterns []string) {
+	for _, plugin := range r.firewalls {
+		patterns = append(patterns, plugin.Description().Hidden...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(patterns)))
+}
+
+// inFloor reports whether a finding keeps a running program from the user's credentials or
+// start-up files. Those hold while the firewall only observes.
+func inFloor(e *sdk.Effects, f sdk.Finding) bool {
+	return e.Tool == sdk.ToolProgram && f.Path != "" && !e.InWorkspace(f.Path) && (strings.HasPrefix(f.Rule, "secret.") || strings.HasPrefix(f.Rule, "startup."))
+}
