@@ -144,7 +144,7 @@ func (r *Report) Rows() (rows []Row, systemReads int) {
 		}
 	}
 	for _, p := range e.Accesses {
-		if p.Op != sdk.Stat && !slices.ContainsFunc(r.Touches, func(touch Touch) bool { return Predicts(p, touch.Access) }) {
+		if p.Op != sdk.Stat && !sdk.Within(p.Resolved, "/dev") && !slices.ContainsFunc(r.Touches, func(touch Touch) bool { return Predicts(p, touch.Access) }) {
 			add(Row{string(p.Op), p.Resolved, "no", true})
 		}
 	}
