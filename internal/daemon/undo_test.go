@@ -272,7 +272,7 @@ func TestCopiesAreOfTheFilesAsTheyAreAtTheYes(t *testing.T) {
 	asked := <-changes
 	p.write("drafts/a", "at the yes")
 	p.write("drafts/b", "new")
-	_, err = p.Client.Resolve(t.Context(), asked.Pending.ID, permission.Answer{Behavior: permission.Allow})
+	_, err = p.Client.Resolve(t.Context(), asked.ID, permission.Answer{Behavior: permission.Allow})
 	gatetest.Must(t, errors.Join(err, <-decided, os.RemoveAll(p.path("drafts"))))
 	p.undo("last")
 	p.holds("drafts/a", "at the yes")
