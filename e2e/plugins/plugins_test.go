@@ -34,7 +34,7 @@ func buildAndTest(t *testing.T, dir string) {
 }
 
 func TestExamples(t *testing.T) {
-	for _, name := range []string{"no-prod", "no-leaks", "use-uv", "host-allowlist", "more-replies"} {
+	for _, name := range []string{"no-prod", "platform", "no-leaks", "use-uv", "host-allowlist", "more-replies"} {
 		t.Run(name, func(t *testing.T) { buildAndTest(t, filepath.Join(clitest.Root(), "examples", "plugins", name)) })
 	}
 }

@@ -27,6 +27,7 @@ func encodeDescription(p *Plugin, kind Kind) []byte {
 		`],"watch":[` + join(p.Watch, quote) +
 		`],"links":[` + join(p.Links, quote) +
 		`],"hidden":[` + join(p.Hidden, quote) +
+		`],"facts":[` + join(p.Facts, quote) +
 		`],"programs":[` + join(p.Programs, encodeProgram) + `]}`)
 }
 

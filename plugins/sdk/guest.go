@@ -7,13 +7,14 @@ import (
 
 // Plugin is a plugin written in Go. A firewall sets Commands, Check or both, and a reply parser ParseReply.
 type Plugin struct {
-	// Name, Version, Rules, Watch, Links, Hidden and Programs are as in [Description].
+	// Name, Version, Rules, Watch, Links, Hidden, Programs and Facts are as in [Description].
 	Name, Version string
 	Rules         []Rule
 	Watch, Links  []string
 	Hidden        []string
 	Programs      []Program
-	// Commands are rules that need no code. They need not be listed in Rules.
+	Facts         []string
+	// Commands are rules that need no code. They need not be listed in Rules, nor their facts in Facts.
 	Commands []CommandRule
 	// Check makes this a firewall plugin. It returns every objection to a call; a panic denies the call.
 	Check func(*Effects) []Finding
@@ -84,7 +85,12 @@ func (p *Plugin) addCommandRules() error {
 		if !slices.Contains(p.Rules, rule.Rule) {
 			p.Rules = append(slices.Clip(p.Rules), rule.Rule)
 		}
+		for fact := range rule.Facts {
+			p.Facts = append(slices.Clip(p.Facts), fact)
+		}
 	}
+	slices.Sort(p.Facts)
+	p.Facts = slices.Compact(p.Facts)
 	rules, check := p.Commands, p.Check
 	p.Check = func(e *Effects) (found []Finding) {
 		for i := range e.Commands {

@@ -41,6 +41,8 @@ type Description struct {
 	Hidden []string `json:"hidden,omitempty"`
 	// Programs are rows to add to the host's program table.
 	Programs []Program `json:"programs,omitempty"`
+	// Facts names the facts that the plugin uses. The host gathers [FactGitSecrets] only if it is named.
+	Facts []string `json:"facts,omitempty"`
 }
 
 // Rule declares one finding that a plugin can return.
@@ -51,7 +53,7 @@ type Rule struct {
 	Hint    string  `json:"hint,omitempty"`
 }
 
-// Program says what a program does with its arguments. A row only ever adds accesses.
+// Program says what a program does with its arguments. A row only ever adds effects.
 type Program struct {
 	// Name is the program, then any subcommands: "terraform", "aws s3 rm".
 	Name string `json:"name"`
@@ -63,6 +65,18 @@ type Program struct {
 	Flags     map[string]Op `json:"flags,omitempty"`
 	Recursive bool          `json:"recursive,omitzero"`
 }
+
+// What a [Program] can say of a value that is no path. No access has these kinds.
+const (
+	// AsCommand makes the program a wrapper: this word and all that follow are another command.
+	AsCommand Op = "command"
+	// AsShell is shell code that the program runs.
+	AsShell Op = "shell"
+	// AsHost is a host or URL that it contacts.
+	AsHost Op = "host"
+	// AsSecret is a password or token, which is masked in what the host records.
+	AsSecret Op = "secret"
+)
 
 // Verdict is a decision on a call. Anything but Pass, Advise and Ask, the zero value included, means Deny.
 type Verdict string

@@ -37,6 +37,8 @@ type Evaluator struct {
 	WantedFacts []string
 	// Alone leaves out what a command runs in turn on this machine, for a caller that sees that happen.
 	Alone bool
+	// Choices is for the inspectors, by the file that would store each.
+	Choices map[string]Choice
 
 	// settings holds those that have been followed, and loadedVariables says that a command was given a file of variables.
 	settings        map[string]bool
@@ -86,13 +88,7 @@ func (r *Evaluator) Follow(call Call) text.Stream {
 		x.setting(setting)
 	}
 	spec := x.identify()
-	for _, added := range r.Programs.Added(x.command.Program) {
-		for _, reading := range x.readings(added) {
-			extra := x
-			extra.line = reading
-			extra.values()
-		}
-	}
+	wrapped, wraps := x.added()
 	readings := x.readings(spec)
 	for _, reading := range readings[1:] {
 		other := x
@@ -106,6 +102,9 @@ func (r *Evaluator) Follow(call Call) text.Stream {
 	output.Text = x.followProgram(call) + output.Text
 	if x.line.Traits.Has(program.MayWrap) {
 		x.mayWrap()
+	}
+	if wraps {
+		output.Text += wrapped.Text
 	}
 	return output
 }

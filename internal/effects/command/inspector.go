@@ -30,3 +30,10 @@ func (s Subject) Contacts(address string) {
 		s.Fact(sdk.FactHost, host)
 	}
 }
+
+// Choice is what a command has selected for the call's later ones, such as a cluster.
+type Choice struct {
+	// Values are what may be selected now, and Position is how many commands had been recorded then.
+	Values   []string
+	Position int
+}

@@ -16,11 +16,11 @@ var Names = []string{
 }
 
 // Inspectors holds the inspector of each program that has one.
-var Inspectors = withDatabases(map[string]command.Inspector{
+var Inspectors = withDatabases(withTargets(map[string]command.Inspector{
 	"git":  inspectGit,
 	"make": inspectMake, "gmake": inspectMake, "deno": inspectDeno, "composer": inspectComposer,
 	"npm": inspectPackages, "pnpm": inspectPackages, "yarn": inspectPackages, "bun": inspectPackages,
 	"npm-run-all": inspectRunAll, "run-s": inspectRunAll, "run-p": inspectRunAll,
 	"cargo": inspectPublish, "gem": inspectPublish,
 	"twine": inspectPublish, "poetry": inspectPublish, "uv": inspectPublish, "docker": inspectPublish, "podman": inspectPublish,
-})
+}))

@@ -10,6 +10,9 @@ import (
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
+// AddedOps lists what a row from config or a plugin can say of a value. Each is spelled like its [Role].
+var AddedOps = []sdk.Op{sdk.Stat, sdk.List, sdk.Read, sdk.Write, sdk.Delete, sdk.Execute, sdk.AsCommand, sdk.AsShell, sdk.AsHost, sdk.AsSecret}
+
 // compileAdded compiles a row from config or a plugin, and returns the program that it is for.
 func compileAdded(row sdk.Program) (string, *Spec, error) {
 	words := strings.Fields(row.Name)
@@ -33,8 +36,8 @@ func compileAdded(row sdk.Program) (string, *Spec, error) {
 		used = append(used, slot{role: roleOf(op)})
 	}
 	for _, slot := range used {
-		if !slices.Contains([]Role{Text, Stat, List, Read, Write, Delete, Execute}, slot.role) {
-			return "", nil, fmt.Errorf("%q is not one of stat, list, read, write, delete and execute", slot.role)
+		if slot.role != Text && !slices.Contains(AddedOps, sdk.Op(slot.role)) {
+			return "", nil, fmt.Errorf("%q is not one of %q", slot.role, AddedOps)
 		}
 	}
 	for _, command := range slices.Backward(words[1:]) {

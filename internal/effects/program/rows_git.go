@@ -53,8 +53,9 @@ var gitRows = []Row{
 	{Names: "git worktree move", Operands: "source target", Is: "moves recursive"},
 	// Without force it refuses to lose any work. What it would lose with force is a fact of the command.
 	{Names: "git worktree remove", Operands: "stat", Modes: []Row{{If: "-f --force", Operands: "prune"}}},
-	{Names: "git status, git branch, git switch, git update-ref, git gc, git prune, git describe, git merge-base, git check-ignore", Operands: "text...",
-		Flags: "switch: --force --delete --discard-changes --force-create; text: --orphan"},
+	{Names: "git switch", Operands: "text...", Flags: "text: -c -C --create --force-create --orphan; switch: -f -d -q --force --detach --discard-changes"},
+	{Names: "git status, git branch, git update-ref, git gc, git prune, git describe, git merge-base, git check-ignore", Operands: "text...",
+		Flags: "switch: --force --delete"},
 	{Names: "git archive", Operands: "text rev...", Flags: "write: -o --output; text: --format --prefix; read: --add-file; origin: --remote; shell: --exec"},
 	{Names: "git format-patch, git bugreport, git diagnose, git mailsplit", Operands: "text...", Flags: "results: -o --output-directory; write: --output"},
 	{Names: "git bundle create", Operands: "write text...", Flags: "switch: -q --quiet"},

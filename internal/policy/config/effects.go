@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/elfhost/elfhost/internal/effects"
+	"github.com/elfhost/elfhost/internal/effects/program"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -12,7 +13,7 @@ import (
 type Programs []sdk.Program
 
 func (p Programs) validate(c *checker) {
-	ops := []sdk.Op{sdk.Stat, sdk.List, sdk.Read, sdk.Write, sdk.Delete, sdk.Execute}
+	ops := program.AddedOps
 	for i, row := range p {
 		key := fmt.Sprint("programs.", i)
 		if strings.TrimSpace(row.Name) == "" {

@@ -46,6 +46,7 @@ func (r *Rules) Prepare() (err error) {
 		r.digests[plugin.Name] = plugin.Digest()
 		options.Watch = append(options.Watch, plugin.Description().Watch...)
 		options.Links = append(options.Links, plugin.Description().Links...)
+		options.Facts = append(options.Facts, plugin.Description().Facts...)
 		options.Programs = append(options.Programs, plugin.Description().Programs...)
 	}
 	for _, set := range r.Config.RuleSets {

@@ -13,6 +13,12 @@ var (
 	}
 )
 
+// commands are rules that need no code. They hold whatever flags stand between the words.
+var commands = []sdk.CommandRule{{
+	Rule:  sdk.Rule{ID: "my-plugin.yank", Verdict: sdk.Ask, Reason: "people depend on published releases"},
+	Match: []string{"acme release {yank,delete} !--dry-run"},
+}}
+
 // check sees what a call would do, whichever tool or shell syntax it uses.
 func check(e *sdk.Effects) (found []sdk.Finding) {
 	for _, a := range e.Accesses {
@@ -24,7 +30,7 @@ func check(e *sdk.Effects) (found []sdk.Finding) {
 }
 
 func init() {
-	sdk.Serve(sdk.Plugin{Name: "my-plugin", Version: "0.1.0", Rules: []sdk.Rule{rule}, Check: check})
+	sdk.Serve(sdk.Plugin{Name: "my-plugin", Version: "0.1.0", Rules: []sdk.Rule{rule}, Commands: commands, Check: check})
 }
 
 func main() {}
