@@ -127,7 +127,7 @@ func TestAddedRowsToolsAndTouchesOnlyAdd(t *testing.T) {
 	touched.Touches = []sdk.Touch{{Op: sdk.Read, Path: "/w/a"}, {Op: sdk.Write, Path: "b"}}
 	expect(t, a, touched, "read /w/a, write /w/b")
 
-	for _, row := range []sdk.Program{{}, {Name: "a", Operands: "command"}, {Name: "a", Flags: map[string]sdk.Op{"x": sdk.Read}}} {
+	for _, row := range []sdk.Program{{}, {Name: "a", Operands: "script"}, {Name: "a", Flags: map[string]sdk.Op{"x": sdk.Read}}} {
 		if _, err := effects.New(effects.Options{Home: "/h", Programs: []sdk.Program{row}}); err == nil {
 			t.Errorf("%+v was accepted", row)
 		}

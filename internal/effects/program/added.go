@@ -20,9 +20,8 @@ func compileAdded(row sdk.Program) (string, *Spec, error) {
 		return "", nil, errors.New("it has no name")
 	}
 	spec := &Spec{flags: map[string]flag{}, traits: NoGuess, slots: []slot{{role: roleOf(row.Operands)}}}
-	if row.Last != "" {
+	if spec.positional = row.Last != "" || row.Operands == sdk.AsCommand; row.Last != "" {
 		spec.slots = append(spec.slots, slot{role: roleOf(row.Last)})
-		spec.positional = true
 	}
 	if row.Recursive {
 		spec.traits |= Recursive | WritesTrees
