@@ -8,16 +8,16 @@ import (
 
 	"github.com/elfhost/elfhost"
 	"github.com/elfhost/elfhost/host"
-	"github.com/elfhost/elfhost/internal/plugin/plugintest"
+	"github.com/elfhost/elfhost/internal/plugin/eval"
 	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 	"github.com/elfhost/elfhost/internal/testkit/wasmtest"
 )
 
 func TestPlatformRules(t *testing.T) {
 	wasm := wasmtest.BuildGo(t, "./platform")
-	cases, err := plugintest.ReadFile("platform/cases.jsonl")
+	cases, err := eval.ReadFile("platform/cases.jsonl")
 	gatetest.Must(t, err)
-	report, err := plugintest.Run(t.Context(), wasm, cases, host.Options{CacheDir: wasmtest.CacheDir()})
+	report, err := eval.Test(t.Context(), wasm, cases, host.Options{CacheDir: wasmtest.CacheDir()})
 	gatetest.Must(t, err)
 	gatetest.Must(t, report.Err())
 	if _, err := exec.LookPath("git"); err != nil {
@@ -47,7 +47,7 @@ func TestPlatformRules(t *testing.T) {
 		"platform.agent-branches": {"git push", "git push origin agent/a:main", "git push --all", "git switch agent/a && git push origin HEAD main"},
 		"platform.token-commit":   {"git add . && git commit -m a", "git add token.py; git commit -m a"},
 		"": {
-			"kubectl get pods", "kubectx dev && kubectl apply -f a.yaml", "kubectl apply --dry-run=server -f a.yaml", "terraform apply", "cd live && terraform plan",
+			"kubectl get pods", "kubectx dev && kubectl apply -f a.yaml", "kubectl apply --dry-run=server -f a.yaml", "terraform apply tfplan", "cd live && terraform plan",
 			"git push origin agent/a", "git switch agent/a && git push", "git switch -c agent/b && git push -u origin HEAD", "git add clean.py && git commit -m a",
 		},
 	} {

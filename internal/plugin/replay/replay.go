@@ -25,6 +25,7 @@ const (
 	causeMasked     = "credentials were masked in the record"
 	causeTruncated  = "the record was too long, and was shortened"
 	causeWatch      = "a recursive read was searched for other file names than are watched now"
+	causeCommit     = "a commit may not have been searched for secrets"
 	causePrograms   = "a command was analysed without the candidate's rows for its program"
 	causeFacts      = "a command was recorded without looking for the facts that the candidate asks for"
 	causeTool       = "a call was analysed without the candidate's description of its tool"
@@ -147,6 +148,7 @@ func (c comparison) inexactness(record *audit.Record) (causes []string) {
 		{causeMasked, record.EffectsMasked},
 		{causeTruncated, record.Truncated},
 		{causeWatch, otherNames && slices.ContainsFunc(effects.Accesses, func(a sdk.Access) bool { return a.Op == sdk.Read && a.Recursive })},
+		{causeCommit, otherNames && c.after.ReadsCommits && slices.ContainsFunc(effects.Commands, func(run sdk.Command) bool { return run.Is("git commit") })},
 		{causePrograms, slices.ContainsFunc(effects.Commands, func(command sdk.Command) bool { return c.otherPrograms[strings.ToLower(command.Program)] })},
 		{causeFacts, c.otherFacts && slices.ContainsFunc(effects.Commands, func(command sdk.Command) bool { return command.Program == "git" })},
 		{causeTool, !reflect.DeepEqual(before.Tools[effects.Tool], after.Tools[effects.Tool])},

@@ -22,9 +22,12 @@ type Rules struct {
 	// Plugins holds the built-in plugins first, and the shadow ones too.
 	Plugins Plugins
 
-	// Analyser and Watch, a short hash of the file names that the plugins watch, are set by Prepare.
-	Analyser  *effects.Analyser
-	Watch     string
+	// Analyser and Watch, a short hash of what the rules have it look for, are set by Prepare.
+	Analyser *effects.Analyser
+	Watch    string
+	// ReadsCommits says that this includes the secrets in a commit.
+	ReadsCommits bool
+
 	firewalls Plugins
 	digests   map[string]string
 	projects  projects
@@ -54,7 +57,11 @@ func (r *Rules) Prepare() (err error) {
 		options.Facts = append(options.Facts, set.Facts...)
 	}
 	r.prepareProjects(options)
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q", slices.Compact(slices.Sorted(slices.Values(options.Watch)))))
+	sought := slices.Compact(slices.Sorted(slices.Values(options.Watch)))
+	if r.ReadsCommits = slices.Contains(options.Facts, sdk.FactGitSecrets); r.ReadsCommits {
+		sought = append(sought, sdk.FactGitSecrets)
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", sought))
 	r.Watch = fmt.Sprintf("%x", sum[:6])
 	r.Analyser, err = effects.New(options)
 	return err
