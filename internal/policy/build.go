@@ -106,8 +106,11 @@ func (b *builder) under(ctx context.Context, configText []byte) (*Generation, er
 	if err != nil {
 		return nil, errors.Join(err, g.Close())
 	}
-	for _, note := range append(overlay.Ignored(g.Rules), c.Warnings...) {
+	for _, note := range overlay.Ignored(g.Rules) {
 		g.Ignored = append(g.Ignored, configFile+": "+note.Error())
+	}
+	for _, warning := range g.Config.Warnings {
+		g.Ignored = append(g.Ignored, warning.Error())
 	}
 	return g, nil
 }

@@ -38,8 +38,8 @@ type Command struct {
 	NearMisses []string          `toml:"near_misses"`
 }
 
-// maxWordingBytes bounds a reason and a hint, which are shown and audited with each finding.
-const maxWordingBytes = 1000
+// maxTextBytes bounds a pattern, a reason and a hint.
+const maxTextBytes = 1000
 
 func (rows Commands) validate(c *checker) {
 	set, rules := &ruleset.Set{Source: cmp.Or(c.source, LocalSource)}, make([]sdk.CommandRule, len(rows))
@@ -84,8 +84,8 @@ func (row Command) rule(c *checker, key string) sdk.CommandRule {
 	if !slices.Contains([]sdk.Verdict{sdk.Advise, sdk.Ask, sdk.Deny}, row.Verdict) {
 		c.fail(key+".verdict", `a verdict is "advise", "ask" or "deny"`)
 	}
-	if strings.TrimSpace(row.Reason) == "" || len(row.Reason) > maxWordingBytes || len(row.Hint) > maxWordingBytes {
-		c.fail(key+".reason", "give a reason; it and the hint may each have %d bytes", maxWordingBytes)
+	if strings.TrimSpace(row.Reason) == "" || len(row.Reason) > maxTextBytes || len(row.Hint) > maxTextBytes {
+		c.fail(key+".reason", "give a reason; it and the hint may each have %d bytes", maxTextBytes)
 	}
 	if len(rule.Match) == 0 {
 		c.fail(key+".match", `give a program and its subcommands, such as "acme purge"`)
@@ -102,8 +102,8 @@ func (c *checker) texts(key string, value any) (texts []string) {
 	}
 	for _, item := range list {
 		text, _ := item.(string)
-		if texts = append(texts, text); text == "" {
-			c.fail(key, "give a pattern in quotes, or a list of them")
+		if texts = append(texts, text); text == "" || len(text) > maxTextBytes {
+			c.fail(key, "give a pattern of up to %d bytes in quotes, or a list of them", maxTextBytes)
 		}
 	}
 	return texts
@@ -172,6 +172,9 @@ var (
 // possible refuses a pattern that matches neither an example nor the command that it spells out.
 // That is so for "sudo rm", "rm -rf" and "curl | sh", which are not how commands reach a rule.
 func (t trier) possible(key, pattern string, examples []string) {
+	if len(t.faults) > 0 {
+		return
+	}
 	lines := slices.Clone(examples)
 	for _, choice := range []*regexp.Regexp{lastChoice, firstChoice} {
 		line := pattern

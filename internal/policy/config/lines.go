@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"fmt"
 	"strconv"
 	"strings"
@@ -30,15 +31,19 @@ func (c *Config) Errorf(key, format string, args ...any) error {
 // keyLines maps each dotted key of a valid document to the line where it first stands.
 func keyLines(text []byte) map[string]int {
 	lines, items, table := map[string]int{}, map[string]int{}, ""
+	line, counted := 1, uint32(0) // The parser would count from the start for each key.
 	var parser unstable.Parser
 	for parser.Reset(text); parser.NextExpression(); {
-		node, key, line := parser.Expression(), "", 0
+		node, key := parser.Expression(), ""
 		if node.Kind == unstable.KeyValue {
 			key = table
 		}
 		for parts := node.Key(); parts.Next() && len(key) <= maxKeyBytes; {
 			key = strings.TrimPrefix(key+"."+strings.ToLower(string(parts.Node().Data)), ".")
-			if line = parser.Shape(parts.Node().Raw).Start.Line; lines[key] == 0 {
+			if at := parts.Node().Raw.Offset; at > counted {
+				line, counted = line+bytes.Count(text[counted:at], []byte("\n")), at
+			}
+			if lines[key] == 0 {
 				lines[key] = line
 			}
 		}

@@ -1,6 +1,8 @@
 package config
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -24,6 +26,6 @@ func (c *checker) notCommand(key, pattern string) {
 	case known && c.source == ProjectFile:
 		c.fail(key, message, pattern)
 	case len(c.config.Warnings) < maxFaults:
-		c.config.Warnings = append(c.config.Warnings, c.config.Errorf(key, message, pattern))
+		c.config.Warnings = append(c.config.Warnings, fmt.Errorf("%s: %w", cmp.Or(c.source, LocalSource), c.config.Errorf(key, message, pattern)))
 	}
 }

@@ -3,7 +3,6 @@ package config
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -57,10 +56,7 @@ func (c *Config) Under(rules *Config, plugins []string) *Config {
 	merged.Firewall.Deny = slices.Concat(rules.Firewall.Deny, local.Deny)
 	merged.Firewall.DenyWrite = slices.Concat(rules.Firewall.DenyWrite, local.DenyWrite)
 	merged.Programs = slices.Concat(rules.Programs, c.Programs)
-	merged.RuleSets, merged.Warnings = slices.Concat(rules.RuleSets, c.RuleSets, o.liftedPatterns()), slices.Clone(c.Warnings)
-	for _, warning := range rules.Warnings {
-		merged.Warnings = append(merged.Warnings, fmt.Errorf("the release's settings: %w", warning))
-	}
+	merged.RuleSets, merged.Warnings = slices.Concat(rules.RuleSets, c.RuleSets, o.liftedPatterns()), slices.Concat(rules.Warnings, c.Warnings)
 	merged.Plugins, merged.Tools = o.plugins(c.Plugins), o.tools(c.Tools)
 	o.ignore("firewall.observe", local.Observe && !rules.Firewall.Observe)
 	o.ignore("firewall.except", addsTo(rules.Firewall.Except, local.Except))

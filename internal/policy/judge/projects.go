@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/go-hclog"
 	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/text/unicode/norm"
 
@@ -43,6 +44,9 @@ func (r *Rules) prepareProjects(options effects.Options) {
 		}
 	}
 	vet := func(c *config.Config) error {
+		for _, warning := range c.Warnings {
+			cmp.Or(r.Loader.Logger, hclog.NewNullLogger()).Warn(warning.Error())
+		}
 		return c.Loosening(func(rule string) config.Grade { return cmp.Or(least[rule], sdk.Pass) })
 	}
 	r.projects = projects{finder: project.NewFinder(r.Loader.Place, vet, r.Loader.OnProject), options: options}
