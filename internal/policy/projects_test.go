@@ -221,7 +221,7 @@ func TestCommandRulesInConfigAndRelease(t *testing.T) {
 		t.Errorf("ignored: %s", ignored)
 	}
 	j, g := n.Judge(t.Context(), n.Bash("acme drop"))
-	n.Shadows.Add(g.Rules, n.Bash("acme drop"), j, "")
+	n.Shadows.Add(g.Rules, n.Bash("acme drop"), j, "", true)
 	gatetest.Eventually(t, "the release in shadow judges", func() bool { return strings.Contains(fmt.Sprint(n.events.Of(shadow.Judged)), "rule:acme.drop") })
 }
 

@@ -63,7 +63,7 @@ func FuzzCodec(f *testing.F) {
 		}
 		effects, findings, want := filled[Effects](text), filled[[]Finding](text), filled[Description](text)
 		want.Kind = KindFirewall
-		Serve(Plugin{Name: text, Version: text, Rules: want.Rules, Watch: want.Watch, Links: want.Links, Hidden: want.Hidden, Programs: want.Programs,
+		Serve(Plugin{Name: text, Version: text, Rules: want.Rules, Watch: want.Watch, Links: want.Links, Hidden: want.Hidden, Programs: want.Programs, Facts: want.Facts,
 			Check: func(e *Effects) []Finding {
 				if !reflect.DeepEqual(*e, effects) {
 					t.Errorf("decoded %+v, want %+v", *e, effects)

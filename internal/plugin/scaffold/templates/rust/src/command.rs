@@ -73,12 +73,16 @@ impl Command {
     pub fn fact_is(&self, name: &str, pattern: &str) -> bool {
         let (negated, pattern) = split_negation(pattern);
         let holds = |value: &String| value == UNDETERMINED || matches(pattern, value) != negated;
-        self.facts.get(name).is_some_and(|all| all.iter().any(holds))
+        self.facts
+            .get(name)
+            .is_some_and(|all| all.iter().any(holds))
     }
 
     /// The program and its subcommands, for a finding's subject.
     pub fn name(&self) -> String {
-        [std::slice::from_ref(&self.program), &self.subcommands].concat().join(" ")
+        [std::slice::from_ref(&self.program), &self.subcommands]
+            .concat()
+            .join(" ")
     }
 
     /// A word that is only known at run time may be any word, except in a script on the disk.
@@ -105,7 +109,8 @@ impl Command {
         let mut reached = vec![false; patterns.len() + 1];
         reached[0] = true;
         for word in words.iter().map(Some).chain([None]) {
-            let is_value = |flag: &String| flag.split_once('=').map(|pair| pair.1) == word.map(|w| w.as_str());
+            let is_value =
+                |flag: &String| flag.split_once('=').map(|pair| pair.1) == word.map(|w| w.as_str());
             let skipped = word.is_some() && self.flags.iter().any(is_value);
             let mut next = vec![false; reached.len()];
             for (at, &pattern) in patterns.iter().enumerate() {
@@ -127,7 +132,9 @@ impl Command {
 /// Compares a word with a pattern that may have * and {a,b}, in any letter case.
 pub fn matches(pattern: &str, word: &str) -> bool {
     let word = word.to_lowercase();
-    alternatives(&pattern.to_lowercase()).iter().any(|choice| glob(choice, &word))
+    alternatives(&pattern.to_lowercase())
+        .iter()
+        .any(|choice| glob(choice, &word))
 }
 
 fn split_negation(term: &str) -> (bool, &str) {
@@ -139,7 +146,9 @@ fn alternatives(pattern: &str) -> Vec<String> {
         return vec![pattern.to_string()];
     };
     let (list, after) = rest.split_once('}').expect("a { is not closed");
-    list.split(',').flat_map(|choice| alternatives(&format!("{before}{choice}{after}"))).collect()
+    list.split(',')
+        .flat_map(|choice| alternatives(&format!("{before}{choice}{after}")))
+        .collect()
 }
 
 fn glob(pattern: &str, word: &str) -> bool {
@@ -147,6 +156,13 @@ fn glob(pattern: &str, word: &str) -> bool {
         return pattern == word;
     };
     let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let inner = word.strip_prefix(start).and_then(|word| word.strip_suffix(end));
-    inner.is_some_and(|inner| middle.split('*').try_fold(inner, |left, part| Some(left.split_once(part)?.1)).is_some())
+    let inner = word
+        .strip_prefix(start)
+        .and_then(|word| word.strip_suffix(end));
+    inner.is_some_and(|inner| {
+        middle
+            .split('*')
+            .try_fold(inner, |left, part| Some(left.split_once(part)?.1))
+            .is_some()
+    })
 }

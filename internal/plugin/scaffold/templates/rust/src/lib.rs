@@ -1,5 +1,8 @@
 //! my-plugin is a firewall plugin for elfhost.
 
+pub mod command;
+
+use command::Command;
 use extism_pdk::{FnResult, Json, plugin_fn};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -7,12 +10,15 @@ use serde_json::{Value, json};
 const RULE: &str = "my-plugin.releases";
 const REASON: &str = "published releases never change";
 const HINT: &str = "Ask the user to make a new release.";
+const YANK_RULE: &str = "my-plugin.yank";
+const YANK_REASON: &str = "people depend on published releases";
 
 /// What a call would do, whichever tool or shell syntax it uses. Declare the fields that you need.
 #[derive(Deserialize)]
 pub struct Effects {
     workspace: String,
     accesses: Vec<Access>,
+    commands: Vec<Command>,
     /// What plugins left on the session in earlier calls.
     #[serde(default)]
     pub labels: Vec<String>,
@@ -61,14 +67,17 @@ pub fn describe() -> FnResult<Value> {
         "kind": "firewall",
         "name": env!("CARGO_PKG_NAME"),
         "version": env!("CARGO_PKG_VERSION"),
-        "rules": [{"id": RULE, "verdict": "deny", "reason": REASON, "hint": HINT}],
+        "rules": [
+            {"id": RULE, "verdict": "deny", "reason": REASON, "hint": HINT},
+            {"id": YANK_RULE, "verdict": "ask", "reason": YANK_REASON},
+        ],
     }))
 }
 
 #[plugin_fn]
 pub fn check(Json(effects): Json<Effects>) -> FnResult<Json<Answer>> {
     let protected = format!("{}/releases", effects.workspace);
-    let findings: Vec<Value> = effects
+    let mut findings: Vec<Value> = effects
         .accesses
         .iter()
         .filter(|a| a.changes() && a.reaches(&protected))
@@ -77,6 +86,12 @@ pub fn check(Json(effects): Json<Effects>) -> FnResult<Json<Answer>> {
             json!({"verdict": "deny", "rule": RULE, "reason": reason, "hint": HINT, "path": a.path})
         })
         .collect();
+    for command in &effects.commands {
+        if command.is("acme release {yank,delete} !--dry-run") {
+            let reason = format!("{}: {YANK_REASON}", command.name());
+            findings.push(json!({"verdict": "ask", "rule": YANK_RULE, "reason": reason}));
+        }
+    }
     Ok(Json(Answer {
         findings,
         ..Answer::default()
