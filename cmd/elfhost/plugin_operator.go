@@ -105,7 +105,7 @@ func printChecks(c *cli.Context, plugin install.Result) error {
 
 // reviewDifference replays the latest calls, and fails if the threshold or the operator says no.
 func reviewDifference(c *cli.Context, daemon client.Client, wasm []byte) error {
-	report, err := replayHere(c, wasm, replay.Log(daemon.Audit().List(c.Context, audit.Query{Tail: installReplays})))
+	report, err := replayHere(c, wasm, replay.Log(daemon.Audit().List(c.Context, audit.Query{Tail: installReplays, Except: []audit.Type{audit.CallRan}})))
 	switch {
 	case err != nil, c.Bool("shadow"), c.Bool("dry-run"):
 		return err

@@ -14,9 +14,9 @@ function fixPart({ commands, toml, note, none }) {
 /** @param {Detail} detail */
 function undoPart({ record: { seq, undo }, undoable }) {
   if (!undo) return null;
-  const copies = ["Copies of ", undo.files, undo.files === 1 ? " file" : " files"];
-  if (!undoable) return part("To undo it", el("p", "muted", copies, " were kept, but have expired or were forgotten."));
-  return part("To undo it, run this in a terminal", copyable(`elfhost undo ${seq}`), el("p", "muted", copies, " are kept."));
+  const copies = [undo.files, undo.files === 1 ? " file" : " files"];
+  if (!undoable) return part("To undo it", el("p", "muted", "What was kept of ", copies, " has expired or was forgotten."));
+  return part("To undo it, run this in a terminal", copyable(`elfhost undo ${seq}`), el("p", "muted", "It puts back ", copies, "."));
 }
 
 /** @param {number} seq */
