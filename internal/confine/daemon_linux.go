@@ -52,7 +52,7 @@ func newDaemon(o Options, s *supervise.Supervisor, session string) *daemon {
 // start starts the daemon if need be, and learns what is hidden. One that dies later is not started again from here.
 func (d *daemon) start(ctx context.Context) error {
 	var answer api.ActAnswer
-	if err := (client.Client{Place: d.Place, Start: true}).Do(ctx, http.MethodPost, "/v1/run", api.Act{}, &answer); err != nil {
+	if err := (client.Client{Place: d.Place, Start: true}).Do(ctx, http.MethodPost, "/v1/run", api.Act{Workspace: d.Workspace}, &answer); err != nil {
 		return err
 	} else if answer.Rules == nil {
 		return errors.New("the daemon did not say what to hide")

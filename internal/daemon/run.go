@@ -28,7 +28,7 @@ func (s *Server) handleAct(w http.ResponseWriter, r *http.Request) error {
 		answer.Decision = s.check(r.Context(), elfhost.Request{Call: act.Call(), Session: act.Session})
 	}
 	if generation := s.gate.Policy().Status().Since.UnixNano(); generation != act.Generation {
-		answer.Rules = &api.RunRules{Generation: generation, Hidden: s.gate.Policy().Current().Hidden(), Home: s.Home}
+		answer.Rules = &api.RunRules{Generation: generation, Hidden: s.gate.Policy().Current().Hidden(act.Workspace), Home: s.Home}
 	}
 	return writeJSON(w, answer)
 }

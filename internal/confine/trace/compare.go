@@ -46,7 +46,7 @@ func Compare(ctx context.Context, rules *judge.Rules, workspace string, o Option
 	if report.Predicted.Judgement = rules.Judge(ctx, report.Predicted.Call); report.Predicted.Effects != nil && report.Predicted.Effects.Workspace == "" {
 		return nil, errors.New("the home folder or a system folder cannot be the workspace: run this in a project, or name one with --workspace")
 	}
-	o.Home, o.Temp, o.Empty, o.Copies, o.Hidden = place.Home, place.Temp, []string{string(place.Dir)}, []string{real}, rules.Hidden()
+	o.Home, o.Temp, o.Empty, o.Copies, o.Hidden = place.Home, place.Temp, []string{string(place.Dir)}, []string{real}, rules.Hidden(workspace)
 	if report.Trace, err = Run(ctx, o); err != nil {
 		return nil, err
 	}

@@ -20,9 +20,8 @@ func (j *Judgement) addFiles(c *config.Config) {
 	for _, file := range j.Projects {
 		if file.Rules == nil {
 			j.addUnusable(c, file)
-			continue
 		}
-		for _, set := range file.Rules.RuleSets {
+		for _, set := range file.Sets() {
 			j.addSet(c, set, anchored(j.Effects, file))
 		}
 	}

@@ -7,8 +7,9 @@ import (
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
-// Hidden returns the patterns of the paths whose reading by a running program is judged.
-func (r *Rules) Hidden() (patterns []string) {
+// Hidden returns the patterns of the paths whose reading by a running program in a workspace is judged.
+func (r *Rules) Hidden(workspace string) []string {
+	patterns := r.hiddenByFiles(workspace)
 	for _, plugin := range r.firewalls {
 		patterns = append(patterns, plugin.Description().Hidden...)
 	}

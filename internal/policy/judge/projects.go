@@ -73,10 +73,7 @@ func (r *Rules) projectsOf(workspace string, remote bool) []*project.File {
 func (r *Rules) analyserFor(files []*project.File) (*effects.Analyser, error) {
 	var watch, links, facts []string
 	for _, file := range files {
-		if file.Rules == nil {
-			continue
-		}
-		for _, set := range file.Rules.RuleSets {
+		for _, set := range file.Sets() {
 			watch, facts = append(watch, set.Watch...), append(facts, set.Facts...)
 			for _, link := range set.Links {
 				if rest, own := strings.CutPrefix(link, "./"); own {
@@ -147,4 +144,23 @@ func (j *Judgement) addUnusable(c *config.Config, file *project.File) {
 	}
 	j.Answers = append(j.Answers, Answer{Plugin: config.ProjectFile, Findings: []sdk.Finding{finding}})
 	j.add(config.ProjectFile, finding, !observesProjects(c))
+}
+
+// hiddenByFiles returns the patterns that the config's rule sets and a workspace's projects deny reading.
+func (r *Rules) hiddenByFiles(workspace string) (patterns []string) {
+	for _, set := range r.Config.RuleSets {
+		patterns = append(patterns, set.Hidden...)
+	}
+	literal := strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", "{", "?", "}", "?")
+	for _, file := range r.Projects(workspace) {
+		for _, set := range file.Sets() {
+			for _, pattern := range set.Hidden {
+				if rest, own := strings.CutPrefix(pattern, "./"); own {
+					pattern = literal.Replace(filepath.ToSlash(file.Top())) + "/" + rest
+				}
+				patterns = append(patterns, pattern)
+			}
+		}
+	}
+	return patterns
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/elfhost/elfhost/internal/daemon/state"
 	"github.com/elfhost/elfhost/internal/policy/config"
+	"github.com/elfhost/elfhost/internal/policy/ruleset"
 	"github.com/elfhost/elfhost/internal/policy/wholefile"
 	"github.com/elfhost/elfhost/internal/text/plain"
 	"github.com/elfhost/elfhost/internal/text/textfile"
@@ -41,6 +42,14 @@ type File struct {
 
 // Top is the project's folder.
 func (f *File) Top() string { return filepath.Dir(f.Path) }
+
+// Sets returns the path and command rules in force.
+func (f *File) Sets() []*ruleset.Set {
+	if f.Rules == nil {
+		return nil
+	}
+	return f.Rules.RuleSets
+}
 
 // Finder finds the files that apply to a workspace. It is safe for concurrent use.
 type Finder struct {

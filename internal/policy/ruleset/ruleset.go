@@ -22,8 +22,8 @@ type Set struct {
 	Source string
 	// Rules declares the findings that the set can give.
 	Rules []sdk.Rule
-	// Watch, Links and Facts are what the set needs of the analyser, as in [sdk.Description].
-	Watch, Links, Facts []string
+	// Watch, Links, Hidden and Facts are what the set needs of the host, as in [sdk.Description].
+	Watch, Links, Hidden, Facts []string
 
 	paths    []pathRule
 	commands []sdk.CommandRule
@@ -52,7 +52,7 @@ func (s *Set) Deny(rule sdk.Rule, reads bool, patterns []string) {
 		s.paths = append(s.paths, pathRule{rule, sdk.MustMatcher(pattern), reads})
 	}
 	if s.Links = append(s.Links, sdk.LinkNames(patterns...)...); reads {
-		s.Watch = append(s.Watch, sdk.WatchNames(patterns...)...)
+		s.Watch, s.Hidden = append(s.Watch, sdk.WatchNames(patterns...)...), append(s.Hidden, patterns...)
 	}
 }
 
