@@ -16,6 +16,17 @@ const bashCompletion = `_elfhost() {
 complete -o default -F _elfhost elfhost
 `
 
+// zshCompletion can be sourced, or be loaded from a folder of completions.
+const zshCompletion = `#compdef elfhost
+_elfhost() {
+  local -a typed=("${(@)words[1,CURRENT-1]}") found
+  [[ $PREFIX == -* ]] && typed+=(-)
+  (( ${typed[(I)--]} )) || found=(${(f)"$(SHELL=bash $typed --generate-bash-completion 2>/dev/null)"})
+  compadd -a found || _files
+}
+if [[ $funcstack[1] == _elfhost ]]; then _elfhost; else compdef _elfhost elfhost; fi
+`
+
 func completionCommand() *cli.Command {
 	return &cli.Command{
 		Name: "completion", Usage: "Print a completion script for bash, zsh or fish", ArgsUsage: "SHELL",
@@ -26,7 +37,7 @@ func completionCommand() *cli.Command {
 			case "bash":
 				script = bashCompletion
 			case "zsh":
-				script = "autoload -U +X bashcompinit && bashcompinit\n" + bashCompletion
+				script = zshCompletion
 			case "fish":
 				script, err = c.App.ToFishCompletion()
 			default:

@@ -51,7 +51,7 @@ func newApp() *cli.App {
 			category("Agents", agentCommands(), mcpCommands(), []*cli.Command{undoCommand(), runCommand()}),
 			category("Approvals", approvalCommands(), consoleCommands()),
 			category("Daemon", daemonCommands(), auditCommands(), guardianCommands(), fleetCommands()),
-			[]*cli.Command{versionCommand(), completionCommand()},
+			[]*cli.Command{versionCommand(), completionCommand(), manCommand()},
 		),
 		EnableBashCompletion:      true,
 		DisableSliceFlagSeparator: true,

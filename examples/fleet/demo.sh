@@ -21,7 +21,7 @@ trap 'exit 1' INT TERM
 
 if [[ -z ${ELFHOST:-} ]]; then
   ELFHOST=$scratch/elfhost
-  (cd "$here/../.." && CGO_ENABLED=0 go build -o "$ELFHOST" ./cmd/elfhost)
+  (cd "$here/../.." && go build -o "$ELFHOST" ./cmd/elfhost)
 fi
 tools=${ELFHOST_TOOLS:-$scratch}/bin
 PATH=$PATH:$tools

@@ -52,7 +52,7 @@ var build = sync.OnceValues(func() (string, error) {
 		program += ".exe"
 	}
 	command := exec.Command("go", "build", "-o", staged, "./cmd/elfhost")
-	command.Dir, command.Env = Root(), append(os.Environ(), "CGO_ENABLED=0")
+	command.Dir = Root()
 	if output, err := command.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w: %s", err, output)
 	}
