@@ -38,7 +38,7 @@ var systemRules = []sdk.CommandRule{
 			"{pkill,killall,stop-process,spps} " + commonNames + " !{-0,-P,--parent,-n,-o,-Id}" + written,
 			"{pkill,killall} {-u,-U,--user,--uid} !*",
 			"taskkill ** {/im,//im} " + commonNames,
-			"{stop-process,spps} !* !-Id", // it ends whatever is piped in
+			"{stop-process,spps} $* !-Id", // it ends whatever is piped in
 			`kill * ** \-1`,
 			"tmux kill-server !{-L,-S}",
 		},

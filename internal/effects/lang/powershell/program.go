@@ -57,7 +57,16 @@ func (in *interpreter) input(c *call) text.Stream {
 
 // record notes a command that is followed here, and not by the program table.
 func (in *interpreter) record(c *call) {
-	windows.Record(in.report, command.Call{Args: in.words(c, c.name.text), Elevated: in.start.Elevated}, "", "")
+	windows.Record(in.report, in.ownCall(c), "", "")
+}
+
+// ownCall is a command that PowerShell itself carries out. Of several possible folders, it names the first.
+func (in *interpreter) ownCall(c *call) command.Call {
+	call := command.Call{Args: in.words(c, c.name.text), Elevated: in.start.Elevated}
+	if places := in.places(); len(places) > 0 {
+		call.Place = places[0]
+	}
+	return call
 }
 
 // program follows a program, a script, or a cmdlet that is not listed here.

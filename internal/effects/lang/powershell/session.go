@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/elfhost/elfhost/internal/effects/command"
 	"github.com/elfhost/elfhost/internal/effects/lang/windows"
 	"github.com/elfhost/elfhost/internal/effects/program"
 	"github.com/elfhost/elfhost/internal/effects/report"
@@ -72,7 +71,7 @@ func (in *interpreter) invokeExpression(c *call) value {
 		if c.piped || text.Index(strings.TrimSpace(code)) == 0 {
 			origin = sdk.ScriptFed
 		}
-		windows.Record(in.report, command.Call{Args: in.words(c, c.name.text), Elevated: in.start.Elevated}, origin, code)
+		windows.Record(in.report, in.ownCall(c), origin, code)
 		parsed, _ := in.parse(code, "")
 		return in.invoke(parsed, invocation{dot: true})
 	})

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/elfhost/elfhost/internal/effects/command"
 	"github.com/elfhost/elfhost/internal/effects/disk"
@@ -116,6 +117,13 @@ func Record(r *report.Report, call command.Call, origin sdk.Script, code string)
 	command := sdk.Command{Program: program.Name(call.Args[0].Text), Elevated: call.Elevated, Script: origin}
 	if origin == sdk.ScriptFed {
 		command.FedBy = r.Holes.Feeds(code).List()
+	}
+	for _, word := range r.Words(call.Args[1:], 1) {
+		if len(word) > 1 && word[0] == '-' && unicode.IsLetter(rune(word[1])) {
+			command.Flags = append(command.Flags, word)
+		} else {
+			command.Operands = append(command.Operands, word)
+		}
 	}
 	r.Command(command, call.Args, call.Place, call.Env)
 }
