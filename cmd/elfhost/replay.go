@@ -25,7 +25,7 @@ func replayCommands() []*cli.Command {
 		Name: "replay", Usage: "Show what a plugin or a config would have changed in past calls", ArgsUsage: "[CANDIDATE]",
 		Description: "Changes nothing. Exits 2 past --max-changes, and 1 if a line could not be read.\n" + candidateHelp + "\n" + sourceHelp,
 		Flags: append([]cli.Flag{
-			&cli.StringSliceFlag{Name: "from", Usage: "replay the calls or transcripts in this file or folder, or - for standard input: `PATH`", DefaultText: "the audit log"},
+			&cli.StringSliceFlag{Name: "from", Usage: "replay the calls or transcripts at `PATH`: a file, a folder, or - for standard input", DefaultText: "the audit log"},
 			&cli.DurationFlag{Name: "since", Usage: "replay only the log's last `DURATION`, such as 168h", DefaultText: "all"},
 			maxChangesFlag(), examplesFlag(), jsonFlag("print the report as JSON"), plainHTTPFlag(),
 		}, fleetAuditFlags()...),

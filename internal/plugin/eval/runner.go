@@ -127,7 +127,8 @@ func (r *runner) rulesFor(ctx context.Context, c Case) (*judge.Rules, error) {
 	return rules, err
 }
 
-// run judges one call, and updates the labels that its session holds. If the case cannot be set up, the result has an error and no verdict.
+// run judges one call, and updates the labels that its session holds. If the case cannot be
+// set up, the result has an error and no verdict.
 func (r *runner) run(ctx context.Context, c Case, held *label.Set) Result {
 	rules, err := r.rulesFor(ctx, c)
 	if err != nil {
