@@ -169,7 +169,7 @@ func TestInstanceIsRetired(t *testing.T) {
 		wear  func(*instance)
 		input string
 	}{
-		"after many calls":    {func(in *instance) { in.calls = retireAfterCalls }, passing},
+		"after many calls":    {func(in *instance) { in.calls = in.pool.limits.Calls }, passing},
 		"after much work":     {func(in *instance) { in.fuelSpent = retireAfterFuel }, passing},
 		"after a large input": {func(*instance) {}, passing + strings.Repeat(" ", retireAfterBytes)},
 		"after a bad answer":  {func(*instance) {}, "{}"},

@@ -55,7 +55,7 @@ func (x *execution) code() (string, sdk.Script) {
 	if strings.HasPrefix(file, "https://") || strings.HasPrefix(file, "http://") { // deno run URL
 		return text.Output(text.Download), sdk.ScriptFed
 	}
-	if named && file != "-" && file != "/dev/stdin" && file != "/dev/fd/0" && !x.line.Traits.Has(program.Stdin) {
+	if named && !x.isInput(file) {
 		x.findScripts(x.report.Tilde(file))
 		content, written := x.report.Content(x.call.Place, x.report.Tilde(file))
 		if !written {
