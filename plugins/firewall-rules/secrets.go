@@ -50,7 +50,7 @@ func (j *judgement) unseen(rule string, a sdk.Access) bool {
 	isSecret := strings.HasPrefix(rule, "secret.")
 	switch {
 	case a.Purpose == sdk.ForSearch:
-		return isSecret || rule == "config.deny" || rule == "gate.state" && a.Exclude != ""
+		return isSecret || a.From != "" && strings.HasPrefix(rule, "system.") || rule == "config.deny" || rule == "gate.state" && a.Exclude != ""
 	case a.Purpose == sdk.AsCredential:
 		return isSecret || strings.HasPrefix(rule, "system.")
 	case rule == secretDotenv && a.New:

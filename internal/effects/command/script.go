@@ -30,12 +30,9 @@ const maxFirstLine = 256
 // Load returns the script in a file on the disk, to be run with the arguments of call after the first.
 // A file that cannot be read is recorded as unknown, and gives no code.
 func (r *Evaluator) Load(call Call, language program.Language, file string) Script {
-	code, err := r.Report.ReadScript(file)
+	code, err := r.Report.ReadScript(file, language == program.Python || language == program.JavaScript)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		r.Report.Unread(file, err.Error())
-	}
-	if language == program.Bash {
-		code = r.Report.WithoutSecrets(file, code)
 	}
 	call.Args = append(text.Words(file), call.Args[min(1, len(call.Args)):]...)
 	return Script{Call: call, Language: language, Code: code, File: file}

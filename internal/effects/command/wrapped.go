@@ -83,7 +83,9 @@ func (x *execution) withItems(template []text.Word, placeholder string, items []
 	words := slices.Concat(template, items)
 	holds := func(word text.Word) bool { return strings.Contains(word.Text, placeholder) }
 	if placeholder != "" && len(items) == 1 && slices.ContainsFunc(template, holds) {
-		words = x.substitute(template, placeholder, items[0].Text)
+		if words = x.substitute(template, placeholder, items[0].Text); template[0].Text != placeholder && x.listed(template[0].Text) != nil && len(words) > 0 {
+			words[0] = template[0] // xargs -I url curl url
+		}
 		for i := range words {
 			words[i].Private = words[i].Private || items[0].Private && holds(template[i])
 		}

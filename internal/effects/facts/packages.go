@@ -65,14 +65,14 @@ func inspectPackages(e *command.Evaluator, s command.Subject) {
 		case !explicit && lifecycle != "":
 			// Naming a package to install, or no new version, runs none of them.
 			if found = true; !call.NoHooks && (lifecycle != "install" || len(rest) == 0 || manager != task.NPM) && (lifecycle != "version" || len(rest) > 0 || manager == task.Yarn) {
-				followPlan(e, s.Call, p.Lifecycle(manager, lifecycle))
+				followPlan(e, s.Call, func() task.Plan { return p.Lifecycle(manager, lifecycle) })
 			}
 		case !explicit && manager == task.NPM:
 			if call.Name = npmScripts[name]; call.Name != "" {
-				followPlan(e, s.Call, p.Script(call))
+				followPlan(e, s.Call, func() task.Plan { return p.Script(call) })
 			}
 		case explicit || manager != task.Bun || !strings.Contains(ownCommands, " "+name+" "):
-			found = followPlan(e, s.Call, p.Script(call)) || found
+			found = followPlan(e, s.Call, func() task.Plan { return p.Script(call) }) || found
 		}
 	}
 	if !found && manager != task.NPM && lifecycles[name] == "" && text.Known(name) && !strings.Contains(ownCommands, " "+name+" ") && !e.Programs.WindowsOnly(name) {
@@ -85,7 +85,7 @@ func inspectPackages(e *command.Evaluator, s command.Subject) {
 func inspectRunAll(e *command.Evaluator, s command.Subject) {
 	for _, operand := range s.Line.Operands {
 		if words := strings.Fields(operand.Text); len(words) > 0 {
-			followPlan(e, s.Call, project(e.Report, s.Call).Script(task.ScriptCall{Name: words[0], Args: withoutDashes(words[1:]), Pattern: true}))
+			followPlan(e, s.Call, func() task.Plan { return project(e.Report, s.Call).Script(task.ScriptCall{Name: words[0], Args: withoutDashes(words[1:]), Pattern: true}) })
 		}
 	}
 }

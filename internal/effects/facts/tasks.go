@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -29,27 +30,37 @@ func project(r *report.Report, call command.Call) task.Project {
 		if written && text.Known(content.Text) {
 			return content.Text, nil
 		}
-		code, err := r.ReadScript(file)
+		code, err := r.ReadScript(file, false)
 		if added, _ := r.CodeIn(text.Stream{Text: content.Text, From: text.File}); added != "" && path.Ext(file) != ".json" {
 			return code + "\n" + added, nil
 		}
-		return r.WithoutSecrets(file, code), err
+		return code, err
 	}
 	p.Glob = func(dir, pattern string) ([]string, bool) {
 		matches, err := r.Disk.Glob(dir, pattern, disk.GlobOptions{})
+		if err != nil {
+			r.Unread(dir, "its patterns match too many files")
+		}
 		return slices.DeleteFunc(matches, func(match string) bool { return r.Disk.Kind(disk.Join(dir, match)) == disk.Missing }), err == nil
 	}
 	return p
 }
 
 // followPlan follows the code that a task runner would hand to shells, and reports whether the task exists.
-func followPlan(e *command.Evaluator, call command.Call, plan task.Plan) bool {
+func followPlan(e *command.Evaluator, call command.Call, plans func() task.Plan) bool {
 	r := e.Report
+	var plan task.Plan
+	r.InScript(cmp.Or(r.From, call.Place.Dir), func() { // planning counts toward the limits on scripts
+		if r.Spend(1, 0) {
+			plan = plans()
+			r.Spend(0, plan.Work)
+		}
+	})
 	for _, problem := range plan.Problems {
-		if where := report.Position(problem.File, problem.Line); problem.Open {
+		if problem.Open {
 			r.Unknown(sdk.Unknown{Kind: sdk.UnknownOther, Text: problem.Reason})
 		} else {
-			r.Unread(where, problem.Reason)
+			r.Unread(report.Position(cmp.Or(problem.File, call.Args[0].Text), problem.Line), problem.Reason)
 		}
 	}
 	for _, step := range plan.Steps {
@@ -104,7 +115,7 @@ func inspectMake(e *command.Evaluator, s command.Subject) {
 	call.Args = slices.DeleteFunc(text.Texts(s.Line.Operands), func(word string) bool {
 		return word == "--" || jobs && strings.Trim(e.Report.Holes.Replace(word, func(text.Hole) string { return "" }), "0123456789") == ""
 	})
-	followPlan(e, s.Call, project(e.Report, s.Call).Make(call))
+	followPlan(e, s.Call, func() task.Plan { return project(e.Report, s.Call).Make(call) })
 }
 
 func inspectDeno(e *command.Evaluator, s command.Subject) {
@@ -112,7 +123,7 @@ func inspectDeno(e *command.Evaluator, s command.Subject) {
 	o := options{}
 	if args := o.take(text.Texts(s.Call.Args[1:]), valued); len(args) > 1 && args[0] == "task" {
 		if args = o.take(args[1:], valued); len(args) > 0 {
-			followPlan(e, s.Call, project(e.Report, s.Call).Deno(append(o.values("-c", "--config"), "")[0], args[0], args[1:]))
+			followPlan(e, s.Call, func() task.Plan { return project(e.Report, s.Call).Deno(append(o.values("-c", "--config"), "")[0], args[0], args[1:]) })
 		}
 	}
 }
@@ -128,7 +139,7 @@ func inspectComposer(e *command.Evaluator, s command.Subject) {
 		s.Call.Place = s.Call.Place.In(dir)
 	}
 	if len(args) > 0 && indexOf(s.Call.Args, "--no-scripts") < 0 {
-		followPlan(e, s.Call, project(e.Report, s.Call).Composer(args[0], withoutDashes(args[1:])))
+		followPlan(e, s.Call, func() task.Plan { return project(e.Report, s.Call).Composer(args[0], withoutDashes(args[1:])) })
 	}
 }
 

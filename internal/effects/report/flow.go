@@ -2,6 +2,7 @@ package report
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/elfhost/elfhost/internal/effects/text"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -51,6 +52,7 @@ func (r *Report) Printed(command int, output, passed string, files []string) str
 
 // Reaches notes that the unknown parts of s go to a place.
 func (r *Report) Reaches(s string, place sdk.Output) {
+	r.Spend(0, 64*strings.Count(s, text.Output(0)[:1])) // each unknown part is looked up
 	for _, id := range r.Holes.Origins(s) {
 		if from := &r.sources[id-1]; from.reaches == "" || slices.Index(nearestFirst, place) > slices.Index(nearestFirst, from.reaches) {
 			from.reaches = place

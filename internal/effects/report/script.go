@@ -15,8 +15,9 @@ import (
 )
 
 const (
-	// MaxScript bounds one script's file.
-	MaxScript = 8 << 20
+	// maxProgram bounds a file of Python or JavaScript, and maxScript any other.
+	maxProgram = 8 << 20
+	maxScript  = 1 << 20
 	// maxScriptEffects leaves room for the rest of the call.
 	maxScriptEffects = MaxEffects * 3 / 4
 )
@@ -28,6 +29,8 @@ type scripts struct {
 	steps, bytes int
 	// copies leads from a file that the call has made to the one that it is a copy of.
 	copies map[string]string
+	// code holds the files that have been read.
+	code map[string]string
 }
 
 // Position spells a place in a file as the effects show it.
@@ -116,8 +119,12 @@ func (r *Report) isScript(file string) bool {
 var assignment = lazy.Regexp(`(?m)^([ \t]*(?:export[ \t]+)?(\w+)[ \t]*[:?]?=[ \t]*)("(?:[^"\\]|\\.)*"|'[^']*'|[^\s;"']+)`)
 
 // ReadScript returns the code in a file. One on a disk that cannot be looked at counts as missing.
-func (r *Report) ReadScript(file string) (string, error) {
-	code, err := r.ReadText(file, MaxScript)
+// program says that it is Python or JavaScript, which is only scanned, and so may be larger.
+func (r *Report) ReadScript(file string, program bool) (string, error) {
+	if code, read := r.scripts.code[file]; read && !r.IsRemote() && !r.Disk.Linked() {
+		return code, nil
+	}
+	code, err := r.ReadText(file, map[bool]int{false: maxScript, true: maxProgram}[program])
 	var failure *fs.PathError
 	switch {
 	case errors.Is(err, disk.ErrHidden), r.Disk.Kind(file) == disk.Missing:
@@ -126,21 +133,27 @@ func (r *Report) ReadScript(file string) (string, error) {
 		return "", failure.Err
 	case err != nil:
 		return "", err
-	case !text.Known(code):
-		code = r.Holes.Replace(code, func(text.Hole) string { return string(utf8.RuneError) })
 	}
+	code = r.Holes.Replace(code, func(text.Hole) string { return string(utf8.RuneError) })
+	if !program {
+		code = r.withoutSecrets(file, code)
+	}
+	if r.scripts.code == nil {
+		r.scripts.code = map[string]string{}
+	}
+	r.scripts.code[file] = code
 	return code, nil
 }
 
-// WithoutSecrets makes the secret values that a file's code assigns unknown, so that they stay out of the effects.
+// withoutSecrets makes the secret values that a file's code assigns unknown, so that they stay out of the effects.
 // In a file that rules watch, such as .env, that is every value.
-func (r *Report) WithoutSecrets(file, code string) string {
+func (r *Report) withoutSecrets(file, code string) string {
 	resolved, _, _ := r.Disk.Resolve(file, true)
 	watched := r.Watch.Covers(file) || r.Watch.Covers(resolved)
 	return assignment().ReplaceAllStringFunc(code, func(whole string) string {
 		parts := assignment().FindStringSubmatch(whole)
 		runs := parts[3][0] != '\'' && (strings.Contains(parts[3], "$(") || strings.ContainsAny(parts[3], "`"))
-		if runs || !watched && (strings.ContainsAny(parts[3], "$(") || SecretIn(whole) == "") {
+		if runs || !watched && (len(parts[3]) < 6 || strings.ContainsAny(parts[3], "$(") || SecretIn(whole) == "") {
 			return whole
 		}
 		return parts[1] + r.Holes.New(text.Hole{Source: "$" + parts[2]}) + strings.Repeat("\n", strings.Count(whole, "\n"))

@@ -58,6 +58,8 @@ type Plan struct {
 	// is not known follow the rest.
 	Steps    []Step
 	Problems []Problem
+	// Work is about how many bytes were handled to find them.
+	Work int
 }
 
 // MaxFile is the size of the largest file that is read.
@@ -110,6 +112,7 @@ func (p *planner) spend(work int) bool {
 	if p.work += min(work, maxWork) + stepWork; p.work > maxWork {
 		p.stop("it is too much work to follow")
 	}
+	p.plan.Work = p.work
 	return p.work <= maxWork
 }
 

@@ -72,8 +72,10 @@ func (in *interpreter) merge(name string, values, more []value) []value {
 		return more
 	}
 	for _, v := range more {
-		if !slices.ContainsFunc(values, v.equal) {
+		if at := slices.IndexFunc(values, v.equal); at < 0 {
 			values = append(values, v)
+		} else if v.approximate {
+			values[at] = v
 		}
 	}
 	if len(values) > MaxAlternatives {

@@ -54,7 +54,10 @@ func (in *interpreter) builtin(words []text.Word) bool {
 		}
 		in.assign(words[2].Text, value{items: []string{in.commands.Printf(args()[2:])}, private: anyPrivate(words)})
 	case "getopts":
-		in.pin([]string{"@"}, func() { in.status = in.getopts(args()) })
+		settled := len(in.alternatives("@")) == 1 && len(in.alternatives(keyOptions)) == 1
+		if in.pin([]string{"@", keyOptions}, func() { in.status = in.getopts(args()) }); !settled {
+			in.status = perhaps
+		}
 	default:
 		return false
 	}
@@ -192,7 +195,7 @@ func (in *interpreter) setOptions(args []string) {
 }
 
 func (in *interpreter) shift(args []string) {
-	count, err := strconv.Atoi(append(args, "1")[0])
+	count, err := strconv.Atoi(in.optionsUsed(append(args, "1")[0]))
 	if current := in.get("@"); err != nil {
 		in.set("@", value{inherited: true})
 	} else if 0 <= count && count <= len(current.items) {

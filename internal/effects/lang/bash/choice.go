@@ -128,7 +128,7 @@ func (in *interpreter) iterate(condition []*syntax.Stmt, until bool, body func()
 	var ends []outcome
 	var changing []string
 	for again := true; again && in.report.Spend(1, 0); {
-		args, unread := slices.Clone(in.alternatives("@")), len(input.Text)
+		args, unread := in.unusedArguments(), len(input.Text)
 		yes := []outcome{in.since(mark)}
 		no := yes
 		if len(condition) > 0 {
@@ -145,7 +145,7 @@ func (in *interpreter) iterate(condition []*syntax.Stmt, until bool, body func()
 		if in.join(pass); pass.dead {
 			break
 		}
-		if again = len(input.Text) < unread || !slices.EqualFunc(args, in.alternatives("@"), value.equal); again {
+		if again = len(input.Text) < unread || !slices.EqualFunc(args, in.unusedArguments(), value.equal); again {
 			continue
 		}
 		for name := range pass.changed {
@@ -160,6 +160,10 @@ func (in *interpreter) iterate(condition []*syntax.Stmt, until bool, body func()
 	in.resume(mark, append(ends, in.since(mark)))
 }
 
+func (in *interpreter) unusedArguments() []value {
+	return slices.Concat(in.alternatives("@"), in.alternatives(keyOptions))
+}
+
 // approximate marks the values of variables as not to be relied on in a condition.
 func (in *interpreter) approximate(names []string) {
 	for _, name := range names {
@@ -170,4 +174,34 @@ func (in *interpreter) approximate(names []string) {
 			in.state.bind(name, values)
 		}
 	}
+}
+
+// maxCombinations bounds the combinations of values with which one statement of a script is evaluated.
+const maxCombinations = 16
+
+// sampled evaluates a statement that has more combinations than that with each value of each variable, and reports whether it did.
+func (in *interpreter) sampled(names []string, evaluate func()) bool {
+	combinations, most := 1, 1
+	for _, name := range names {
+		count := len(in.alternatives(name))
+		combinations, most = min(combinations*count, MaxAlternatives+1), max(most, count)
+	}
+	if combinations <= max(maxCombinations, most) {
+		return false
+	}
+	outcomes := make([]outcome, most)
+	for i := range outcomes {
+		outcomes[i] = in.branch(func() {
+			for _, name := range names {
+				if values := in.alternatives(name); len(values) > 1 {
+					v := values[i%len(values)]
+					v.approximate = true // a condition has not seen it with all the others
+					in.state.bind(name, []value{v})
+				}
+			}
+			evaluate()
+		})
+	}
+	in.join(outcomes...)
+	return true
 }

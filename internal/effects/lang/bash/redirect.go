@@ -51,7 +51,7 @@ func (in *interpreter) redirected(statement *syntax.Stmt) {
 // wrote notes a file's new content. A branch may not be taken, so there the old content stays too.
 func (in *interpreter) wrote(at report.Place, to destination, content text.Stream) {
 	if in.branches > 0 && !to.appended {
-		if old, ok := in.report.Content(at, to.file); ok && old.Text != content.Text && in.report.Spend(0, len(old.Text)) {
+		if old, ok := in.report.Content(at, to.file); ok && !strings.Contains(content.Text, old.Text) && in.report.Spend(0, len(old.Text)) {
 			content.Text, content.Private = strings.TrimSuffix(content.Text, "\n")+"\n"+old.Text, content.Private || old.Private
 		} else if !ok && in.conditions > 0 && in.report.Disk.Kind(disk.Join(at.Dir, to.file)) == disk.File {
 			content.Text += text.Output(0)

@@ -6,7 +6,6 @@ import (
 	"github.com/elfhost/elfhost/internal/effects/command"
 	"github.com/elfhost/elfhost/internal/effects/program"
 	"github.com/elfhost/elfhost/internal/effects/report"
-	"github.com/elfhost/elfhost/internal/effects/text"
 	"mvdan.cc/sh/v3/syntax"
 )
 
@@ -71,24 +70,3 @@ func printsPath(statements []*syntax.Stmt) bool {
 	return name == "dirname" || name == "basename" || name == "pwd" || name == "realpath"
 }
 
-// getopts sets its variable to each option that the arguments may hold, and reports whether there is one.
-func (in *interpreter) getopts(operands []string) truth {
-	name, args := append(operands, "", "")[1], in.get("@")
-	in.assign("OPTARG", scalar(in.unknown("$OPTARG")))
-	if in.assign(name, scalar(in.unknown("$"+name))); !in.inScript() || len(operands) != 2 || args.inherited || args.approximate || !syntax.ValidName(name) {
-		return perhaps
-	}
-	var letters []value
-	for _, arg := range args.items {
-		for _, letter := range arg {
-			if arg[0] == '-' && letter != '-' && text.Known(arg) {
-				letters = in.merge(name, letters, []value{{items: []string{string(letter)}, level: in.frame.level}})
-			}
-		}
-	}
-	if letters == nil {
-		return never
-	}
-	in.state.bind(name, letters)
-	return perhaps
-}

@@ -46,8 +46,7 @@ func (v value) first() string {
 }
 
 func (v value) equal(other value) bool {
-	return v.inherited == other.inherited && v.exported == other.exported && v.approximate == other.approximate &&
-		v.function == other.function && slices.Equal(v.items, other.items)
+	return v.inherited == other.inherited && v.exported == other.exported && v.function == other.function && slices.Equal(v.items, other.items)
 }
 
 type change struct {
@@ -186,6 +185,9 @@ func (in *interpreter) pin(names []string, evaluate func()) {
 	}
 	if len(names) == 0 {
 		evaluate()
+		return
+	}
+	if in.inScript() && in.sampled(names, evaluate) {
 		return
 	}
 	var outcomes []outcome

@@ -37,9 +37,7 @@ func (in *interpreter) succeeds(words []text.Word) truth {
 	case "false":
 		return never
 	case "getopts":
-		if len(in.alternatives("@")) == 1 {
-			return in.status
-		}
+		return in.status
 	case "[":
 		return in.tests(args[:max(len(args)-1, 0)])
 	case "test":
