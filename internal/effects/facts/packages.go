@@ -85,7 +85,9 @@ func inspectPackages(e *command.Evaluator, s command.Subject) {
 func inspectRunAll(e *command.Evaluator, s command.Subject) {
 	for _, operand := range s.Line.Operands {
 		if words := strings.Fields(operand.Text); len(words) > 0 {
-			followPlan(e, s.Call, func() task.Plan { return project(e.Report, s.Call).Script(task.ScriptCall{Name: words[0], Args: withoutDashes(words[1:]), Pattern: true}) })
+			followPlan(e, s.Call, func() task.Plan {
+				return project(e.Report, s.Call).Script(task.ScriptCall{Name: words[0], Args: withoutDashes(words[1:]), Pattern: true})
+			})
 		}
 	}
 }

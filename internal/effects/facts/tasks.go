@@ -123,7 +123,9 @@ func inspectDeno(e *command.Evaluator, s command.Subject) {
 	o := options{}
 	if args := o.take(text.Texts(s.Call.Args[1:]), valued); len(args) > 1 && args[0] == "task" {
 		if args = o.take(args[1:], valued); len(args) > 0 {
-			followPlan(e, s.Call, func() task.Plan { return project(e.Report, s.Call).Deno(append(o.values("-c", "--config"), "")[0], args[0], args[1:]) })
+			followPlan(e, s.Call, func() task.Plan {
+				return project(e.Report, s.Call).Deno(append(o.values("-c", "--config"), "")[0], args[0], args[1:])
+			})
 		}
 	}
 }

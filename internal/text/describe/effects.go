@@ -18,8 +18,12 @@ var unknowns = map[sdk.UnknownKind]string{
 	sdk.UnknownProgram: "runs a program that is only known at run time",
 	sdk.UnknownDelete:  "deletes something that is only known at run time",
 	sdk.UnknownSyntax:  "cannot be fully parsed",
+	sdk.UnknownScript:  "runs a script that cannot be read to its end",
 	sdk.UnknownWalk:    "reads a folder too large to search for secrets",
 }
+
+// maxFromScripts bounds the lines of each kind that scripts on the disk add, since a build may have thousands.
+const maxFromScripts = 20
 
 // Effects says what a call would do, one effect a line: the commands, their SQL, what is unknown,
 // the hosts, then the accesses from deletes down to stats. No line is repeated.
@@ -35,20 +39,33 @@ func Effects(effects *sdk.Effects) []string {
 			lines = append(lines, text)
 		}
 	}
+	shown, left := map[string]int{}, 0
+	addFrom := func(kind, text, from string) {
+		if from == "" {
+			add(text)
+		} else if shown[kind]++; shown[kind] <= maxFromScripts {
+			add(text + " (from " + line(from) + ")")
+		} else {
+			left++
+		}
+	}
 	for _, c := range effects.Commands {
-		add(command(c))
+		addFrom("command", command(c), c.From)
 	}
 	for _, s := range effects.SQL {
 		add(statement(s))
 	}
 	for _, u := range effects.Unknowns {
-		add(unknown(u))
+		addFrom(string(u.Kind), unknown(u), u.From)
 	}
 	for _, host := range effects.Hosts {
 		add("contacts " + word(host))
 	}
 	for _, a := range slices.SortedStableFunc(slices.Values(effects.Accesses), byHarm) {
-		add(access(a))
+		addFrom("access", access(a), a.From)
+	}
+	if left > 0 {
+		add("and " + strconv.Itoa(left) + " more effects of scripts on the disk")
 	}
 	return lines
 }

@@ -104,7 +104,7 @@ func (in *interpreter) probably(evaluate func()) {
 	skipped := outcome{changed: map[string][]value{}}
 	for name, values := range taken.changed {
 		if name == keyDir || name == keyStack || name == "OLDPWD" || in.alternatives(name)[0].inherited && !strings.HasSuffix(name, "()") {
-			skipped.changed[name] = values
+			skipped.changed[name] = approximated(values)
 		}
 	}
 	if moved, ok := taken.changed[keyDir]; ok && !slices.EqualFunc(moved, in.alternatives(keyDir), value.equal) {
@@ -128,11 +128,12 @@ const (
 type landing struct {
 	mark     int
 	outcomes []outcome
+	outer    *landing
 }
 
 // land evaluates a construct that can be left in the given way, and joins the paths that do.
 func (in *interpreter) land(way int, evaluate func()) {
-	outer, here, dead := in.frame.landings[way], landing{mark: len(in.state.trail)}, in.state.dead
+	outer, here, dead := in.frame.landings[way], landing{mark: len(in.state.trail), outer: in.frame.landings[way]}, in.state.dead
 	in.frame.landings[way] = &here
 	evaluate()
 	if in.frame.landings[way] = outer; len(here.outcomes) > 0 {
@@ -143,13 +144,17 @@ func (in *interpreter) land(way int, evaluate func()) {
 	}
 }
 
-func (in *interpreter) leave(way int) {
-	if target := in.frame.landings[way]; target != nil {
+// leave ends the current path. far says that it may lead out of several loops.
+func (in *interpreter) leave(way int, far bool) {
+	if in.frame.landings[way] == nil && in.inScript() {
+		return // Bash complains, and goes on
+	}
+	for target := in.frame.landings[way]; target != nil; target = target.outer {
 		left := in.since(target.mark)
 		left.dead = false
-		target.outcomes = append(target.outcomes, left)
-	} else if in.inScript() {
-		return // Bash complains, and goes on
+		if target.outcomes = append(target.outcomes, left); !far {
+			break
+		}
 	}
 	in.state.dead = true
 }

@@ -47,7 +47,7 @@ func (in *interpreter) builtin(words []text.Word) bool {
 	case "exit":
 		in.state.dead = true
 	case "break", "continue", "return":
-		in.leave(slices.Index([]string{"break", "continue", "return"}, name))
+		in.leave(slices.Index([]string{"break", "continue", "return"}, name), name != "return" && len(words) > 1)
 	case "printf":
 		if len(words) < 3 || words[1].Text != "-v" {
 			return false

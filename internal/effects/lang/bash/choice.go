@@ -153,8 +153,10 @@ func (in *interpreter) iterate(condition []*syntax.Stmt, until bool, body func()
 				changing, again = append(changing, name), true
 			}
 		}
-		if again {
-			in.approximate(changing)
+		for _, name := range changing {
+			if again && syntax.ValidName(name) {
+				in.state.bind(name, approximated(in.alternatives(name)))
+			}
 		}
 	}
 	in.resume(mark, append(ends, in.since(mark)))
@@ -164,16 +166,13 @@ func (in *interpreter) unusedArguments() []value {
 	return slices.Concat(in.alternatives("@"), in.alternatives(keyOptions))
 }
 
-// approximate marks the values of variables as not to be relied on in a condition.
-func (in *interpreter) approximate(names []string) {
-	for _, name := range names {
-		if values := slices.Clone(in.alternatives(name)); syntax.ValidName(name) {
-			for i := range values {
-				values[i].approximate = true
-			}
-			in.state.bind(name, values)
-		}
+// approximated returns values that no condition relies on.
+func approximated(values []value) []value {
+	values = slices.Clone(values)
+	for i := range values {
+		values[i].approximate = true
 	}
+	return values
 }
 
 // maxCombinations bounds the combinations of values with which one statement of a script is evaluated.
@@ -194,9 +193,7 @@ func (in *interpreter) sampled(names []string, evaluate func()) bool {
 		outcomes[i] = in.branch(func() {
 			for _, name := range names {
 				if values := in.alternatives(name); len(values) > 1 {
-					v := values[i%len(values)]
-					v.approximate = true // a condition has not seen it with all the others
-					in.state.bind(name, []value{v})
+					in.state.bind(name, approximated(values[i%len(values):][:1])) // a condition does not see it with all the others
 				}
 			}
 			evaluate()

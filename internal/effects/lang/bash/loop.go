@@ -28,7 +28,7 @@ func (in *interpreter) forLoop(clause *syntax.ForClause) {
 			return
 		}
 		in.assign(loop.Name.Value, value{items: []string{item.Text}, private: item.Private})
-		if in.inScript() && (in.frame.approximate || item.Glob != "" || !text.Known(item.Text)) { // there may be no such item
+		if in.inScript() && (clause.Select || in.frame.approximate || item.Glob != "" || !text.Known(item.Text)) { // there may be no such item
 			in.maybe(body)
 		} else {
 			body()

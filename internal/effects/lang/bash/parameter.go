@@ -58,7 +58,7 @@ func (in *interpreter) variable(name string) value {
 		return scalar("$env")
 	}
 	if usual, ok := in.report.Variable(name); ok {
-		in.frame.approximate = true
+		in.frame.approximate = in.frame.approximate || name != "HOME"
 		return scalar(usual)
 	}
 	return value{items: []string{in.unknown("$" + name)}, inherited: true}

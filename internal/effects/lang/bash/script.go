@@ -69,4 +69,3 @@ func printsPath(statements []*syntax.Stmt) bool {
 	name := nameOf(last)
 	return name == "dirname" || name == "basename" || name == "pwd" || name == "realpath"
 }
-

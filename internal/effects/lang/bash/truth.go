@@ -140,7 +140,7 @@ func (in *interpreter) pattern(word *syntax.Word) string {
 
 // unlessApproximate weakens a result that rests on a value which may be wrong.
 func (in *interpreter) unlessApproximate(result truth) truth {
-	if in.frame.approximate {
+	if in.frame.approximate || in.option("nocasematch") {
 		return perhaps
 	}
 	return result
