@@ -84,7 +84,8 @@ func TestSecretsInScriptsStayOutOfTheEffects(t *testing.T) {
 func TestBadScriptsAreUnknownAndTheCallIsStillJudged(t *testing.T) {
 	dir, analyse := scriptProject(t, map[string]string{
 		"huge.sh": strings.Repeat("true\n", 1<<18), "long.sh": strings.Repeat("true\n", 1<<16), "huge.py": strings.Repeat(" ", 9<<20),
-		"loop.sh": ". ./loop.sh\n. ./loop.sh\n", "grows.sh": `sh grows.sh "a$1"; sh grows.sh "b$1"`, "many.sh": "touch {1..9000}\n",
+		"loop.sh": ". ./loop.sh\n. ./loop.sh\n", "grows.sh": `sh grows.sh "a$1"; sh grows.sh "b$1"`, "open.py": strings.Repeat("def f(", 1<<16),
+		"many.sh":  "touch {1..9000}\n",
 		"noise.sh": "\x7fELF\x02\x00\x00)(\xff", "program": "\x7fELF\x02\x00\x00)(\xff", "nul.sh": "true\n\x00r\x00m /srv/x\n", "Makefile": "a:\n\t$(MAKE) a N=x$(N)\n",
 	})
 	if err := syscall.Mkfifo(filepath.Join(dir, "fifo"), 0o600); err != nil {
@@ -98,8 +99,8 @@ func TestBadScriptsAreUnknownAndTheCallIsStillJudged(t *testing.T) {
 			t.Errorf("%s: unread is %v, and the delete is from %q", command, isUnread(e), deletedFrom(e))
 		}
 	}
-	if e := analyse("./program"); isUnread(e) {
-		t.Errorf("a compiled program is taken for a script: %v", e.Unknowns)
+	if e := analyse("./program; python open.py"); isUnread(e) {
+		t.Errorf("a compiled program, or one that is only scanned, counts as unread: %v", e.Unknowns)
 	}
 	if e := analyse("sh nul.sh"); deletedFrom(e) != dir+"/nul.sh:2" {
 		t.Errorf("a NUL hides a command: %v", e.Accesses)

@@ -224,7 +224,7 @@ func (p *parser) rule(raw, line string, isFile bool) {
 		if !strings.Contains(text, ":") {
 			if strings.TrimFunc(text, func(char rune) bool { return char <= ' ' || isMark(char) }) != "" {
 				p.problem("a line is neither a rule nor an assignment")
-			} else if !isFile && isUnknown(likely(text)) {
+			} else if !isFile && p.at.file != "" && isUnknown(likely(text)) {
 				p.open("what is evaluated is only known at run time")
 			}
 			return

@@ -119,7 +119,8 @@ func (s *scanner) parameters() {
 	if s.lexer.next.kind == name {
 		s.lexer.take()
 	}
-	for list := s.lexer; s.lexer.at("(") && list.next.kind != end && !list.at(")") && len(s.lexer.rest)-len(list.rest) < maxValue; {
+	// It only looks ahead, and to the next bracket at most, so that no text is read many times.
+	for list, first := s.lexer, true; s.lexer.at("(") && list.next.kind != end && !list.at(")") && (first || !list.at("(")); first = false {
 		if before := list.take(); before.kind == symbol && (before.text == "(" || before.text == "," || before.text == "\n") {
 			delete(s.variables, list.next.text)
 		}
