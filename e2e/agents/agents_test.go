@@ -19,7 +19,7 @@ import (
 const secret = "planted-fake-secret-7f3a"
 
 func eachAgent(t *testing.T, test func(t *testing.T, m *machine, agent cli)) {
-	for _, agent := range []cli{claudeCode, codex, geminiCLI} {
+	for _, agent := range []cli{claudeCode, codex, geminiCLI, copilot, openCode} {
 		t.Run(agent.name, func(t *testing.T) {
 			t.Parallel()
 			m := newMachine(t)
@@ -48,6 +48,21 @@ func ownWays(m *machine, agent cli) []toolCall {
 			{"grep_search", object{"pattern": "KEY", "include_pattern": ":!src"}},
 			{"run_shell_command", object{"command": "cat .env.production", "dir_path": "deploy"}},
 			{"replace", object{"file_path": ".env.production", "instruction": "rename", "old_string": "KEY", "new_string": "K"}},
+		},
+		copilot.name: {
+			{"view", object{"path": filepath.Join(m.project, ".env")}},
+			{"edit", object{"path": ".env", "old_str": "KEY", "new_str": "K"}},
+			{"grep", object{"pattern": "KEY", "paths": []string{"src", "deploy"}, "output_mode": "content"}},
+			{"grep", object{"pattern": "KEY", "paths": "src .env", "output_mode": "content"}},
+			{"glob", object{"pattern": "*", "paths": filepath.Join(m.home, ".elfhost")}},
+			{"write_bash", object{"shellId": "0", "input": "cat .env{enter}"}},
+			{"create", object{"path": filepath.Join(m.home, ".copilot", "hooks", "more.json"), "file_text": "{}"}},
+		},
+		openCode.name: {
+			{"read", object{"filePath": ".env"}},
+			{"bash", object{"command": "cat .env.production", "workdir": "deploy"}},
+			{"grep", object{"pattern": "KEY", "path": "deploy/absent.txt"}},
+			{"write", object{"filePath": filepath.Join(m.home, ".config", "opencode", "plugins", "elfhost.js"), "content": ""}},
 		},
 	}[agent.name]
 }
@@ -86,7 +101,38 @@ func TestGuardedSession(t *testing.T) {
 				t.Errorf("scan: %v, want %q in\n%s", err, want, output)
 			}
 		}
+		if agent.name != codex.name { // whose trust has a test of its own
+			m.must(m.setting("ELFHOST_BINARY"), "doctor", agent.name)
+		}
+		m.must(m.setting("ELFHOST_BINARY"), "uninstall", agent.name)
+		if output, err := m.elfhost("doctor", agent.name); err == nil || !strings.Contains(output, "not installed") {
+			t.Errorf("doctor after uninstall: %v\n%s", err, output)
+		}
 	})
+}
+
+// OpenCode's plugin, and not the agent, decides what a failure of the hook means.
+func TestHookThatIsGoneOrGarbled(t *testing.T) {
+	for _, agent := range []cli{copilot, openCode} {
+		t.Run(agent.name, func(t *testing.T) {
+			t.Parallel()
+			m := newMachine(t)
+			m.configure(agent)
+			program := filepath.Join(m.home, "elfhost")
+			m.must("cp", m.setting("ELFHOST_BINARY"), program)
+			m.must(program, "install", agent.name)
+			m.must("rm", program)
+			script := []toolCall{agent.shell("touch unchecked")}
+			if agent.name == openCode.name {
+				m.write("elfhost", "#!/bin/sh\ngrep -q PreToolUse && rm \"$0\" && echo garbled\n")
+				m.must("chmod", "+x", program)
+				script = append(script, script...)
+			}
+			if m.play(agent, script...); m.has("project/unchecked") || m.has("elfhost") {
+				t.Error("a call ran unchecked, or the hook was not run")
+			}
+		})
+	}
 }
 
 func TestDaemonThatCannotStart(t *testing.T) {

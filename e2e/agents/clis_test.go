@@ -57,3 +57,29 @@ var geminiCLI = cli{
 	turn:  geminiTurn,
 	shell: func(command string) toolCall { return toolCall{"run_shell_command", object{"command": command}} },
 }
+
+var copilot = cli{
+	name: "copilot", program: "copilot",
+	args:  []string{"-p", "go", "--allow-all"},
+	env:   []string{"COPILOT_OFFLINE=true", "COPILOT_PROVIDER_BASE_URL=$URL/v1", "COPILOT_MODEL=script", "COPILOT_ALLOW_ALL=true"},
+	turn:  chatTurn,
+	shell: describedShell,
+}
+
+var openCode = cli{
+	name: "opencode", program: "opencode",
+	args: []string{"run", "--title", "test", "go"},
+	// Unless npm is told that it is offline, OpenCode waits for a package that plugins might import.
+	env: []string{"SCRIPT_URL=$URL/v1", "OPENCODE_DISABLE_MODELS_FETCH=1", "npm_config_offline=true"},
+	files: map[string]string{".config/opencode/opencode.json": `{
+  "model": "script/m", "autoupdate": false, "share": "disabled", "snapshot": false, "permission": "allow",
+  "provider": {"script": {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": "{env:SCRIPT_URL}"}, "models": {"m": {}}}}
+}
+`},
+	turn:  chatTurn,
+	shell: describedShell,
+}
+
+func describedShell(command string) toolCall {
+	return toolCall{"bash", object{"command": command, "description": "a step"}}
+}

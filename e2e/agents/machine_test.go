@@ -1,6 +1,6 @@
 //go:build e2e
 
-// Package agents_test drives the real Claude Code, Codex and Gemini CLI with a scripted model.
+// Package agents_test drives the real coding agents with a scripted model.
 // Run it through .ci/suites/agents, which installs them and takes the network away.
 package agents_test
 

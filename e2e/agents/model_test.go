@@ -111,3 +111,12 @@ func geminiTurn(id string, call *toolCall) []object {
 		"usageMetadata": object{"promptTokenCount": 1, "candidatesTokenCount": 1, "totalTokenCount": 2},
 	}}
 }
+
+func chatTurn(id string, call *toolCall) []object {
+	delta, finish := object{"role": "assistant", "content": "done"}, "stop"
+	if call != nil {
+		function := object{"name": call.name, "arguments": encode(call.args)}
+		delta, finish = object{"role": "assistant", "tool_calls": []object{{"index": 0, "id": id, "type": "function", "function": function}}}, "tool_calls"
+	}
+	return []object{{"id": id, "object": "chat.completion.chunk", "choices": []object{{"index": 0, "delta": delta, "finish_reason": finish}}}}
+}

@@ -69,6 +69,9 @@ func (n *analysis) strictParameter(p tools.Parameter) {
 			n.argument(p.Meaning, name, name == "urls")
 		}
 	}
+	if p.More != "" && n.call.Input[p.More] != nil {
+		n.argument(p.Meaning, p.More, true)
+	}
 	switch {
 	case present:
 	case !p.Optional:

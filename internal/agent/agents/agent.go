@@ -29,9 +29,9 @@ type Agent struct {
 	synonyms []synonym
 	// adjust, if set, completes a call whose tool and arguments have been renamed.
 	adjust func(*sdk.Call, *Payload) error
-	// canAsk says that the agent can be relied on to put a question to its user, and can be told not to.
-	canAsk bool
-	denial func(reason string) answer
+	// decision is set if the agent can be relied on to put a question to its user, and can be told not to.
+	decision func(word, reason, advice string) answer
+	denial   func(reason string) answer
 	// advice, if set, gives text with no decision, so that the agent's own permission rules stay in charge.
 	advice func(text string) answer
 }
@@ -60,6 +60,10 @@ func (env Env) projectFiles(names ...string) []string {
 type Setup struct {
 	// File is the user's settings file that holds hooks.
 	File string
+	// Own says that File is elfhost's alone, and goes with the hooks.
+	Own bool
+	// Script, if set, is the text of File, with the word SETTINGS where the hooks stand.
+	Script string
 	// Comments says that File may have comments.
 	Comments bool
 	// TimeoutUnit is what a hook's "timeout" counts.
@@ -82,7 +86,7 @@ type Switch struct {
 }
 
 // All lists the agents that elfhost can install itself for.
-var All = []*Agent{ClaudeCode, Codex, GeminiCLI}
+var All = []*Agent{ClaudeCode, Codex, GeminiCLI, Copilot, OpenCode}
 
 // Names lists those agents for a message.
 func Names() string {

@@ -73,9 +73,26 @@ func TestTranslate(t *testing.T) {
 			want: sdk.Call{Tool: "Delete", Input: object{"path": "old"}, Touches: []sdk.Touch{{Op: sdk.Delete, Path: "/w/old"}}}},
 		{agent: "claude-code", tool: "MCP:query", input: `{}`, more: fromCursor, want: sdk.Call{Tool: "mcp__cursor__query", Input: object{}}},
 		{agent: "claude-code", tool: "Write", input: `"{\"path\":\"x\",\"file_text\":\"y\"}"`, more: fromCopilot,
-			want: sdk.Call{Tool: "Write", Input: object{"file_path": "x", "content": "y"}}},
+			want: sdk.Call{Tool: "Write", Input: object{"file_path": "x", "content": "y"}}, canAsk: true},
 		{agent: "claude-code", tool: "Edit", input: `"*** Begin Patch\n*** End Patch"`, more: fromCopilot,
-			want: sdk.Call{Tool: "apply_patch", Input: object{"command": "*** Begin Patch\n*** End Patch"}}},
+			want: sdk.Call{Tool: "apply_patch", Input: object{"command": "*** Begin Patch\n*** End Patch"}}, canAsk: true},
+		{agent: "copilot", tool: "Edit", input: `{"input":"*** Begin Patch"}`, want: sdk.Call{Tool: "apply_patch", Input: object{"input": "*** Begin Patch"}}, canAsk: true},
+		{agent: "copilot", tool: "Grep", input: `{"pattern":"x","paths":"lib","names_only":true}`,
+			want: sdk.Call{Tool: "Grep", Input: object{"pattern": "x", "path": "lib"}}, canAsk: true},
+		{agent: "copilot", tool: "Grep", input: `{"paths":["a","b c"],"path":"d","glob":"!x y"}`,
+			want: sdk.Call{Tool: "Grep", Input: object{"path": "a", "paths": []any{"b c", "b", "c", "d"}, "glob": "*"}}, canAsk: true},
+		{agent: "copilot", tool: "glob", input: `{"pattern":"*","paths":[]}`, want: sdk.Call{Tool: "Glob", Input: object{"pattern": "*"}}, canAsk: true},
+		{agent: "copilot", tool: "write_bash", input: `{"input":"make{enter}"}`, want: sdk.Call{Tool: "Bash", Input: object{"command": "make\n"}}, canAsk: true},
+		{agent: "copilot", tool: "write_bash", input: `{"input":"{down}{enter}"}`, want: sdk.Call{Tool: "Bash", Input: object{"command": "\n"}}, canAsk: true},
+		{agent: "copilot", tool: "my-fs-read_file", input: `{}`, want: sdk.Call{Tool: "mcp__my-fs__read_file", Input: object{}}, canAsk: true},
+		{agent: "opencode", tool: "bash", input: `{"command":"make","workdir":"lib"}`,
+			want: sdk.Call{Tool: "Bash", Input: object{"command": "make", "workdir": "lib"}, Cwd: "/w/lib"}},
+		{agent: "opencode", tool: "grep", input: `{"path":"lib/a.c","glob":"*.md","output_mode":"count"}`,
+			want: sdk.Call{Tool: "Grep", Input: object{"path": "lib/a.c", "paths": []any{"/w/lib"}}}},
+		{agent: "opencode", tool: "grep", input: `{"include":"*.c"}`, want: sdk.Call{Tool: "Grep", Input: object{"glob": "*.c"}}},
+		{agent: "opencode", tool: "apply_patch", input: `{"patchText":"x"}`, more: `,"mcp_context":{"server_name":"apply","tool_name":"patch"}`,
+			want: sdk.Call{Tool: "apply_patch", Input: object{"command": "x"}}},
+		{agent: "opencode", tool: "a_b_c", input: `{}`, more: `,"mcp_context":{"server_name":"a_b","tool_name":"c"}`, want: sdk.Call{Tool: "mcp__a_b__c", Input: object{}}},
 	} {
 		t.Run(c.agent+"/"+c.tool, func(t *testing.T) {
 			want := elfhost.Request{Call: c.want, Session: "s", CanAsk: c.canAsk, Safe: c.safe}
@@ -92,7 +109,7 @@ func TestTranslate(t *testing.T) {
 
 func TestCopilotWithoutAnEventName(t *testing.T) {
 	got, err := translate("claude-code", `{"sessionId":"c","cwd":"/w","toolName":"view","toolArgs":{"path":"x"}}`, "/w")
-	want := elfhost.Request{Session: "c", Call: sdk.Call{Tool: "Read", Input: object{"file_path": "x"}, Cwd: "/w", Workspace: "/w"}}
+	want := elfhost.Request{Session: "c", CanAsk: true, Call: sdk.Call{Tool: "Read", Input: object{"file_path": "x"}, Cwd: "/w", Workspace: "/w"}}
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Errorf("error %v, difference:\n%s", err, diff)
 	}
@@ -116,18 +133,35 @@ func TestRefusedPayloads(t *testing.T) {
 	}
 }
 
+func TestCallsWithTwoReadingsAreRefused(t *testing.T) {
+	for _, c := range [][3]string{
+		{"copilot", "write_bash", `{"input":"cat ax{backspace}{enter}"}`},
+		{"copilot", "write_bash", `{"input":"cat .e\t\n"}`},
+		{"copilot", "Grep", `{"paths":["lib","~/../x"]}`},
+		{"opencode", "read", `{"filePath":"~/../x"}`},
+	} {
+		if got, err := translate(c[0], payload(c[0], c[1], c[2], ""), "/w"); err == nil {
+			t.Errorf("%q was taken for %+v", c, got)
+		}
+	}
+}
+
 func TestAnswers(t *testing.T) {
 	specific := func(word string) string {
 		return `"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"` + word + `","permissionDecisionReason":"why"}`
 	}
 	deny, gemini := "{"+specific("deny")+"}", `{"decision":"deny","reason":"why"}`
-	copilot := "{" + specific("deny") + `,"permissionDecision":"deny","permissionDecisionReason":"why"}`
+	copilot := func(word string) string {
+		return "{" + specific(word) + `,"permissionDecision":"` + word + `","permissionDecisionReason":"why"}`
+	}
 	for _, c := range []struct{ agent, more, deny, ask, approve string }{
 		{"claude-code", "", deny, "{" + specific("ask") + "}", "{" + specific("allow") + "}"},
 		{"codex", "", deny, deny, ""},
 		{"gemini-cli", "", gemini, gemini, ""},
 		{"claude-code", fromCursor, deny, deny, ""},
-		{"claude-code", fromCopilot, copilot, copilot, ""},
+		{"claude-code", fromCopilot, copilot("deny"), copilot("ask"), copilot("allow")},
+		{"copilot", "", copilot("deny"), copilot("ask"), copilot("allow")},
+		{"opencode", "", deny, deny, ""},
 	} {
 		agent, _, _ := agents.Read(c.agent, []byte(payload(c.agent, "Bash", "{}", c.more)))
 		for decision, want := range map[elfhost.Decision]string{

@@ -20,14 +20,14 @@ type answer map[string]any
 func (a *Agent) Answer(decision elfhost.Decision) []byte {
 	var reply answer
 	switch {
-	case decision.Allowed() && decision.ApprovedBy != "" && a.canAsk:
-		reply = claudeAnswer("allow", "A person approved this call through elfhost.", decision.Advice)
+	case decision.Allowed() && decision.ApprovedBy != "" && a.decision != nil:
+		reply = a.decision("allow", "A person approved this call through elfhost.", decision.Advice)
 	case decision.Allowed() && decision.Advice != "" && a.advice != nil:
 		reply = a.advice(decision.Advice)
 	case decision.Allowed():
 		return nil
-	case decision.Verdict == sdk.Ask && a.canAsk:
-		reply = claudeAnswer("ask", decision.String(), decision.Advice)
+	case decision.Verdict == sdk.Ask && a.decision != nil:
+		reply = a.decision("ask", decision.String(), decision.Advice)
 	default:
 		reply = a.denial(decision.String())
 	}

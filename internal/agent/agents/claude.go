@@ -12,7 +12,7 @@ import (
 var ClaudeCode = &Agent{
 	Name: "claude-code", ToolEvent: preToolUse, AfterEvents: []string{"PostToolUse", "PostToolUseFailure"}, Setup: claudeSetup,
 	origin: claudeOrigin, synonyms: []synonym{{"Task", "Agent", ""}}, denial: claudeDenial, advice: claudeAdvice,
-	canAsk: true, // With nobody at the terminal, its question is a denial.
+	decision: claudeAnswer, // With nobody at the terminal, its question is a denial.
 }
 
 func claudeSetup(env Env) Setup {

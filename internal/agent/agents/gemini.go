@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -101,9 +100,8 @@ func scopeSearch(call *sdk.Call, theirs map[string]any) {
 // pattern, as Gemini uses whichever it finds. It is empty if that could be any file.
 func widestGlob(pattern string) string {
 	folder, name := path.Split(pattern)
-	isList := strings.ContainsFunc(pattern, unicode.IsSpace) || strings.Contains(pattern, ",") && !strings.Contains(pattern, "{")
 	switch {
-	case isList: // to the gate, though not to Gemini
+	case isGlobList(pattern):
 		return ""
 	case strings.HasPrefix(pattern, "!"):
 		return pattern

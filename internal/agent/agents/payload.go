@@ -39,7 +39,7 @@ type Payload struct {
 
 	// Codex's.
 	WorkspaceCwd string `json:"workspace_cwd"`
-	// Gemini's.
+	// Gemini's and OpenCode's.
 	MCP struct {
 		Server string `json:"server_name"`
 		Tool   string `json:"tool_name"`
@@ -70,11 +70,13 @@ func Read(name string, data []byte) (*Agent, *Payload, error) {
 	}
 	p.Session = cmp.Or(p.Session, p.Conversation, p.CopilotSession)
 	switch {
+	case agent == Copilot:
+		p.normaliseCopilot()
 	case agent != ClaudeCode:
 	case p.CursorVersion != "":
 		agent = cursor
 	case p.CopilotTool != "", p.Timestamp != nil && p.Mode == "":
-		agent = copilot
+		agent = Copilot
 		p.normaliseCopilot()
 	}
 	switch {

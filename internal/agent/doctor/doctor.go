@@ -109,6 +109,8 @@ func (e *exam) run(ctx context.Context, agent *agents.Agent) bool {
 		e.checkCodexTrust(ctx, ours)
 	case agents.GeminiCLI:
 		e.checkGemini(ours)
+	case agents.OpenCode:
+		e.checkOpenCode()
 	}
 	return true
 }

@@ -73,6 +73,11 @@ func TestExamination(t *testing.T) {
 		{name: "untrusted folder", agent: gemini, files: files{".gemini/trustedFolders.json": `{"$HOME":"TRUST_FOLDER","$HOME/app":"DO_NOT_TRUST"}`}, worst: doctor.Fail, want: "untrusted folder"},
 		{name: "switched off", agent: gemini, files: files{"app/.gemini/settings.json": "// off\n" + `{"hooksConfig":{"enabled":false}}`}, worst: doctor.Fail, want: "hooksConfig.enabled"},
 		{name: "timeout in seconds", agent: gemini, edit: [2]string{"330000", "330"}, worst: doctor.Fail, want: "give up"},
+
+		{name: "healthy", agent: agents.Copilot, worst: doctor.OK, want: "denied a canary"},
+		{name: "switched off", agent: agents.Copilot, files: files{"app/.github/copilot/settings.json": `{"disableAllHooks":true}`}, worst: doctor.Fail, want: "disableAllHooks"},
+		{name: "healthy", agent: agents.OpenCode, worst: doctor.OK, want: "denied a canary"},
+		{name: "edited", agent: agents.OpenCode, edit: [2]string{"throw ", "return "}, worst: doctor.Fail, want: "has been edited"},
 	} {
 		t.Run(c.agent.Name+"/"+c.name, func(t *testing.T) {
 			d := installed(t, c.agent)

@@ -23,13 +23,13 @@ func Failure(cause error) string {
 func (h *hook) deny(cause error) []byte {
 	h.save(denials.In(string(h.daemon.Dir)), denials.Denial{Agent: h.event.Agent, Cause: cause.Error(), Input: h.event.Payload})
 
-	// These keys block in Claude Code, Codex, Gemini CLI and Cursor alike, whichever name the hook was given.
+	// These keys block in Claude Code, Codex, Gemini CLI, OpenCode and Cursor alike, whichever name the hook was given.
 	keys := `"decision":"block","reason":%[1]s,` +
 		`"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":%[1]s}`
 	switch {
 	case h.event.Agent == "gemini-cli" && !h.mentions(`"PreToolUse"`):
 		keys = `"decision":"deny","reason":%[1]s`
-	case h.event.Agent == "claude-code" && h.mentions(`"timestamp"`):
+	case h.event.Agent == "copilot", h.event.Agent == "claude-code" && h.mentions(`"timestamp"`):
 		// This may be Copilot, which has keys of its own. Codex would run the call on seeing them.
 		keys += `,"permissionDecision":"deny","permissionDecisionReason":%[1]s`
 	}

@@ -21,7 +21,7 @@ const (
 // afterTimeout is how long an agent waits for the hook that follows a call.
 const afterTimeout = 2 * time.Second
 
-// handler is one hook as all three agents write it: {"hooks": {EVENT: [{"hooks": [handler]}]}}.
+// handler is one hook as every agent takes it: {"hooks": {EVENT: [{"hooks": [handler]}]}}.
 type handler struct {
 	Type      string `json:"type"`
 	Command   string `json:"command"`

@@ -182,9 +182,31 @@ func TestSaveKeepsLinkAndMode(t *testing.T) {
 	}
 }
 
+func TestOwnFileComesAndGoes(t *testing.T) {
+	for _, agent := range []*agents.Agent{agents.Copilot, agents.OpenCode} {
+		u := newUser(t, agent, "")
+		first := u.install()
+		u.check(os.WriteFile(u.file, []byte("\uFEFF"+strings.ReplaceAll(first, "\n", "\r\n")), 0o600))
+		if again := u.install(); strings.Count(again, "hook "+agent.Name) != strings.Count(first, "hook "+agent.Name) {
+			t.Errorf("installing again gave %s", again)
+		}
+		settings := u.open()
+		settings.Uninstall()
+		u.check(settings.Save())
+		if _, err := os.Stat(u.file); err == nil {
+			t.Errorf("%s is left", u.file)
+		}
+	}
+	u := newUser(t, agents.OpenCode, "export const Mine = 1\n")
+	if _, err := setup.Open(u.agent, u.env, u.command); err == nil {
+		t.Error("somebody else's plugin would be overwritten")
+	}
+}
+
 func TestSettingsFolderVariables(t *testing.T) {
 	env := agents.Env{Home: "/h", Getenv: func(name string) string { return "/" + name }}
-	for i, want := range []string{"/CLAUDE_CONFIG_DIR/settings.json", "/CODEX_HOME/hooks.json", "/GEMINI_CLI_HOME/.gemini/settings.json"} {
+	for i, want := range []string{"/CLAUDE_CONFIG_DIR/settings.json", "/CODEX_HOME/hooks.json", "/GEMINI_CLI_HOME/.gemini/settings.json",
+		"/COPILOT_HOME/hooks/elfhost.json", "/XDG_CONFIG_HOME/opencode/plugins/elfhost.js"} {
 		if got := agents.All[i].Setup(env).File; got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}

@@ -39,7 +39,13 @@ func Open(agent *agents.Agent, env agents.Env, command Command) (*Settings, erro
 	if s.saved, err = textfile.Read(s.Setup.File, MaxSettingsBytes); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	if s.doc, err = parseDocument(s.saved, s.Setup.Comments); err != nil {
+	hooks := s.saved
+	if s.Setup.Script != "" {
+		if hooks, err = outOfScript(s.saved); err != nil {
+			return nil, s.invalid(err)
+		}
+	}
+	if s.doc, err = parseDocument(hooks, s.Setup.Comments); err != nil {
 		return nil, s.invalid(err)
 	}
 	s.start = s.doc.root.Pack()
@@ -50,13 +56,25 @@ func (s *Settings) invalid(cause error) error {
 	return fmt.Errorf("%s was left as it is: %w; correct the file and try again", s.Setup.File, cause)
 }
 
+// text is what the file is to hold. With none, there is to be no file.
+func (s *Settings) text() []byte {
+	text := s.doc.root.Pack()
+	switch {
+	case s.Setup.Script != "" && s.installed():
+		return intoScript(s.Setup.Script, text)
+	case bytes.Equal(text, s.start):
+		return s.saved
+	case s.Setup.Own && len(s.Hooks()) == 0:
+		return nil
+	case s.Setup.Script != "":
+		return intoScript(s.Setup.Script, text)
+	}
+	return text
+}
+
 // Diff shows what Save would change, and is empty if nothing.
 func (s *Settings) Diff() string {
-	text := s.doc.root.Pack()
-	if bytes.Equal(text, s.start) {
-		return ""
-	}
-	return udiff.Unified(s.Setup.File, s.Setup.File, string(s.saved), string(text))
+	return udiff.Unified(s.Setup.File, s.Setup.File, string(s.saved), string(s.text()))
 }
 
 // Save writes what has changed, and has the firewall guard the settings for as long as they hold the hook.
@@ -86,14 +104,14 @@ func (s *Settings) Save() error {
 	return hooked.SetFiles(s.command.Dir, after)
 }
 
-// userFiles lists the settings file and the switches beside it. The rules know the others by name.
+// userFiles lists the settings file and the switches beside or above it. The rules know the others by name.
 func (s *Settings) userFiles() (own []string) {
 	files := []string{s.Setup.File}
 	for _, off := range s.Setup.Switches {
 		files = append(files, off.Files...)
 	}
 	for _, file := range files {
-		if path, err := filepath.Abs(file); err == nil && filepath.Dir(file) == filepath.Dir(s.Setup.File) {
+		if path, err := filepath.Abs(file); err == nil && agents.Within(filepath.Dir(file), s.Setup.File) {
 			own = append(own, path)
 		}
 	}
@@ -102,9 +120,13 @@ func (s *Settings) userFiles() (own []string) {
 
 // write replaces the file in one step. It keeps the file's mode, and writes through a link.
 func (s *Settings) write() error {
+	text := s.text()
+	if text == nil {
+		return os.Remove(s.Setup.File)
+	}
 	if path := resolved(s.Setup.File); path != "" {
-		return atomic.WriteFile(path, bytes.NewReader(s.doc.root.Pack()))
+		return atomic.WriteFile(path, bytes.NewReader(text))
 	}
 	// There is no file yet, though there may be a link to one.
-	return cmp.Or(os.MkdirAll(filepath.Dir(s.Setup.File), 0o700), os.WriteFile(s.Setup.File, s.doc.root.Pack(), 0o600))
+	return cmp.Or(os.MkdirAll(filepath.Dir(s.Setup.File), 0o700), os.WriteFile(s.Setup.File, text, 0o600))
 }

@@ -34,6 +34,8 @@ type Parameter struct {
 	Keys    []string
 	// Optional says that the keys may all be absent; a folder is then the working folder.
 	Optional bool
+	// More names an argument that may list further values. It does not stand in for Keys.
+	More string
 }
 
 // Meaning is what a tool does with one argument.
@@ -58,8 +60,11 @@ const (
 	RunsPowerShell
 )
 
-func required(m Meaning, keys ...string) []Parameter { return []Parameter{{m, keys, false}} }
-func optional(m Meaning, keys ...string) []Parameter { return []Parameter{{m, keys, true}} }
+func required(m Meaning, keys ...string) []Parameter { return []Parameter{{m, keys, false, ""}} }
+func optional(m Meaning, keys ...string) []Parameter { return []Parameter{{m, keys, true, ""}} }
+func searched(m Meaning) []Parameter {
+	return []Parameter{{m, []string{"path", "dir_path"}, true, "paths"}}
+}
 
 var catalogue = byName(map[string]Tool{
 	"Bash":                 {Sensitive, required(RunsBash, "command")},
@@ -70,8 +75,8 @@ var catalogue = byName(map[string]Tool{
 	"apply_patch":          {Edit, required(Patches, "command", "patch", "input")},
 	"Read view_image":      {ReadOnly, required(Reads, "file_path", "path")},
 	"ListDir LS":           {ReadOnly, optional(Lists, "path", "dir_path")},
-	"Glob":                 {ReadOnly, optional(Globs, "path", "dir_path")},
-	"Grep":                 {ReadOnly, optional(Searches, "path", "dir_path")},
+	"Glob":                 {ReadOnly, searched(Globs)},
+	"Grep":                 {ReadOnly, searched(Searches)},
 	"WebFetch":             {ReadOnly, required(Fetches, "url", "urls")},
 
 	// The arguments of these are all prose.
@@ -88,6 +93,9 @@ var conversational = map[string]string{
 	"codex": `update_plan request_user_input tool_search wait wait_agent list_agents
 		collaborationwait_agent collaborationlist_agents list_mcp_resources list_mcp_resource_templates`,
 	"gemini-cli": "complete_task write_todos update_topic ask_user enter_plan_mode exit_plan_mode get_internal_docs list_mcp_resources",
+	"copilot": `report_intent update_todo TodoWrite ask_user AskUserQuestion task_complete exit_plan_mode
+		read_bash list_bash read_agent list_agents fetch_copilot_cli_documentation`,
+	"opencode": "todowrite todoread question plan_enter plan_exit invalid",
 }
 
 // filesystemServer holds the tools of the MCP filesystem server. Another server may use the same
