@@ -1,7 +1,7 @@
 //go:build e2e
 
-// Package mcp_test drives the real filesystem server, behind the proxy, with the official Go
-// client. .ci/suites/mcp installs the server.
+// Package mcp_test drives real servers, behind the proxy, with the official Go client.
+// .ci/suites/mcp installs them.
 package mcp_test
 
 import (

@@ -22,8 +22,12 @@ import (
 
 // Server is an MCP server to guard.
 type Server struct {
+	// Command starts the server, unless URL says where it runs already.
 	Command []string
-	// Name and Workspace may be empty, and are then worked out from Command.
+	URL     string
+	// HeaderFiles hold the HTTP headers for URL, one a line.
+	HeaderFiles []string
+	// Name and Workspace may be empty, and are then worked out from Command or URL.
 	Name, Workspace string
 }
 
@@ -31,6 +35,16 @@ type Server struct {
 // fails gives an [*os/exec.ExitError].
 func Guard(ctx context.Context, daemon client.Client, server Server, stdin io.Reader, stdout, stderr io.Writer) error {
 	name := cmp.Or(server.Name, defaultName(server.Command))
+	var remote *endpoint
+	var args []string
+	var err error
+	if server.URL == "" {
+		args = server.Command[1:]
+	} else if remote, err = newEndpoint(server.URL, server.HeaderFiles); err != nil {
+		return err
+	} else {
+		name = cmp.Or(server.Name, remote.name())
+	}
 	if !validName(name) {
 		return errors.New("--name takes letters, digits, '-' and single '_' between them")
 	}
@@ -51,7 +65,7 @@ func Guard(ctx context.Context, daemon client.Client, server Server, stdin io.Re
 	defer endSession(daemon, session)
 	p := &proxy{
 		name: name, logger: hclog.New(&hclog.LoggerOptions{Name: "elfhost", Output: stderr}),
-		folders: newFolders(&policy.ToolAnalyser{Place: place}, server.Command[1:], cwd, place.Home, server.Workspace),
+		folders: newFolders(&policy.ToolAnalyser{Place: place}, args, cwd, place.Home, server.Workspace),
 		check: func(ctx context.Context, call sdk.Call) (bool, string) {
 			// The agent has prompted for the call already, unless config sets a mode.
 			decision, err := daemon.Check(ctx, elfhost.Request{Call: call, Session: session, Agent: "mcp", Mode: permission.BypassPermissions})
@@ -67,6 +81,9 @@ func Guard(ctx context.Context, daemon client.Client, server Server, stdin io.Re
 	// A first start compiles the rules, which no call should have to wait for.
 	if _, err := daemon.Status(ctx); err != nil {
 		p.logger.Error("calls are denied until the daemon runs", "error", err)
+	}
+	if remote != nil {
+		return p.runRemote(ctx, remote, stdin, stdout)
 	}
 	return p.run(ctx, server.Command, stdin, stdout, stderr)
 }

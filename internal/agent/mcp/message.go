@@ -12,6 +12,7 @@ import (
 )
 
 const (
+	methodInitialize  = "initialize"
 	methodCall        = "tools/call"
 	methodRead        = "resources/read"
 	methodList        = "resources/directory/read"
@@ -52,6 +53,19 @@ func parse(line []byte) (*message, error) {
 
 // is ignores case, in case a server does.
 func (m *message) is(method string) bool { return strings.EqualFold(m.Method, method) }
+
+func (m *message) isRequest() bool { return m.Method != "" && idKey(m.ID) != "" }
+
+// cancelled returns the ID of the request that m cancels, if it does.
+func (m *message) cancelled() jsontext.Value {
+	var params struct {
+		RequestID jsontext.Value `json:"requestId"`
+	}
+	if !m.is(methodCancel) || json.Unmarshal(m.Params, &params) != nil {
+		return nil
+	}
+	return params.RequestID
+}
 
 // idKey is the same for every spelling of one ID, and empty for what is no ID.
 func idKey(id jsontext.Value) string {

@@ -1,6 +1,6 @@
-// Package mcp is a proxy for MCP servers on standard input and output. It has tool calls and
-// requests for resources checked, and passes everything else on as it came. It follows no handshake, so
-// both generations of the protocol are alike to it.
+// Package mcp is a proxy for a client on standard input and output, and a server there or on HTTP.
+// It has tool calls and requests for resources checked, and passes everything else on as it came. The
+// checks follow no handshake, so both generations of the protocol are alike to them.
 package mcp
 
 import (
@@ -11,8 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/elfhost/elfhost/internal/text/textfile"
@@ -114,15 +112,12 @@ func (p *proxy) receive(ctx context.Context, line []byte, err error) {
 func (p *proxy) pass(m *message) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	var params struct {
-		RequestID jsontext.Value `json:"requestId"`
-	}
-	if m.is(methodCancel) && json.Unmarshal(m.Params, &params) == nil {
-		if cancel, ok := p.waiting[idKey(params.RequestID)]; ok {
+	if id := m.cancelled(); id != nil {
+		if cancel, ok := p.waiting[idKey(id)]; ok {
 			cancel(errCancelled)
 			return
 		}
-		p.client.advice.take(params.RequestID)
+		p.client.advice.take(id)
 	}
 	p.folders.addRoots(m)
 	p.forward(m)
