@@ -53,7 +53,7 @@ func TestARemoteServer(t *testing.T) {
 	setToken := func(token string) {
 		gatetest.Must(t, os.WriteFile(headers, []byte("Authorization: Bearer "+token+"\n"), 0o600))
 	}
-	var onProgress atomic.Pointer[func()]
+	var onProgress atomic.Pointer[func()] // called at the first step of a long call
 	r.client = mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, &mcp.ClientOptions{
 		ProgressNotificationHandler: func(_ context.Context, progress *mcp.ProgressNotificationClientRequest) {
 			if progress.Params.Progress == 1 {
@@ -62,6 +62,7 @@ func TestARemoteServer(t *testing.T) {
 		},
 	})
 	r.client.AddRoots(&mcp.Root{URI: "file://" + r.Workspace}) //nolint:staticcheck // This server speaks the older protocol.
+	clitest.Binary(t)                                          // Building it is not to count toward the limit.
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
 	var log strings.Builder
@@ -77,9 +78,9 @@ func TestARemoteServer(t *testing.T) {
 			t.Fatalf("want %q, got %v", want, err)
 		}
 	}
-	interrupted := func(by func()) error {
+	interrupted := func(ctx context.Context, by func()) error {
 		onProgress.Store(&by)
-		params := &mcp.CallToolParams{Name: "trigger-long-running-operation", Arguments: arguments{"duration": 1, "steps": 5}}
+		params := &mcp.CallToolParams{Name: "trigger-long-running-operation", Arguments: arguments{"duration": 60, "steps": 600}}
 		params.SetProgressToken("p")
 		_, err := r.session.CallTool(ctx, params)
 		return err
@@ -98,10 +99,11 @@ func TestARemoteServer(t *testing.T) {
 	setToken(secret)
 	gatetest.Must(t, r.session.Ping(ctx, nil))
 
-	if err := interrupted(front.CloseClientConnections); err != nil {
-		t.Errorf("a dropped connection was not resumed: %v", err)
-	}
-	fails(interrupted(func() { _ = server.Process.Kill() }), "its answer was lost")
+	impatient, giveUp := context.WithCancel(ctx)
+	fails(interrupted(impatient, giveUp), "canceled")
+	fails(interrupted(ctx, front.CloseClientConnections), "its answer was lost") // This server refuses to resume a stream.
+	r.allowed("echo", arguments{"message": "pwd"}, "Echo: pwd")
+	fails(interrupted(ctx, func() { _ = server.Process.Kill() }), "its answer was lost")
 	front.Close()
 	fails(r.session.Ping(ctx, nil), "the connection failed")
 

@@ -72,7 +72,11 @@ func TestEveryRemoteRequestGetsOneAnswer(t *testing.T) {
 			result(w, r)
 		}
 	})
+	resumable := http.NewServeMux()
+	resumable.Handle("POST /", answering(200, isStream, "id: a\nretry: 1\ndata:\n\n"))
+	resumable.Handle("GET /", answering(200, isStream, `data: {"jsonrpc":"2.0","id":1,"result":{"resumed":true}}`+"\n\n"))
 	for want, handler := range map[string]http.Handler{
+		`"result":{"resumed":true}`:   resumable,
 		`"result":{"a":1}`:            moved,
 		"redirect not followed":       http.RedirectHandler(other.URL+"?key="+fakeKey, http.StatusTemporaryRedirect),
 		"401 Unauthorized; it needs":  answering(401, isJSON, `{"jsonrpc":"2.0","id":1,"error":{"code":1,"message":"`+fakeKey+`"}}`),
