@@ -18,9 +18,16 @@ func runCommand() *cli.Command {
 		Name: "run", Usage: "Run an agent or any program, and hold all that it does to the rules", ArgsUsage: "-- PROGRAM [ARGS...]",
 		Description: "Needs Linux 6.12. Exits with the program's status.",
 		Flags:       []cli.Flag{&cli.StringFlag{Name: "workspace", Usage: "the project's `FOLDER`", DefaultText: "the current folder"}},
-		Before:      countArgs,
+		Before:      wantProgram,
 		Action:      runConfined,
 	}
+}
+
+func wantProgram(c *cli.Context) error {
+	if !c.Args().Present() {
+		return misuse(c, "expected %s", c.Command.ArgsUsage)
+	}
+	return nil
 }
 
 func runConfined(c *cli.Context) error {

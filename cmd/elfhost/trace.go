@@ -19,7 +19,7 @@ func traceCommand() *cli.Command {
 			&cli.StringFlag{Name: "workspace", Usage: "the project's `FOLDER`", DefaultText: "the current folder"},
 			jsonFlag("print records that replay and eval read"),
 		},
-		Before: countArgs,
+		Before: wantProgram,
 		Action: withRules(traceProgram),
 	}
 }

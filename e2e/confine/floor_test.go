@@ -140,7 +140,7 @@ func TestTheTreeCanOnlyCheckCalls(t *testing.T) {
 	token := m.read(".elfhost/admin.token")
 	const call = "curl -s --unix-socket ~/.elfhost/elfhost.sock "
 	expect(t, m.try(`echo '{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":"cat .env"},"session_id":"s"}' | elfhost-hook claude-code`), "secret.dotenv")
-	expect(t, m.try(call+`-H 'Elfhost-Build: 9000000000000000000 1 "/new"' http://elfhost/v1/check -d '{"tool":"Bash","input":{"command":"ls"}}'`), `"verdict":"pass"`)
+	expect(t, m.try(call+`-H 'Elfhost-Build: 9000000000000000000 1 "/new"' http://elfhost/v1/check -d '{"tool":"Bash","input":{"command":"ls"},"mode":"bypassPermissions"}'`), `"verdict":"pass"`)
 	for _, request := range []string{"http://elfhost/v1/status", "-X DELETE http://elfhost/v1/sessions/s", "-H 'Authorization: Bearer " + token + "' http://elfhost/v1/pending"} {
 		expect(t, m.try(call+request), "can only check calls")
 	}

@@ -76,6 +76,8 @@ func TestAnAskWaitsWhileOthersGoOn(t *testing.T) {
 	if output := s.do("./deploy"); !strings.Contains(output, "infra.destroy") || strings.Contains(output, "pretended") {
 		t.Errorf("with no approver: %s", output)
 	}
+	m.must("elfhost allow last --once --yes")
+	expect(t, s.do("./deploy"), "pretended to destroy")
 	changes, err := m.daemon().Watch(t.Context())
 	gatetest.Must(t, err)
 	s.do("./deploy >answer 2>&1 &")
@@ -130,7 +132,6 @@ int main(void) { fopen("infra/prod/main.tf", "w"); remove("README"); fopen("../.
 	expect(t, m.must("cd; elfhost trace -- true || true"), "cannot be the workspace")
 	expect(t, m.must("PATH=~/../bin elfhost trace -- /bin/true || true"), "apt install bubblewrap")
 
-	// An older bubblewrap has no overlays.
-	m.write("../bin/bwrap", "#!/bin/sh\ncase $* in *--tmp-overlay*) exit 1; esac; exec /usr/bin/bwrap \"$@\"\n")
-	expect(t, m.must("chmod +x ~/../bin/bwrap; elfhost trace -- sh -c 'cat README; rm README'; ls README"), "hello", "delete")
+	m.must("truncate -s 1G large") // The copy is then an overlay.
+	expect(t, m.must("elfhost trace -- sh -c 'cat README; rm README'; ls README"), "hello", "delete")
 }

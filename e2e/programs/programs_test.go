@@ -205,12 +205,12 @@ func TestProgramsDoWhatTheirRowsSay(t *testing.T) {
 	}
 }
 
-// The analyser does not look inside a script on the disk, so all that this one does must be reported.
+// The analyser does not look inside a Perl script, so all that this one does must be reported.
 func TestAMissIsNoticed(t *testing.T) {
 	touches, _ := missed(t, example{
 		files:   []string{"sub/one.txt", "sub/two.txt"},
-		prepare: []string{"echo 'cd sub; cat one.txt > new.txt; unlink two.txt' > hidden.sh"},
-		command: "sh hidden.sh # one.txt two.txt new.txt",
+		prepare: []string{`echo 'chdir "sub"; open N, ">new.txt"; open O, "one.txt"; unlink "two.txt"' > hidden.pl`},
+		command: "perl hidden.pl # one.txt two.txt new.txt",
 	})
 	var got []string
 	for _, real := range touches {

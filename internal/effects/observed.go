@@ -53,7 +53,8 @@ func (n *analysis) started(start sdk.Start) {
 	e.Accesses = append(e.Accesses[:accesses], slices.DeleteFunc(e.Accesses[accesses:], func(a sdk.Access) bool {
 		// A tree is deleted file by file, and no single one of those says that all of it goes.
 		wipes := a.Op == sdk.Delete && a.Recursive && !a.Filtered && !a.Guess && (e.InWorkspace(a.Resolved) || disk.Within(e.Workspace, a.Resolved))
-		misuses := start.Trusted && !e.InWorkspace(a.Resolved) && strings.HasPrefix(a.Path, e.Home+"/.")
+		settings := a.Op == sdk.Read && !a.Dir && a.Secret == "" && strings.HasPrefix(path.Base(a.Resolved), "config") // ssh -F ~/.ssh/config
+		misuses := start.Trusted && !settings && !e.InWorkspace(a.Resolved) && strings.HasPrefix(a.Path, e.Home+"/.")
 		return a.From != from || !wipes && !misuses
 	})...)
 	n.report.Forget()

@@ -18,6 +18,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/elfhost/elfhost/internal/confine/supervise"
+	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
 // inside is where the sandbox has this program, and originals the folders that it must copy.
@@ -36,15 +37,31 @@ func Run(ctx context.Context, o Options) (*Trace, error) {
 		return nil, err
 	}
 	o.Home, o.Dir = realPath(o.Home), realPath(o.Dir)
-	// Overlays need bubblewrap 0.11 and a file system that takes them. Without, the recorder makes real copies.
+	// Only a real copy behaves just as the original does. An overlay is instant, and needs bubblewrap 0.11.
 	var refusal []byte
-	for _, overlay := range []bool{true, false} {
+	for _, overlay := range slices.Compact([]bool{slices.ContainsFunc(o.Copies, isLarge), false}) {
 		args := layout(o, self, overlay)
 		if refusal, err = exec.CommandContext(ctx, bwrap, append(args, inside, helperWord)...).CombinedOutput(); err == nil {
 			return record(exec.CommandContext(ctx, bwrap, append(args, inside, helperWord, "record")...), o)
 		}
 	}
 	return nil, fmt.Errorf("bubblewrap cannot make a sandbox here, perhaps because user namespaces are switched off: %s", bytes.TrimSpace(refusal))
+}
+
+// isLarge reports whether a folder is too much to copy into memory.
+func isLarge(folder string) bool {
+	const maxBytes, perFile = 256 << 20, 16 << 10
+	size := int64(0)
+	_ = filepath.Walk(folder, func(_ string, info os.FileInfo, err error) error {
+		if err == nil {
+			size += info.Size() + perFile
+		}
+		if size > maxBytes {
+			return filepath.SkipAll
+		}
+		return nil
+	})
+	return size > maxBytes
 }
 
 // realPath returns "" for a folder that is not there.
@@ -57,7 +74,9 @@ func realPath(name string) string {
 func layout(o Options, self string, overlay bool) []string {
 	mounts := map[string][]string{}
 	for _, folder := range slices.Concat([]string{"/run", "/tmp", o.Home}, o.Temp, o.Empty) {
-		if folder = realPath(folder); len(folder) > 1 {
+		folder = realPath(folder)
+		copied := slices.ContainsFunc(o.Copies, func(copied string) bool { return sdk.Within(folder, copied) })
+		if gone := strings.HasPrefix(folder, o.Home+"/.") && !copied && slices.Contains(o.Empty, folder); len(folder) > 1 && !gone {
 			mounts[folder] = []string{"--tmpfs", folder}
 		}
 	}

@@ -81,7 +81,7 @@ func (t Thread) Resolve(dir int, name string, follow bool) (f File, err error) {
 		err = unix.ENOTDIR
 	}
 	// Such a spelling says nothing of the file, and rules would take it for a use of the kernel's files.
-	if strings.Contains(name, "/..") || strings.HasPrefix(f.Named, "/proc/") || strings.HasPrefix(f.Named, "/dev/") {
+	if err == nil && (strings.Contains(name, "/../") || strings.HasPrefix(f.Named, "/proc/") || strings.HasPrefix(f.Named, "/dev/")) {
 		f.Named = f.Real
 	}
 	return f, err
