@@ -79,7 +79,7 @@ func Parse(text []byte, options Options) (*Config, error) {
 	check.spelling("", tables, reflect.TypeFor[Config]())
 	for _, s := range []section{
 		&c.Firewall, c.RuleTable, c.Allow, c.Plugins, c.Programs, &c.Trust, &c.Guardian, &c.Permission,
-		&c.Server, &c.Console, &c.Chat, &c.Inbound, &c.Fleet, c.Commands,
+		&c.Server, &c.Console, &c.Chat, &c.Inbound, &c.Fleet, &c.Audit.OTLP, c.Commands,
 	} {
 		s.validate(check)
 	}

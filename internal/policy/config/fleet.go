@@ -2,7 +2,6 @@ package config
 
 import (
 	"cmp"
-	"net"
 	"net/url"
 	"reflect"
 	"strings"
@@ -71,7 +70,7 @@ func (f *Fleet) checkServer(c *checker, address string) {
 		c.fail("fleet.url", `give addresses such as "tls://nats.example.org:4222", with commas between`)
 	case server.User != nil:
 		c.fail("fleet.url", "secrets never stand in this file: set user and password_file")
-	case server.Scheme != "tls" && server.Hostname() != "localhost" && !net.ParseIP(server.Hostname()).IsLoopback():
+	case server.Scheme != "tls" && !isLoopback(server.Hostname()):
 		c.fail("fleet.url", "a server beyond loopback needs tls://, since audit records travel to it")
 	}
 }

@@ -22,6 +22,7 @@ func (p *Permission) validate(c *checker) {
 type Audit struct {
 	MaxAge  Duration `toml:"max_age"`
 	MaxSize Size     `toml:"max_size"`
+	OTLP    OTLP     `toml:"otlp"`
 }
 
 // Console is the [console] section.

@@ -105,5 +105,7 @@ func (c *checker) loopback(key, address string) bool {
 		c.fail(key, `%q is not an address such as "127.0.0.1:7878"`, address)
 		return true
 	}
-	return host == "localhost" || net.ParseIP(host).IsLoopback()
+	return isLoopback(host)
 }
+
+func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
