@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/go-git/go-git/v5/plumbing"
 )
@@ -180,3 +181,5 @@ func TestAnUnreadableFolderMattersOnlyWhereItIsReached(t *testing.T) {
 	checkLoss(t, "reset", run(s.session(), s.top, "reset --hard").Loss, Loss{})
 	checkLoss(t, "clean", run(s.session(), s.top, "clean -f -d").Loss, Loss{Unknown: "?"})
 }
+
+func (m memory) write(name, text string) { m[m.key(name)] = &fstest.MapFile{Data: []byte(text)} }
