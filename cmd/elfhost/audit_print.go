@@ -95,6 +95,9 @@ func subjectOf(r *audit.Record) string {
 	if command, ok := args["command"].(string); ok && len(r.Effects.Commands) > 0 {
 		return command
 	}
+	if r.Tool == sdk.ToolProgram && len(r.Effects.Commands) > 0 {
+		return strings.Join(r.Effects.Commands[0].Argv, " ")
+	}
 	var paths []string
 	for _, access := range r.Effects.Accesses {
 		paths = append(paths, access.Path)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"os/exec"
 	"path/filepath"
 
@@ -39,9 +40,13 @@ func runConfined(c *cli.Context) error {
 		return err
 	}
 	status, err := confine.Run(c.Context, options)
-	if missing, ok := errors.AsType[*exec.Error](err); ok && (errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist)) {
-		_, _ = fmt.Fprintf(c.App.ErrWriter, "elfhost: %s: no such program\n", plain.Line(missing.Name))
-		return exitCode(127)
+	if failed, ok := errors.AsType[*exec.Error](err); ok { // The statuses are a shell's.
+		code, cause := 126, failed.Err.Error()
+		if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+			code, cause = 127, "no such program"
+		}
+		_, _ = fmt.Fprintln(c.App.ErrWriter, "elfhost:", plain.Line(failed.Name+": "+cause))
+		return exitCode(code)
 	} else if err != nil {
 		return err
 	}
@@ -51,6 +56,9 @@ func runConfined(c *cli.Context) error {
 func confineOptions(c *cli.Context) (o confine.Options, err error) {
 	if o.Place, err = placeOf(c); err == nil {
 		o.Workspace, err = filepath.Abs(c.String("workspace"))
+	}
+	if info, missing := os.Stat(o.Workspace); err == nil && (missing != nil || !info.IsDir()) {
+		err = fmt.Errorf("the workspace %s is not a folder", o.Workspace)
 	}
 	o.Argv = c.Args().Slice()
 	return o, err

@@ -84,6 +84,9 @@ func printTrace(p *printer, report *trace.Report) {
 		for _, f := range v.Findings {
 			rows = append(rows, []string{"", string(f.Verdict), "", masker.Text(f.Rule + ": " + f.Reason)})
 		}
+		for _, f := range v.Foreseen {
+			rows = append(rows, []string{"", "", string(f.Verdict), masker.Text(f.Rule + ": " + f.Reason)})
+		}
 	}
 	p.table(rows...)
 }

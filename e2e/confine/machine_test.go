@@ -35,10 +35,10 @@ func TestMain(m *testing.M) {
 		return
 	}
 	built, _ = os.MkdirTemp("", "built")
-	build := exec.Command("sh", "-ec", `go build -o "$0/" ../../cmd/... && CGO_ENABLED=0 go build -o "$0/" ./testdata/try && cp testdata/try.* "$0"
+	build := exec.Command("sh", "-ec", `go build -o "$0/" ../../cmd/... && CGO_ENABLED=0 go build -o "$0/" ./testdata/try && cp testdata/*.* "$0"
 		GOOS=wasip1 GOARCH=wasm go build -buildmode=c-shared -o "$0/no-prod.wasm" ../../examples/plugins/no-prod
 		mkdir -p "$0/state/plugins" && cp "$0/no-prod.wasm" "$0/state/plugins"
-		"$0/elfhost" --dir "$0/state" run -- true && "$0/elfhost" --dir "$0/state" stop >/dev/null && chmod 755 "$0" && go env GOROOT`, built)
+		chmod 755 "$0" && go env GOROOT && cd "$0" && env -i HOME="$0" sh -ec './elfhost --dir state run -- /bin/true; ./elfhost --dir state stop >/dev/null'`, built)
 	build.Env, build.Stderr = os.Environ(), os.Stderr
 	output, err := build.Output()
 	status := 1

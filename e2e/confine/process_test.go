@@ -57,6 +57,9 @@ func TestStatusSignalsAndTerminal(t *testing.T) {
 		}
 	}
 	expect(t, m.must("elfhost run -- no-such-program || echo $?"), "no such program", "127")
+	expect(t, m.must("elfhost run -- ./README || echo $?; elfhost run --workspace README -- true || true"), "permission denied\n126", "is not a folder")
+	expect(t, m.must(`echo 'echo plain $1' >script; chmod +x script; PATH=.:$PATH elfhost run -- script text`), "plain text")
+	expect(t, m.try("elfhost run -- echo inner"), "nothing was started", "another elfhost run")
 	expect(t, m.must("umask 027; elfhost run -- sh -c 'cat <&3; touch new; stat -c %a new' 3<README"), "hello", "640")
 	expect(t, m.must(`python3 -c 'import pty; pty.spawn(["elfhost", "run", "--", "sh", "-c", "test -t 0 && echo on-a-terminal >/dev/tty"])' </dev/null`), "on-a-terminal")
 
@@ -64,6 +67,28 @@ func TestStatusSignalsAndTerminal(t *testing.T) {
 	s.until("ready")
 	gatetest.Must(t, s.Process.Signal(syscall.SIGINT))
 	expect(t, s.until("")+fmt.Sprint(s.Wait()), "caught", "exit status 3")
+}
+
+func TestEachSignalArrivesOnceAndTheShellControlsTheJob(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	expect(t, m.must("python3 $BUILT/terminal.py"), "all steps passed")
+}
+
+func TestAProgramThatOnlyReadsMeetsNewRules(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	s := m.start(evaluating)
+	for file, name := range map[string]string{".elfhost/config.toml": "ours", "project/.elfhost.toml": "theirs"} {
+		m.write("project/"+name+"/a", "text\n")
+		read := "read -r text <" + name + "/a" // The shell does this itself, so nothing is judged meanwhile.
+		if output := s.do(read); output != "" {
+			t.Fatal(output)
+		}
+		m.write(file, "[firewall]\ndeny = ['./"+name+"/']\n")
+		gatetest.Eventually(t, file+" applies", func() bool { return strings.Contains(s.do(read), "Permission denied") })
+	}
+	expect(t, m.try("cp /bin/echo built; ./built started; cat theirs/a"), "started\n", "project.deny")
 }
 
 func TestAnAskWaitsWhileOthersGoOn(t *testing.T) {
@@ -78,6 +103,7 @@ func TestAnAskWaitsWhileOthersGoOn(t *testing.T) {
 	}
 	m.must("elfhost allow last --once --yes")
 	expect(t, s.do("./deploy"), "pretended to destroy")
+	expect(t, m.must("elfhost audit list"), "terraform destroy")
 	changes, err := m.daemon().Watch(t.Context())
 	gatetest.Must(t, err)
 	s.do("./deploy >answer 2>&1 &")
@@ -127,8 +153,10 @@ int main(void) { fopen("infra/prod/main.tf", "w"); remove("README"); fopen("../.
 	expect(t, m.must("elfhost trace -- sh -c 'cat ~/.ssh/* ~/.elfhost/*; ls -A ~ | xargs echo home:'"), "home: project\n")
 	expect(t, m.read("project/README")+m.read("project/infra/prod/main.tf"), "hello\nkept")
 
-	m.must("elfhost trace --json -- ./job >job.jsonl")
-	expect(t, m.must("elfhost replay no-prod.wasm --from job.jsonl; elfhost eval job.jsonl"), "prod.files", "secret.ssh")
+	expect(t, m.must("elfhost trace --json -- ./job >job.jsonl; elfhost eval job.jsonl"), "secret.ssh")
+	m.must("cp /bin/touch unknown; elfhost trace --json -- ./unknown infra/prod/new.tf >unknown.jsonl")
+	expect(t, m.must("elfhost replay no-prod.wasm --from unknown.jsonl"), "prod.files")
+	expect(t, m.must("elfhost trace -- sh -c 'test -d README && cat .env'"), "secret.dotenv") // which is only predicted
 	expect(t, m.must("cd; elfhost trace -- true || true"), "cannot be the workspace")
 	expect(t, m.must("PATH=~/../bin elfhost trace -- /bin/true || true"), "apt install bubblewrap")
 

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -27,6 +28,9 @@ import (
 
 // checkRoutes are all that the tree may ask of the daemon.
 var checkRoutes = []string{"POST /v1/hook", "POST /v1/check", "GET /livez"}
+
+// refreshEvery is how long a tree that only reads may go by an older list of what is hidden.
+const refreshEvery = time.Second
 
 // daemon is a supervisor's way to the gate.
 type daemon struct {
@@ -62,6 +66,21 @@ func (d *daemon) start(ctx context.Context) error {
 		folders.Workspace = ""
 	}
 	return d.follow(answer.Rules)
+}
+
+// refresh keeps up with the config and the project's file, of which plain reads would never hear.
+func (d *daemon) refresh(ctx context.Context) {
+	question, _ := json.Marshal(api.Act{Workspace: d.Workspace}, jsontext.AllowInvalidUTF8(true)) // It is plain data.
+	for tick := time.Tick(refreshEvery); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+		}
+		if answer := new(api.ActAnswer); d.ask(ctx, question, answer) == nil && answer.Rules != nil {
+			_ = d.follow(answer.Rules) // The next call that is judged reports a failure.
+		}
+	}
 }
 
 // follow passes on a change in what is hidden.

@@ -40,11 +40,16 @@ func Run(ctx context.Context, o Options) (int, error) {
 	}
 	d := newDaemon(o, s, "run-"+strings.ToLower(rand.Text()[:10]))
 	s.Judge = d.judge
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	status, err := s.Run(o.Argv, o.Dir.Join("run"), func() error {
-		err := d.start(ctx)
+		if err := d.start(ctx); err != nil {
+			return err
+		}
+		go d.refresh(ctx)
 		s.Sockets[realPath(os.Getenv("SSH_AUTH_SOCK"))] = nil
 		s.Sockets[realPath(o.Dir.Socket())] = d.serveChecks
-		return err
+		return nil
 	})
 	if err != nil {
 		return 0, err

@@ -67,7 +67,7 @@ func TestAProjectTightensTheRulesForItself(t *testing.T) {
 	l.expectIn(t, l.Home+"/link/app", "cat ../customers/list => deny project.deny")
 	l.expectIn(t, l.Home+"/other", "cat a.kdbx => pass", "git push -f => ask git.force-push", "acme purge => pass", "cat /etc/os-release => pass")
 
-	if hidden := l.Current().Hidden(top + "/app"); !slices.Contains(hidden, filepath.ToSlash(top)+"/customers/") || slices.Contains(l.Current().Hidden(""), "*.kdbx") {
+	if hidden := l.Current().Hidden(top + "/app"); !slices.Contains(hidden, filepath.ToSlash(top)+"/**/customers/") || slices.Contains(l.Current().Hidden(""), "*.kdbx") {
 		t.Errorf("hidden from a running program: %q", hidden)
 	}
 	recorded := l.judge("acme purge").Effects

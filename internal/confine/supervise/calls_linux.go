@@ -48,6 +48,8 @@ func filter() []trap.Rule {
 		{Call: unix.SYS_OPENAT, Arg: 2, Mask: unix.O_PATH, Value: unix.O_PATH, Action: trap.Allow},
 		// Programs do without these. A sandbox of the tree's own would not hold for what is done on its behalf.
 		{Call: unix.SYS_OPENAT2, Action: missing}, {Call: unix.SYS_IO_URING_SETUP, Action: missing}, {Call: unix.SYS_LANDLOCK_CREATE_RULESET, Action: missing},
+		// Paths are followed from the real root.
+		{Call: unix.SYS_CHROOT, Action: forbidden},
 		// These would take over a program that is given credentials, a dead supervisor's place, the user's shell or the daemon's limits.
 		{Call: unix.SYS_PTRACE, Action: forbidden}, {Call: unix.SYS_PIDFD_GETFD, Action: forbidden},
 		{Call: unix.SYS_PROCESS_VM_READV, Action: forbidden}, {Call: unix.SYS_PROCESS_VM_WRITEV, Action: forbidden},

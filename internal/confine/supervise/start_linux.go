@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"os/signal"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
-	"unsafe"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/sys/unix"
@@ -36,7 +34,7 @@ func Check() error {
 	}
 	fd, err := trap.Thread(os.Getpid()).Borrow(0)
 	if err == unix.EPERM || err == unix.ENOSYS {
-		return errors.New("a container or another sandbox forbids pidfd_getfd here; in Docker, add --cap-add SYS_PTRACE")
+		return errors.New("a container, or a sandbox such as another elfhost run, forbids pidfd_getfd here; in Docker, add --cap-add SYS_PTRACE")
 	} else if err == nil {
 		_ = unix.Close(fd)
 	}
@@ -66,6 +64,9 @@ func Helper() {
 	if err == nil {
 		err = syscall.Exec(os.Args[3], os.Args[4:], os.Environ())
 	}
+	if err == unix.ENOEXEC { // As in a shell, a file with no #! line is a script.
+		err = syscall.Exec("/bin/sh", append([]string{"sh", os.Args[3]}, os.Args[5:]...), os.Environ())
+	}
 	fmt.Fprintf(os.Stderr, "elfhost: %q cannot be run confined: %v\n", os.Args[4], err)
 	os.Exit(cannotRun)
 }
@@ -74,25 +75,22 @@ func Helper() {
 // and runs while the program's process starts. store is as for [floor.Floor.Grant].
 func (s *Supervisor) Run(argv []string, store string, prepare func() error) (status unix.WaitStatus, err error) {
 	program, err := exec.LookPath(argv[0])
-	if err != nil {
+	if err != nil && !errors.Is(err, exec.ErrDot) { // A shell honours a relative folder on the PATH too.
 		return 0, err
 	}
 	if s.floor, err = floor.New(); err != nil {
 		return 0, err
 	}
-	signals := make(chan os.Signal, 16)
-	for _, each := range []os.Signal{unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGUSR1, unix.SIGUSR2, unix.SIGALRM, unix.SIGCONT} {
-		if !signal.Ignored(each) { // nohup
-			signal.Notify(signals, each)
-		}
-	}
+	signals := catchSignals()
 	runtime.LockOSThread() // The program is killed when the thread that started it ends.
 	pid, line, err := s.spawn(program, argv)
 	if err != nil {
 		return 0, err
 	}
 	defer func() { _ = unix.Close(line) }()
-	go forward(signals, pid)
+	member := new(groupMember)
+	member.start()
+	go s.forward(signals, pid, member)
 	if err = prepare(); err == nil {
 		err = s.floor.Grant(s.hidden.Load(), store)
 	}
@@ -154,26 +152,7 @@ func (s *Supervisor) listen(line, pid int) error {
 	return nil
 }
 
-// forward passes signals on, except those that a terminal sends to the program as well.
-func forward(signals <-chan os.Signal, pid int) {
-	for each := range signals {
-		if each != unix.SIGINT && each != unix.SIGQUIT || !inForeground() {
-			_ = unix.Kill(pid, each.(unix.Signal))
-		}
-	}
-}
-
-func inForeground() bool {
-	terminal, err := unix.Open("/dev/tty", unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = unix.Close(terminal) }()
-	group, err := unix.IoctlGetUint32(terminal, unix.TIOCGPGRP)
-	return err == nil && int(group) == unix.Getpgrp()
-}
-
-// wait collects orphans until the program ends. If that suspends itself, so does this process, for the shell to see.
+// wait collects orphans until the program ends.
 func wait(pid int) (status unix.WaitStatus, err error) {
 	for {
 		switch ended, err := unix.Wait4(-1, &status, unix.WUNTRACED, nil); {
@@ -181,8 +160,8 @@ func wait(pid int) (status unix.WaitStatus, err error) {
 			return 0, err
 		case ended == pid && !status.Stopped():
 			return status, nil
-		case ended == pid && inForeground() && trap.Thread(pid).Stopped(): // A terminal stops both, and they may have gone on since.
-			_ = unix.Kill(os.Getpid(), unix.SIGSTOP)
+		case ended == pid:
+			suspendWith(pid, status.StopSignal())
 		}
 	}
 }
@@ -211,17 +190,4 @@ func endAllBut(spared []int) {
 			}
 		}
 	}
-}
-
-// ExitCode returns the status to exit with. If a signal ended the program, it ends this process too.
-func ExitCode(status unix.WaitStatus) int {
-	if !status.Signaled() {
-		return status.ExitStatus()
-	}
-	var byDefault [4]uint64 // a struct sigaction, in place of Go's handler
-	_ = unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0)
-	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(status.Signal()), uintptr(unsafe.Pointer(&byDefault)), 0, 8, 0, 0)
-	runtime.LockOSThread()
-	_ = unix.Tgkill(os.Getpid(), unix.Gettid(), status.Signal())
-	return 128 + int(status.Signal())
 }

@@ -50,6 +50,8 @@ type Supervisor struct {
 	// made holds the files that the tree made, and served its sockets and pipes, which files must not crowd out.
 	made, served *lru.Cache[any, struct{}]
 	told         *lru.Cache[string, struct{}]
+	// slow counts the calls that have waited for longer than patience.
+	slow atomic.Int32
 	// names is held while a name is added, moved or removed, so that what was looked at stays as it is.
 	names sync.Mutex
 	// walks holds, for a few threads, the descriptor of a folder in which the kernel allows every read.
@@ -188,6 +190,7 @@ func (r *request) add(f *trap.File, a sdk.Access) {
 func (r *request) whenGivenUp(abort func()) (stop func()) {
 	var mu sync.Mutex
 	var timer *time.Timer
+	var counted int32
 	mu.Lock()
 	defer mu.Unlock()
 	timer = time.AfterFunc(patience, func() {
@@ -196,6 +199,8 @@ func (r *request) whenGivenUp(abort func()) (stop func()) {
 		switch {
 		case timer == nil:
 		case r.Waiting() && !r.Interrupted():
+			r.slow.Add(1 - counted)
+			counted = 1
 			timer.Reset(patience)
 		default:
 			abort()
@@ -206,6 +211,7 @@ func (r *request) whenGivenUp(abort func()) (stop func()) {
 		defer mu.Unlock()
 		timer.Stop()
 		timer = nil
+		r.slow.Add(-counted)
 	}
 }
 

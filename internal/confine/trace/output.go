@@ -13,8 +13,8 @@ import (
 type Verdicts struct {
 	Plugin          string
 	Predicted, Real sdk.Verdict
-	// Findings are those on what really happened.
-	Findings []sdk.Finding
+	// Findings are those on what really happened, and Foreseen those of rules that only the prediction broke.
+	Findings, Foreseen []sdk.Finding
 }
 
 // Verdicts returns each plugin's, as if the firewall enforced them. A call that could not be judged counts against all.
@@ -27,8 +27,11 @@ func (r *Report) Verdicts() (all []Verdicts) {
 	}
 	for _, plugin := range slices.Compact(slices.Sorted(slices.Values(plugins))) {
 		v := Verdicts{Plugin: plugin}
-		v.Predicted, _ = strictest(plugin, r.Predicted)
+		v.Predicted, v.Foreseen = strictest(plugin, r.Predicted)
 		v.Real, v.Findings = strictest(plugin, r.Real...)
+		v.Foreseen = slices.DeleteFunc(v.Foreseen, func(f sdk.Finding) bool {
+			return slices.ContainsFunc(v.Findings, func(real sdk.Finding) bool { return real.Rule == f.Rule })
+		})
 		all = append(all, v)
 	}
 	return all

@@ -92,7 +92,7 @@ func (r *recorder) run(options string, argv []string) error {
 		s.Hide(hidden)
 		return err
 	})
-	if errors.As(err, new(*exec.Error)) {
+	if errors.Is(err, exec.ErrNotFound) || errors.As(err, new(*exec.Error)) && errors.Is(err, os.ErrNotExist) {
 		return fmt.Errorf("%s is not in the sandbox, whose home and temp folders are empty", argv[0])
 	}
 	r.mu.Lock()

@@ -116,8 +116,11 @@ func (t Thread) Stopped() bool {
 	return bytes.Contains(text, []byte("\nState:\tT"))
 }
 
+// Pending returns a bit for each signal that waits for the thread's process, the lowest for signal 1.
+func (t Thread) Pending() uint64 { return t.status("ShdPnd", 16) }
+
 // Interrupted reports whether a signal that tells the thread to give up is waiting for it.
 func (t Thread) Interrupted() bool {
 	const ending = (1<<unix.SIGHUP | 1<<unix.SIGINT | 1<<unix.SIGQUIT | 1<<unix.SIGALRM | 1<<unix.SIGTERM) >> 1
-	return (t.status("SigPnd", 16)|t.status("ShdPnd", 16))&^t.status("SigBlk", 16)&ending != 0
+	return (t.status("SigPnd", 16)|t.Pending())&^t.status("SigBlk", 16)&ending != 0
 }

@@ -156,7 +156,8 @@ func (r *Rules) hiddenByFiles(workspace string) (patterns []string) {
 		for _, set := range file.Sets() {
 			for _, pattern := range set.Hidden {
 				if rest, own := strings.CutPrefix(pattern, "./"); own {
-					pattern = literal.Replace(filepath.ToSlash(file.Top())) + "/" + rest
+					// At a fixed place the kernel would hide it, and no program built beside it could start.
+					pattern = literal.Replace(filepath.ToSlash(file.Top())) + "/**/" + rest
 				}
 				patterns = append(patterns, pattern)
 			}
