@@ -71,6 +71,7 @@ func (g *Gate) apply(c *config.Config) {
 	g.limiter.SetRate(c.Inbound.Rate)
 	g.permissions.SetTimeout(c.Permission.Timeout.Duration)
 	if g.log != nil {
+		g.log.KeepUntilExported(c.Audit.OTLP.URL != "")
 		g.log.SetRetention(c.Audit.MaxAge.Duration, c.Audit.MaxSize.Bytes)
 	}
 }

@@ -140,5 +140,11 @@ func (l *Log) SetRetention(maxAge time.Duration, maxBytes int64) {
 	signal(l.writer.queue.filled)
 }
 
+// KeepUntilExported, while on, stops retention from removing any record after the one given to [Log.Exported].
+func (l *Log) KeepUntilExported(on bool) { l.writer.awaitExport.Store(on) }
+
+// Exported says that the records up to seq have been copied elsewhere. When a log is opened, none have.
+func (l *Log) Exported(seq uint64) { l.writer.exported.Store(seq) }
+
 // Close writes what is queued and releases the folder.
 func (l *Log) Close() error { return l.close() }

@@ -56,6 +56,9 @@ func (r *retention) expired(log *snapshot, now time.Time) []segment {
 // retention from a beginning that somebody cut off.
 func (w *writer) prune() error {
 	expired := w.retention.Load().expired(&w.log, w.now())
+	for w.awaitExport.Load() && len(expired) > 0 && expired[len(expired)-1].last > w.exported.Load() {
+		expired = expired[:len(expired)-1]
+	}
 	if len(expired) == 0 {
 		return nil
 	}

@@ -36,6 +36,10 @@ type writer struct {
 	requests   chan chan struct{}
 	quit, done chan struct{}
 
+	// While awaitExport is set, retention spares the records after exported.
+	awaitExport atomic.Bool
+	exported    atomic.Uint64
+
 	// The rest belongs to the writer's goroutine.
 	folder folder
 	log    snapshot

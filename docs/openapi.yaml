@@ -500,4 +500,8 @@ components:
           items: {type: string}
         guardian: {type: object}
         audit: {type: object}
+        export:
+          description: Present while the audit log is exported to a collector.
+          type: object
+          properties: {lag: {type: integer}, missed: {type: integer}, cause: {type: string}}
         services: {type: [array, "null"], items: {type: object}}

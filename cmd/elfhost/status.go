@@ -43,6 +43,9 @@ func printStatus(c *cli.Context, s api.Status) error {
 		{"Permission", fmt.Sprintf("mode %s, %d pending", cmp.Or(s.Mode, "left to the caller"), s.Pending)},
 		{"Audit", auditState(s.Audit)},
 	}
+	if e := s.Export; e != nil {
+		rows = append(rows, []string{"Export", strings.TrimSuffix(fmt.Sprintf("lag %d, %d records missed; last %s", e.Lag, e.Missed, e.Cause), "; last ")})
+	}
 	for _, service := range s.Services {
 		if service.Error != "" {
 			service.Detail = "FAILING: " + service.Error

@@ -54,6 +54,9 @@ func (s *Server) status() api.Status {
 	if log := s.gate.Log(); log != nil {
 		status.Audit = log.Stats()
 	}
+	if exporter := s.exporter.Load(); exporter != nil {
+		status.Export = new(exporter.Stats())
+	}
 	return status
 }
 

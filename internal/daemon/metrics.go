@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"cmp"
 	"net/http"
 	"sync"
 	"time"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/elfhost/elfhost"
 	"github.com/elfhost/elfhost/internal/daemon/api"
+	"github.com/elfhost/elfhost/internal/export/otlp"
 )
 
 // A plugin can make up any number of rule names, and each would be a series for ever.
@@ -75,6 +77,7 @@ func (c statusCollector) Describe(out chan<- *prometheus.Desc) { prometheus.Desc
 func (c statusCollector) Collect(out chan<- prometheus.Metric) {
 	const counter, gauge = prometheus.CounterValue, prometheus.GaugeValue
 	s := c()
+	export := cmp.Or(s.Export, &otlp.Stats{})
 	for _, figure := range []struct {
 		name, help string
 		kind       prometheus.ValueType
@@ -90,6 +93,8 @@ func (c statusCollector) Collect(out chan<- prometheus.Metric) {
 		{"audit_records_total", "Audit records ever written.", counter, int64(s.Audit.Last)},
 		{"audit_write_failures_total", "Writes to the audit log that failed.", counter, int64(s.Audit.Failures)},
 		{"audit_dropped_total", "Audit events lost.", counter, int64(s.Audit.Dropped)},
+		{"audit_export_lag", "Audit records that wait to be sent to the collector.", gauge, int64(export.Lag)},
+		{"audit_export_missed_total", "Audit records that the collector will never have whole.", counter, int64(export.Missed)},
 	} {
 		out <- prometheus.MustNewConstMetric(prometheus.NewDesc("elfhost_"+figure.name, figure.help, nil, nil), figure.kind, float64(figure.value))
 	}

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -22,6 +23,7 @@ import (
 	"github.com/elfhost/elfhost/internal/daemon/session"
 	"github.com/elfhost/elfhost/internal/daemon/state"
 	"github.com/elfhost/elfhost/internal/daemon/undo"
+	"github.com/elfhost/elfhost/internal/export/otlp"
 )
 
 const (
@@ -61,6 +63,8 @@ type Server struct {
 	stopping context.Context
 	stop     context.CancelFunc
 	services services
+	// exporter is nil unless the audit log is being exported.
+	exporter atomic.Pointer[otlp.Exporter]
 	// consoleAsks takes requests for a login link to the console's service.
 	consoleAsks chan consoleAsk
 	// denials is held while hooks' own denials are moved into the audit log.

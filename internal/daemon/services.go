@@ -35,6 +35,7 @@ func (s *Server) startServices() (stop func()) {
 		service{"tcp", tcpSettings, s.serveTCP},
 		service{"console", func(c *config.Config) any { return c.Console }, s.serveConsole},
 		service{"undo", func(c *config.Config) any { return c.Undo }, s.expireCopies},
+		service{"otlp", func(c *config.Config) any { return c.Audit.OTLP }, s.exportAudit},
 		service{"fleet", func(c *config.Config) any { return c.Fleet }, s.runFleetNode},
 	) {
 		running.Go(func() {

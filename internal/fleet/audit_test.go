@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/internal/export"
 	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 )
 
@@ -19,13 +20,13 @@ func (r *rig) forwarder(node, dir string) *forwarder {
 	log, err := audit.Open(dir, nil)
 	gatetest.Must(r.t, err)
 	r.t.Cleanup(func() { _ = log.Close() })
-	return &forwarder{broker: r.memory, node: node, log: log}
+	return &forwarder{broker: r.memory, node: node, cursor: export.Cursor{Log: log}}
 }
 
 // forward records events with these messages, and forwards them.
 func (r *rig) forward(f *forwarder, messages ...string) error {
 	for _, text := range messages {
-		f.log.Record(audit.Event{Type: "test", Message: text})
+		f.cursor.Log.Record(audit.Event{Type: "test", Message: text})
 	}
 	return f.catchUp(r.t.Context(), func(uint64) {})
 }
@@ -72,13 +73,13 @@ func TestForwardingLosesAndDoublesNothing(t *testing.T) {
 		case 0: // The broker loses what it acknowledged.
 			r.memory.messages = r.memory.messages[:max(0, len(r.memory.messages)-random.IntN(5))]
 		case 1: // The node restarts.
-			f = &forwarder{broker: f.broker, node: f.node, log: f.log}
+			f = &forwarder{broker: f.broker, node: f.node, cursor: export.Cursor{Log: f.cursor.Log}}
 		}
 	}
 	r.memory.mishap, f.checked = nil, time.Time{}
 	gatetest.Must(t, r.forward(f))
 	r.wantListed(audit.Query{}, want...)
-	if chain := r.wantChains(true)[0]; chain.Head != f.log.Stats().Head {
+	if chain := r.wantChains(true)[0]; chain.Head != f.cursor.Log.Stats().Head {
 		t.Errorf("the broker's copy ends at %d", chain.Last)
 	}
 }
@@ -103,7 +104,7 @@ func TestALogRestoredFromABackupIsForwardedAndShowsAsBroken(t *testing.T) {
 		r, dir, backup := newRig(t), t.TempDir(), filepath.Join(t.TempDir(), "audit")
 		f := r.forwarder("a", dir)
 		gatetest.Must(t, r.forward(f, "1"))
-		gatetest.Must(t, f.log.Close())
+		gatetest.Must(t, f.cursor.Log.Close())
 		gatetest.Must(t, os.CopyFS(backup, os.DirFS(dir)))
 		gatetest.Must(t, r.forward(r.forwarder("a", dir), "2", "3"))
 		gatetest.Must(t, r.forward(r.forwarder("a", backup), later...))

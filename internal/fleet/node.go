@@ -11,6 +11,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/internal/export"
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/policy/config"
 )
@@ -92,7 +93,7 @@ func (m *member) reconnected() {
 }
 
 func (m *member) run(ctx context.Context, b broker) {
-	f, r := &forwarder{broker: b, node: m.Config.Name, log: m.Log}, &reporter{member: m, broker: b}
+	f, r := &forwarder{broker: b, node: m.Config.Name, cursor: export.Cursor{Log: m.Log}}, &reporter{member: m, broker: b}
 	var jobs sync.WaitGroup
 	jobs.Go(func() { (&receiver{member: m, broker: b}).run(ctx) })
 	jobs.Go(func() {
@@ -121,7 +122,7 @@ func (m *member) forward(ctx context.Context, f *forwarder) {
 	}
 	err := f.catchUp(ctx, func(through uint64) { m.update(func() { m.forwarded = through }) })
 	if !errors.Is(err, context.Canceled) {
-		m.update(func() { m.forwarding = cmp.Or(err, f.damage) })
+		m.update(func() { m.forwarding = cmp.Or(err, f.cursor.Damage) })
 	}
 }
 

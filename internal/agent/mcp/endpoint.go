@@ -12,11 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/elfhost/elfhost/internal/text/lazy"
-	"github.com/elfhost/elfhost/internal/text/textfile"
+	"github.com/elfhost/elfhost/internal/text/headerfile"
 )
-
-const maxHeaderFile = 64 << 10
 
 // endpoint is where a remote server is, and the files that hold the headers for it.
 type endpoint struct {
@@ -57,27 +54,15 @@ func (e *endpoint) name() string {
 	return defaultName([]string{strings.Join(labels, "/")})
 }
 
-var headerLine = lazy.Regexp(`^([\w.-]+):[ \t]*([^\x00-\x1f\x7f]+)$`)
-
 // headers reads the files anew, so that a token can be replaced while the proxy runs. Its errors quote nothing from them.
 func (e *endpoint) headers() (http.Header, error) {
 	headers := http.Header{}
 	for _, file := range e.headerFiles {
-		text, err := textfile.Read(file, maxHeaderFile)
+		err := headerfile.AddTo(headers, file)
 		if err != nil && strings.Contains(strings.TrimPrefix(file, filepath.VolumeName(file)), ":") {
 			return nil, errors.New("--header-file takes the name of a file, and not the header itself")
 		} else if err != nil {
 			return nil, fmt.Errorf("--header-file: %w", err)
-		}
-		for i, line := range strings.Split(string(text), "\n") {
-			if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
-				continue
-			}
-			match := headerLine().FindStringSubmatch(line)
-			if match == nil {
-				return nil, fmt.Errorf("line %d of %s is not of the form Name: value", i+1, file)
-			}
-			headers.Add(match[1], match[2])
 		}
 	}
 	return headers, nil

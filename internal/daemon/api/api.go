@@ -10,6 +10,7 @@ import (
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/guardian"
+	"github.com/elfhost/elfhost/internal/export/otlp"
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/permission"
 )
@@ -47,6 +48,8 @@ type Status struct {
 	Guardian guardian.Health `json:"guardian"`
 	Audit    audit.Stats     `json:"audit"`
 	Services []Service       `json:"services"`
+	// Export is nil unless the audit log is exported.
+	Export *otlp.Stats `json:"export,omitempty"`
 }
 
 // Service is an optional part of the daemon, such as the TCP listener or a chat.
