@@ -190,7 +190,9 @@ func (n *analysis) script(language program.Language, key, code string, at report
 		n.report.Fail(fmt.Errorf("the command is longer than %d MiB; write the file with a file tool", MaxCommand>>20))
 		return
 	}
-	code = text.Hide(code, n.commands.Evaluate(command.Script{Call: command.Call{Place: at}, Language: language, Code: code}).Contents)
+	result := n.commands.Evaluate(command.Script{Call: command.Call{Place: at}, Language: language, Code: code})
+	n.commands.Shown("echo", result.Output.Text, at)
+	code = text.Hide(code, result.Contents)
 	if _, single := n.call.Input[key].(string); single {
 		n.show(key, code)
 	}

@@ -19,7 +19,7 @@ var elevators = []string{"sudo", "sudoedit", "doas", "su", "pkexec", "run0", "ru
 
 func (j *judgement) command(c *sdk.Command) {
 	if c.Remote == "" {
-		j.gate(*c, c.Argv[min(1, len(c.Argv)):])
+		j.gate(c, c.Argv[min(1, len(c.Argv)):])
 		if c.Elevated || slices.Contains(elevators, c.Program) {
 			j.object(elevated, c)
 		}

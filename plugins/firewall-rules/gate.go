@@ -22,14 +22,14 @@ var (
 )
 
 // gate objects to commands that steer or stop elfhost.
-func (j *judgement) gate(c sdk.Command, args []string) {
+func (j *judgement) gate(c *sdk.Command, args []string) {
 	if c.Program == "go" && len(args) > 1 && args[0] == "run" {
 		if i := slices.IndexFunc(args, func(arg string) bool { return path.Base(arg) == "elfhost" }); i >= 0 {
 			j.elfhost(args[i+1:])
 		}
 	}
 	switch {
-	case j.isGate(c):
+	case slices.Contains(j.gateNames, c.Program) || slices.Contains(j.links, c.Program):
 		j.elfhost(args)
 	case slices.Contains(killers, c.Program) && (namesGate(args) || j.findsGate),
 		slices.Contains(supervisors, c.Program) && namesGate(args) && containsAny(args, stoppingVerb):
@@ -40,18 +40,13 @@ func (j *judgement) gate(c sdk.Command, args []string) {
 // noteLink remembers a program that the call runs, if it is a link to the gate's.
 func (j *judgement) noteLink(a sdk.Access) {
 	if a.Op == sdk.Execute && slices.ContainsFunc(j.binaries, func(binary string) bool { return strings.EqualFold(a.Resolved, binary) }) {
-		j.links = append(j.links, a.Path)
+		j.links = append(j.links, programName(a.Path))
 	}
 }
 
-// isGate recognises the gate's program by its usual name, its own name, or a link to it.
-func (j *judgement) isGate(c sdk.Command) bool {
-	named := func(file string) bool { return isProgram(file, c.Program) }
-	return c.Program == "elfhost" || slices.ContainsFunc(j.binaries, named) || slices.ContainsFunc(j.links, named)
-}
-
-func isProgram(file, program string) bool {
-	return strings.EqualFold(strings.TrimSuffix(path.Base(file), ".exe"), program)
+// programName is a file's [sdk.Command.Program].
+func programName(file string) string {
+	return strings.TrimSuffix(strings.ToLower(path.Base(file)), ".exe")
 }
 
 func namesGate(args []string) bool {

@@ -21,8 +21,8 @@ type firewall struct {
 	byName   []bool      // whether each is a built-in one that holds in any folder
 	except   *sdk.Matcher
 	commands *sdk.CommandMatcher
-	// binaries are the paths of the gate's own program.
-	binaries []string
+	// binaries are the paths of the gate's own program, and gateNames the names that it is run by.
+	binaries, gateNames []string
 }
 
 func configure(p *sdk.Plugin, settings sdk.Settings) (err error) {
@@ -65,6 +65,10 @@ func configure(p *sdk.Plugin, settings sdk.Settings) (err error) {
 	if fw.binaries, err = settings.List(sdk.SettingBinary); err != nil {
 		return err
 	}
+	fw.gateNames = []string{"elfhost"}
+	for _, binary := range fw.binaries {
+		fw.gateNames = append(fw.gateNames, programName(binary))
+	}
 	excepted, err := settings.List("except")
 	if err == nil && len(excepted) > 0 {
 		fw.except, err = sdk.NewMatcher(excepted...)
@@ -94,7 +98,7 @@ type judgement struct {
 	counts   map[string]int // findings by rule
 	// exclusions are what the call could add to leave out the files that were objected to.
 	exclusions []string
-	// links are the other paths by which the call runs the gate's program.
+	// links are the other names by which the call runs the gate's program.
 	links []string
 	// findsGate says that some command looks up the gate's process.
 	findsGate bool
@@ -112,6 +116,7 @@ func (fw *firewall) check(e *sdk.Effects) []sdk.Finding {
 	for _, u := range e.Unknowns {
 		j.unknown(u)
 	}
+	j.tool()
 	j.earlierDownloads()
 	j.leaveOut()
 	return j.findings

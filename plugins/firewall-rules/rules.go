@@ -244,7 +244,7 @@ var (
 
 	otherRules = []sdk.Rule{
 		gateCommand, gateStop, deleteOutside, attributesOutside, writeOutside, secretEnvironment, secretVariable, uploadFile, deleteWorkspace, deleteHistory,
-		runSocket, elevated, runsDownload, runsDecoded, interactive,
+		toolDelete, runSocket, elevated, runsDownload, runsDecoded, interactive,
 		unknownProgram, unknownDelete, unknownSyntax, unknownScript, unknownWalk,
 	}
 )

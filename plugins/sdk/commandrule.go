@@ -2,7 +2,6 @@ package sdk
 
 import (
 	"errors"
-	"path"
 	"slices"
 	"strings"
 )
@@ -60,12 +59,51 @@ type commandPattern struct {
 	programs choices
 	words    []choices
 	// flags must each be in force, and none of withoutFlags and withoutWords be there.
-	flags                      []choices
-	withoutFlags, withoutWords choices
+	flags        [][]flagPattern
+	withoutFlags []flagPattern
+	withoutWords choices
+}
+
+// flagPattern is one of a term's alternative flags.
+type flagPattern struct {
+	name wildcard
+	// long is the flag's other name: in {-f,--force}, --no-force turns -f off too.
+	long string
+	// value is nil for a flag that only has to be in force.
+	value choices
 }
 
 // choices are alternative patterns for one word.
-type choices []string
+type choices []wildcard
+
+// newChoices compiles patterns, each as normal spells it.
+func newChoices(patterns []string, normal func(string) string) (c choices, err error) {
+	c = make(choices, len(patterns))
+	for i, pattern := range patterns {
+		if c[i], err = newWildcard(normal(pattern)); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+func newFlagPatterns(flags choices) (patterns []flagPattern, err error) {
+	for i, flag := range flags {
+		name, value, valued := strings.Cut(flag.pattern, "=")
+		p := flagPattern{long: name}
+		if len(name) == len("-f") && i+1 < len(flags) && strings.HasPrefix(flags[i+1].pattern, "--") {
+			p.long = flags[i+1].pattern
+		}
+		if p.name, err = newWildcard(name); err == nil && valued {
+			p.value, err = newChoices([]string{value}, normalValue)
+		}
+		if err != nil {
+			return nil, err
+		}
+		patterns = append(patterns, p)
+	}
+	return patterns, nil
+}
 
 // NewCommandMatcher compiles rules. The error names a pattern that is malformed or could never match.
 func NewCommandMatcher(rules ...CommandRule) (*CommandMatcher, error) {
@@ -125,12 +163,12 @@ func (m *CommandMatcher) add(id int, terms []string) error {
 	if p.programs == nil {
 		return errors.New("it names no program")
 	}
-	if slices.ContainsFunc(p.programs, func(name string) bool { return strings.ContainsAny(name, "*?[") }) {
+	if slices.ContainsFunc(p.programs, func(name wildcard) bool { return !name.literal }) {
 		m.others = append(m.others, p)
 		return nil
 	}
 	for _, name := range p.programs {
-		m.byProgram[name] = append(m.byProgram[name], p)
+		m.byProgram[name.pattern] = append(m.byProgram[name.pattern], p)
 	}
 	return nil
 }
@@ -141,7 +179,7 @@ const maxCommandPatterns, maxCommandBytes = 4096, 4 << 20
 func (m *CommandMatcher) expand(text string) ([]string, error) {
 	alternatives, err := expandBraces(text)
 	for _, choice := range alternatives {
-		m.size += 16 + len(choice)
+		m.size += 56 + len(choice)
 	}
 	if m.size > maxCommandBytes {
 		return nil, errors.New("the rules' braces give too many alternatives")
@@ -162,29 +200,31 @@ func (m *CommandMatcher) addEach(id int, before, alternatives, after []string) e
 	return nil
 }
 
-func (p *commandPattern) addTerm(alternatives choices, negated bool) error {
-	isFlag := strings.HasPrefix(alternatives[0], "-")
-	for i, choice := range alternatives {
-		if _, err := path.Match(choice, ""); err != nil {
-			return errors.New("a [ is not closed, or its range is malformed")
-		} else if strings.HasPrefix(choice, "-") != isFlag {
-			return errors.New("its braces mix flags and words")
-		}
-		alternatives[i] = normalWord(choice)
+func (p *commandPattern) addTerm(patterns []string, negated bool) error {
+	isFlag := strings.HasPrefix(patterns[0], "-")
+	if slices.ContainsFunc(patterns, func(choice string) bool { return strings.HasPrefix(choice, "-") != isFlag }) {
+		return errors.New("its braces mix flags and words")
+	}
+	alternatives, err := newChoices(patterns, normalWord)
+	var flags []flagPattern
+	if err == nil && isFlag {
+		flags, err = newFlagPatterns(alternatives)
 	}
 	switch {
+	case err != nil:
+		return err
 	case p.programs == nil && (isFlag || negated):
 		return errors.New("it must start with a program")
-	case p.programs == nil && strings.Contains(strings.Join(alternatives, ""), slash):
+	case p.programs == nil && strings.Contains(strings.Join(patterns, ""), "/"):
 		return errors.New("a program is known by its name, without its folder")
 	case p.programs == nil:
 		p.programs = alternatives
 	case negated && isFlag:
-		p.withoutFlags = append(p.withoutFlags, alternatives...)
+		p.withoutFlags = append(p.withoutFlags, flags...)
 	case negated:
 		p.withoutWords = append(p.withoutWords, alternatives...)
 	case isFlag:
-		p.flags = append(p.flags, alternatives)
+		p.flags = append(p.flags, flags)
 	case len(p.words) == 32:
 		return errors.New("it has too many words")
 	default:
@@ -208,116 +248,9 @@ func normalWord(word string) string {
 func normalValue(value string) string { return strings.ReplaceAll(strings.ToLower(value), "/", slash) }
 
 func (c choices) match(word string) bool {
-	for _, pattern := range c {
-		if pattern == word {
+	for i := range c {
+		if word == c[i].pattern || !c[i].literal && c[i].match(word) {
 			return true
-		} else if matched, _ := path.Match(pattern, word); matched { // addTerm has checked the pattern
-			return true
-		}
-	}
-	return false
-}
-
-// AppendHits appends the position, among those given to [NewCommandMatcher], of each rule that the command matches.
-func (m *CommandMatcher) AppendHits(hits []int, c *Command) []int {
-	program, _, _ := strings.Cut(c.Program, "@")
-	program = strings.TrimSuffix(program, ".cmd")
-	patterns := m.byProgram[program]
-	if patterns == nil {
-		patterns = m.byProgram[strings.TrimRight(program, "0123456789.-")]
-	}
-	for _, p := range m.others {
-		if p.programs.match(program) {
-			patterns = append(slices.Clip(patterns), p)
-		}
-	}
-	if patterns == nil {
-		return hits
-	}
-	line, start := newCommandLine(c), len(hits)
-	for _, p := range patterns {
-		if !slices.Contains(hits[start:], p.rule) && line.matches(p) && line.meets(m.conditions[p.rule]) {
-			hits = append(hits, p.rule)
-		}
-	}
-	slices.Sort(hits[start:])
-	return hits
-}
-
-// commandLine is a command with its words as patterns are compared with them.
-type commandLine struct {
-	*Command
-	words []string
-}
-
-func newCommandLine(c *Command) commandLine {
-	words := slices.Concat(c.Subcommands, c.Operands)
-	for i, word := range words {
-		words[i] = normalWord(word)
-	}
-	return commandLine{c, words}
-}
-
-// mayMatch is match, but true for a word that is only known at run time. Scripts are full of those.
-func (l commandLine) mayMatch(c choices, word string) bool {
-	return strings.HasPrefix(word, "$") && l.From == "" || c.match(word)
-}
-
-func (l commandLine) matches(p *commandPattern) bool {
-	if !l.startsWith(p.words) || slices.ContainsFunc(l.words, p.withoutWords.match) || l.hasFlag(p.withoutFlags, choices.match) {
-		return false
-	}
-	return !slices.ContainsFunc(p.flags, func(flag choices) bool { return !l.hasFlag(flag, l.mayMatch) })
-}
-
-// startsWith reports whether the words begin with a match of each pattern in turn.
-func (l commandLine) startsWith(patterns []choices) bool {
-	// reached has a bit for each number of patterns that the words so far may have used up.
-	reached, all := uint64(1), uint64(1)<<len(patterns)
-	for i := 0; ; i++ {
-		var next uint64
-		for at, pattern := range patterns {
-			switch bit := uint64(1) << at; {
-			case reached&bit == 0:
-			case pattern[0] == "**":
-				reached, next = reached|bit<<1, next|bit
-			case i == len(l.words):
-			case pattern.match(l.words[i]), (at == 0 || patterns[at-1][0] != "**") && l.mayMatch(pattern, l.words[i]):
-				next |= bit << 1
-			}
-		}
-		if reached&all != 0 || i == len(l.words) {
-			return reached&all != 0
-		}
-		if operand := i - len(l.Subcommands); operand >= 0 && l.mayBeValue(l.Operands[operand]) {
-			next |= reached
-		}
-		if reached = next; reached == 0 {
-			return false
-		}
-	}
-}
-
-func (l commandLine) mayBeValue(operand string) bool {
-	return slices.ContainsFunc(l.Flags, func(flag string) bool { return flag[strings.IndexByte(flag, '=')+1:] == operand })
-}
-
-// hasFlag reports whether one of the flags is in force, with a value that matches if the pattern gives one.
-func (l commandLine) hasFlag(patterns choices, matchValue func(choices, string) bool) bool {
-	for i, pattern := range patterns {
-		name, value, valued := strings.Cut(pattern, "=")
-		long := name // in {-f,--force}, --no-force turns -f off too
-		if len(name) == len("-f") && i+1 < len(patterns) && strings.HasPrefix(patterns[i+1], "--") {
-			long = patterns[i+1]
-		}
-		for _, flag := range l.Flags {
-			given, givenValue, _ := strings.Cut(flag, "=")
-			if !(choices{name}).match(given) {
-				continue
-			}
-			if _, inForce := l.Flag(given, long); valued && matchValue(choices{value}, normalValue(givenValue)) || !valued && inForce {
-				return true
-			}
 		}
 	}
 	return false

@@ -1,8 +1,7 @@
 package sdk
 
 import (
-	"errors"
-	"path"
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -17,13 +16,9 @@ type condition struct {
 func (m *CommandMatcher) compileConditions(id int, rule CommandRule) (all []condition, err error) {
 	add := func(pattern string, values func(*Command) []string) {
 		text, negated := strings.CutPrefix(pattern, "!")
-		alternatives, problem := m.expand(text)
-		for i, choice := range alternatives {
-			if _, malformed := path.Match(choice, ""); malformed != nil {
-				problem = errors.New("a [ is not closed, or its range is malformed")
-			}
-			alternatives[i] = normalValue(choice)
-		}
+		patterns, tooMany := m.expand(text)
+		alternatives, problem := newChoices(patterns, normalValue)
+		problem = cmp.Or(tooMany, problem)
 		if all = append(all, condition{values, alternatives, negated}); problem != nil {
 			err = ruleError{id, pattern, problem}
 		}

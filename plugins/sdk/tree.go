@@ -3,9 +3,7 @@ package sdk
 import (
 	"errors"
 	"math"
-	"path"
 	"slices"
-	"strings"
 )
 
 // node is a place in a tree of patterns, reached by matching some names.
@@ -15,24 +13,30 @@ type node struct {
 	names map[string]*node
 	globs []glob
 	deep  *node // what follows **
-	// starts has a bit for how each of names and globs starts. In a module a map look-up or a
-	// comparison of strings is dear, and this spares most names both.
-	starts [4]uint64
+	// starts has a bit for how each of names and globs starts, and finishes one for how each other glob finishes.
+	// In a module a map look-up or a comparison of strings is dear, and these spare most names both.
+	starts, finishes bits
 }
 
-// startBit hashes the first two bytes of a name to a bit of [node.starts].
-func startBit(name string) (word uint8, bit uint64) {
-	hash := name[0] * 37
-	if len(name) > 1 {
-		hash += name[1]
+// bits is a set of hashes of one or two bytes.
+type bits [4]uint64
+
+var allBits = bits{math.MaxUint64, math.MaxUint64, math.MaxUint64, math.MaxUint64}
+
+// hashAt hashes the two bytes from at, or the only byte of a name.
+func hashAt(name string, at int) uint8 {
+	if len(name) < 2 {
+		return name[0]
 	}
-	return hash / 64, 1 << (hash % 64)
+	return name[at]*37 + name[at+1]
 }
+
+func (b *bits) add(hash uint8)      { b[hash/64] |= 1 << (hash % 64) }
+func (b *bits) has(hash uint8) bool { return b[hash/64]&(1<<(hash%64)) != 0 }
 
 type glob struct {
-	pattern        string
-	prefix, suffix string // the literal ends, which rule out most names at once
-	next           *node
+	wildcard
+	next *node
 }
 
 func (n *node) add(id int, names []string) error {
@@ -43,22 +47,26 @@ func (n *node) add(id int, names []string) error {
 		if name == "." || name == ".." {
 			return errors.New(`paths are clean, so "` + name + `" never matches`)
 		}
-		if _, err := path.Match(name, ""); err != nil {
-			return errors.New("a [ is not closed, or its range is malformed")
+		w, err := newWildcard(name)
+		if err != nil {
+			return err
 		}
 		n.below = append(n.below, id)
-		n = n.child(name)
+		n = n.child(w)
 	}
 	n.ends = append(n.ends, id)
 	return nil
 }
 
-func (n *node) child(name string) *node {
-	first := strings.IndexAny(name, "*?[")
-	word, bit := startBit(name)
-	n.starts[word] |= bit
-	if first == 0 || first == 1 {
-		n.starts = [4]uint64{math.MaxUint64, math.MaxUint64, math.MaxUint64, math.MaxUint64}
+func (n *node) child(w wildcard) *node {
+	name := w.pattern
+	switch {
+	case w.literal || len(w.prefix) >= 2:
+		n.starts.add(hashAt(name, 0))
+	case len(w.suffix) >= 2:
+		n.finishes.add(hashAt(name, len(name)-2))
+	default:
+		n.starts = allBits
 	}
 	if name == "**" {
 		if n.deep == nil {
@@ -66,11 +74,11 @@ func (n *node) child(name string) *node {
 		}
 		return n.deep
 	}
-	if first >= 0 {
+	if !w.literal {
 		i := slices.IndexFunc(n.globs, func(g glob) bool { return g.pattern == name })
 		if i < 0 {
 			i = len(n.globs)
-			n.globs = append(n.globs, glob{name, name[:first], name[strings.LastIndexAny(name, "*?]")+1:], new(node)})
+			n.globs = append(n.globs, glob{w, new(node)})
 		}
 		return n.globs[i].next
 	}
@@ -138,17 +146,15 @@ func (s *search) visit(n *node, parts []string) {
 // step follows every branch of n that takes the first of parts.
 func (s *search) step(n *node, parts []string) {
 	name := parts[0]
-	if word, bit := startBit(name); n.starts[word]&bit == 0 {
+	if !n.starts.has(hashAt(name, 0)) && !n.finishes.has(hashAt(name, len(name)-2)) {
 		return
 	}
 	if next := n.names[name]; next != nil {
 		s.visit(next, parts[1:])
 	}
 	for i := range n.globs {
-		if g := &n.globs[i]; strings.HasPrefix(name, g.prefix) && strings.HasSuffix(name, g.suffix) {
-			if ok, _ := path.Match(g.pattern, name); ok { // add has checked the pattern
-				s.visit(g.next, parts[1:])
-			}
+		if g := &n.globs[i]; g.match(name) {
+			s.visit(g.next, parts[1:])
 		}
 	}
 	if n.deep == nil {

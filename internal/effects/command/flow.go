@@ -1,6 +1,7 @@
 package command
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -44,7 +45,7 @@ PGPASSWORD=x1
 `
 
 // namesOnly are the usual ways to drop the values from such a listing, as a program and all its words.
-var namesOnly = []string{"cut -d= -f1", "cut -d = -f 1", "cut -d= -f 1", "cut -f1 -d=", "awk -F= {print $1}", "awk -F = {print $1}", "grep -o ^[^=]*"}
+var namesOnly = []string{"cut -d= -f1", "cut -d = -f 1", "cut -d= -f 1", "cut -f1 -d=", "awk -F= {print $1}", "awk -F = {print $1}", "grep -o ^[^=]*", "Measure-Object"}
 
 // keepsSecretsBack reports whether the command's input is a listing of variables, of which it prints no secret.
 func (x *execution) keepsSecretsBack() bool {
@@ -73,18 +74,46 @@ func (x *execution) printed(output text.Stream) text.Stream {
 		slices.ContainsFunc(x.line.Values, func(value program.Value) bool { return value.Text == "-" && !value.Operand }) && x.line.Language == "":
 		passed = ""
 	}
-	for _, hole := range x.report.Holes.In(output.Text + passed) {
-		name, isVariable := strings.CutPrefix(hole.Source, "$")
+	x.report.Fact(x.position, sdk.FactPrints, x.evaluator.secretsIn(output.Text+passed)...)
+	output.Text = x.report.Printed(x.position, output.Text, passed, x.files)
+	return output
+}
+
+// secretsIn returns the values of [sdk.FactPrints] for output that no command has answered for yet.
+func (r *Evaluator) secretsIn(output string) (names []string) {
+	for _, hole := range r.Report.Holes.In(output) {
+		name := strings.Trim(strings.TrimPrefix(hole.Source, "$env:"), "$%") // as PowerShell, a shell or cmd spells it
 		switch {
 		case hole.Origin != 0 || hole.Kind != text.Any:
 		case hole.Source == Environment:
-			x.report.Fact(x.position, sdk.FactPrints, "environment")
-		case isVariable && x.evaluator.IsSecret(name):
-			x.report.Fact(x.position, sdk.FactPrints, name)
+			names = append(names, "environment")
+		case name != hole.Source && r.IsSecret(name):
+			names = append(names, name)
 		}
 	}
-	output.Text = x.report.Printed(x.position, output.Text, passed, x.files)
-	return output
+	return names
+}
+
+// Shown notes the secrets in what a shell prints by itself, as PowerShell does a value, under a command of this name.
+func (r *Evaluator) Shown(name, output string, at report.Place) {
+	if names := r.secretsIn(output); names != nil {
+		r.Report.Fact(r.Report.Command(sdk.Command{Program: name}, text.Words(name), at, nil), sdk.FactPrints, names...)
+	}
+}
+
+// Listing returns the source of a hole for the variables whose names match a wildcard pattern.
+func Listing(pattern string) string {
+	for line := range strings.Lines(usualSecrets) {
+		if name, _, _ := strings.Cut(line, "="); !text.Known(pattern) || matchesName(pattern, name) {
+			return Environment
+		}
+	}
+	return "$env:" + strings.ToUpper(strings.Trim(pattern, "*"))
+}
+
+func matchesName(pattern, name string) bool {
+	matched, _ := path.Match(strings.ToUpper(pattern), name)
+	return matched && strings.ContainsAny(pattern, "*?[")
 }
 
 // IsSecret reports whether a variable that the call has not set may hold a secret. After a file of

@@ -2,6 +2,7 @@ package command
 
 import (
 	"encoding/base64"
+	"slices"
 	"strings"
 	"unicode/utf16"
 
@@ -77,7 +78,12 @@ func (x *execution) code() (string, sdk.Script) {
 func (x *execution) inlineCode() (string, bool) {
 	if x.line.RestRole != program.Line {
 		pieces := x.all(program.Code)
-		return strings.Join(text.Texts(pieces), "\n"), len(pieces) > 0
+		code := strings.Join(text.Texts(pieces), "\n")
+		if x.line.Language == program.JavaScript && slices.ContainsFunc(x.line.Values, printsResult) {
+			last := strings.TrimRight(code, "; \n")
+			code += "\nconsole.log(" + last[strings.LastIndexByte(last, ';')+1:] + ")"
+		}
+		return code, len(pieces) > 0
 	}
 	pieces := text.Texts(x.line.Rest)
 	for i, piece := range pieces {
@@ -86,6 +92,11 @@ func (x *execution) inlineCode() (string, bool) {
 		}
 	}
 	return strings.Join(pieces, " "), true
+}
+
+// printsResult reports whether the code is given as to node -p, which prints the value of its last statement.
+func printsResult(code program.Value) bool {
+	return code.Role == program.Code && slices.Contains([]string{"-p", "--print", "-pe"}, code.Flag)
 }
 
 // evaluate records the command and follows its code.

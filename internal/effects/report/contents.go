@@ -2,7 +2,6 @@ package report
 
 import (
 	"errors"
-	"io"
 	"io/fs"
 	"path"
 	"slices"
@@ -58,8 +57,7 @@ func (r *Report) ReadText(name string, limit int) (string, error) {
 	}
 	content, err := r.Disk.ReadFile(resolved, limit)
 	r.looked += max(len(content), pageBytes)
-	decoded, _ := io.ReadAll(textfile.NewReader(strings.NewReader(content))) // a string has no errors
-	return string(decoded), err
+	return textfile.Decode(content), err
 }
 
 // SecretIn returns the kind of secret in text, if any. One with a shape of its own goes before a mere password.

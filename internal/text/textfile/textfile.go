@@ -19,6 +19,12 @@ func NewReader(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
+// Decode is [NewReader] for text that is in memory.
+func Decode(raw string) string {
+	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), raw) // What is invalid is replaced.
+	return text
+}
+
 // Read returns the text of a file of at most limit bytes.
 func Read(path string, limit int) ([]byte, error) {
 	file, err := os.Open(path)

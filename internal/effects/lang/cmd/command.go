@@ -56,6 +56,9 @@ func (in *interpreter) command(line string, input text.Stream) string {
 	case "popd":
 		in.popFolder()
 	case "set":
+		if prefix := strings.TrimSpace(rest); !strings.ContainsAny(prefix, "=/") {
+			return in.hole(text.Any, command.Listing(prefix+"*"), "") + "\n"
+		}
 		in.assign(strings.TrimLeft(rest, spaces), input)
 	case "setlocal":
 		if strings.Contains(strings.ToLower(rest), "enabledelayedexpansion") {

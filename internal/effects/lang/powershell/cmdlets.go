@@ -110,7 +110,7 @@ func listCmdlets() []cmdlet {
 		{names: "Get-Date", params: "...", run: (*in).getDate},
 		{names: "Get-Random", params: "...", run: (*in).getRandom},
 		{names: "Add-Member", params: "InputObject PassThru! Force! ...", run: (*in).addMember},
-		{names: "Write-Host", params: "...", run: (*in).silent},
+		{names: "Write-Host", params: "...", run: (*in).writeHost},
 		{names: "Out-Null", params: "InputObject", run: (*in).silent},
 
 		{names: "Invoke-Expression iex", params: "Command#", run: (*in).invokeExpression, changesState: true},

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/elfhost/elfhost/internal/effects/command"
 	"github.com/elfhost/elfhost/internal/effects/disk"
 	"github.com/elfhost/elfhost/internal/effects/lang/powershell/syntax"
 	"github.com/elfhost/elfhost/internal/effects/text"
@@ -69,6 +70,8 @@ func (in *interpreter) compute(m *method) value {
 		if text.Known(first.text) {
 			return in.get("env:" + strings.ToUpper(first.text))
 		}
+	case "environment::getenvironmentvariables":
+		return one(in.hole(text.Any, command.Environment))
 	case "environment::setenvironmentvariable":
 		in.setOnDrive("env", first, value{m.arg(1)})
 		return null

@@ -1,9 +1,11 @@
 package powershell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/elfhost/elfhost/internal/effects/command"
 	"github.com/elfhost/elfhost/internal/effects/disk"
 	"github.com/elfhost/elfhost/internal/effects/report"
 	"github.com/elfhost/elfhost/internal/effects/text"
@@ -228,6 +230,9 @@ func (in *interpreter) getItem(c *call) value {
 func (in *interpreter) onDrive(drive string, name item) item {
 	if drive == "variable" {
 		return item{kind: object, text: "psvariable", many: true}
+	}
+	if drive == "env" {
+		name.text = command.Listing(cmp.Or(strings.Trim(name.text, `/\`), "*"))
 	}
 	return item{text: drive + ":" + in.hole(text.Any, name.text).text, many: true}
 }

@@ -21,7 +21,9 @@ func (in *interpreter) getChildItem(c *call) value {
 	}
 	roots := in.files(c, items, func(drive string, name item) { found = append(found, in.onDrive(drive, name)) })
 	if len(roots) == 0 {
-		in.record(c)
+		if in.record(c); c.surely("name") {
+			return in.derived(c)
+		}
 		return value{found}
 	}
 	in.byRow(c, roots, nil)

@@ -2,6 +2,7 @@ package powershell
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/elfhost/elfhost/internal/effects/lang/powershell/syntax"
 	"github.com/elfhost/elfhost/internal/effects/text"
@@ -98,7 +99,9 @@ func (in *interpreter) selectObject(c *call) value {
 	if name, known := c.values["expandproperty"].known(); known {
 		return in.property(c.node, items, name)
 	}
-	if c.has("expandproperty") || slices.ContainsFunc(properties, func(it item) bool { return it.kind != plain }) {
+	only, _ := properties.known()
+	variableNames := slices.Contains([]string{"name", "key"}, strings.ToLower(only)) && len(items) == 1 && strings.HasPrefix(items[0].text, "env:")
+	if variableNames || c.has("expandproperty") || slices.ContainsFunc(properties, func(it item) bool { return it.kind != plain }) {
 		return in.derived(c)
 	}
 	return value{items}
@@ -132,6 +135,12 @@ func (in *interpreter) writeOutput(c *call) value {
 		return unpack(output[0])
 	}
 	return value{output}
+}
+
+// writeHost prints past the pipeline.
+func (in *interpreter) writeHost(c *call) value {
+	in.commands.Shown("write-host", in.stream(slices.Concat(c.input, c.rest), text.Pipe).Text, in.ownCall(c).Place)
+	return in.silent(c)
 }
 
 func (in *interpreter) silent(c *call) value {
