@@ -102,6 +102,16 @@ func TestTheFloorHolds(t *testing.T) {
 	expect(t, m.must("elfhost audit list --json --limit 1000"), `"tool":"Program"`, `"program":"`+built+`/try"`, `"rule":"prod.files"`)
 }
 
+func TestASearchOfTheHomeFolderMissesOnlyWhatIsHidden(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	for _, name := range []string{"top", "a/one", "a/b/two", ".config/tool/three"} {
+		m.write(name, "planted\n")
+	}
+	m.write(".config/gh/hosts.yml", "oauth_token: "+secret)
+	expect(t, m.try("cd; echo planted >new; grep -r planted"), "top:", "new:", "a/one:", "a/b/two:", "tool/three:", "secret.ssh", ".config/gh")
+}
+
 func TestAThreadThatSwapsThePathGainsNothing(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)

@@ -28,6 +28,21 @@ func (m *machine) succeeds(script, want string) {
 	}
 }
 
+// The supervisor makes each change itself, and so must make it just as the kernel would.
+func TestChangesEndAsTheyDoUnconfined(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	bare, confined := strings.Split(m.must("python3 $BUILT/calls.py"), "\n"), strings.Split(m.try("python3 $BUILT/calls.py"), "\n")
+	if len(bare) < 500 || len(confined) != len(bare) {
+		t.Fatalf("got %d lines, want %d:\n%s", len(confined), len(bare), strings.Join(confined, "\n"))
+	}
+	for i := range bare {
+		if confined[i] != bare[i] {
+			t.Errorf("got  %s\nwant %s", confined[i], bare[i])
+		}
+	}
+}
+
 func TestGoTest(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)

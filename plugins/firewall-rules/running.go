@@ -40,6 +40,9 @@ func (j *judgement) ordinary(a sdk.Access, path string, hit sdk.Hit) bool {
 	if !a.Changes() || !j.byName[hit.Pattern] || sdk.Within(j.e.Workspace, path) || sdk.Within(j.e.Home, path) {
 		return false
 	}
+	if a.Op == sdk.Delete && a.New && !a.Dir && inProject && !strings.HasPrefix(id, "gate.") {
+		return true // The same run put it there, as by cloning.
+	}
 	for _, found := range packages.AppendHits(nil, j.e, path, false) {
 		// The name must lie inside the package, which a whole workspace or home folder does not.
 		inner := strings.Count(strings.TrimPrefix(strings.TrimPrefix(path, j.e.Workspace), j.e.Home), "/")

@@ -15,6 +15,15 @@ type entry struct {
 	name string
 }
 
+// entry resolves the name that a call adds, moves or removes: the path in argument i+1, from the folder in argument i.
+func (r *request) entry(i int) (trap.File, error) {
+	name, err := r.Path(r.Args[i+1])
+	if err != nil {
+		return trap.File{}, err
+	}
+	return r.Entry(r.number(i), name)
+}
+
 // change judges the act, and then runs do on the files' entries, if they are still of the type that was judged.
 func (r *request) change(do func(at []entry) error, files ...*trap.File) error {
 	if err := r.judge(); err != nil {
@@ -29,7 +38,11 @@ func (r *request) change(do func(at []entry) error, files ...*trap.File) error {
 			return err
 		}
 		defer func() { _ = unix.Close(dir) }()
-		at = append(at, entry{dir, path.Base(f.Real)})
+		name := path.Base(f.Real)
+		if f.Slash { // The kernel then insists on a folder, as "mv file missing/" relies on.
+			name += "/"
+		}
+		at = append(at, entry{dir, name})
 		if now := new(trap.File); f.Exists() && now.Look(dir, path.Base(f.Real)) == nil && !now.Is(f.Stat.Mode&unix.S_IFMT) {
 			return unix.EBUSY
 		}
@@ -39,7 +52,7 @@ func (r *request) change(do func(at []entry) error, files ...*trap.File) error {
 
 // create adds a name, where argument i and the next say.
 func (r *request) create(i int, access sdk.Access, do func(f *trap.File, at entry) error) error {
-	f, err := r.resolve(i, false)
+	f, err := r.entry(i)
 	if err != nil {
 		return err
 	} else if f.Exists() {
@@ -83,27 +96,23 @@ func (r *request) symlink() error {
 	return r.create(1, sdk.Access{Recursive: true}, func(_ *trap.File, at entry) error { return unix.Symlinkat(target, at.dir, at.name) })
 }
 
-// pair resolves the two paths of a link or a rename.
-func (r *request) pair(follow bool) (from, to trap.File, err error) {
-	if from, err = r.resolve(0, follow); err == nil && !from.Exists() {
-		err = unix.ENOENT
-	}
-	if err == nil {
-		to, err = r.resolve(2, false)
-	}
-	return from, to, err
-}
-
 func isTree(f *trap.File) bool { return f.Is(unix.S_IFDIR) || f.Is(unix.S_IFLNK) }
 
 // link counts as a change to the file, which can then be written under its new name.
 func (r *request) link() error {
-	from, to, err := r.pair(r.Args[4]&unix.AT_SYMLINK_FOLLOW != 0)
+	from, err := r.resolve(0, r.Args[4]&unix.AT_SYMLINK_FOLLOW != 0)
+	if err != nil {
+		return err
+	} else if !from.Exists() {
+		return unix.ENOENT
+	}
+	to, err := r.entry(2)
 	if err != nil {
 		return err
 	} else if to.Exists() {
 		return unix.EEXIST
 	}
+	from.Slash = false // It would have the kernel follow a link that has since taken the name.
 	switch {
 	case r.Witness != nil: // which is told what happens, and not what could follow
 		r.add(&from, sdk.Access{Op: sdk.Read})
@@ -117,24 +126,35 @@ func (r *request) link() error {
 }
 
 func (r *request) unlink() error {
-	f, err := r.resolve(0, false)
-	if err != nil {
+	f, err := r.entry(0)
+	switch {
+	case err != nil:
 		return err
-	} else if !f.Exists() {
+	case !f.Exists():
 		return unix.ENOENT
+	case f.Dots != "": // The kernel refuses these in any folder, and knows with which error.
+		return unix.Unlinkat(unix.AT_FDCWD, "/"+f.Dots, r.number(2))
 	}
 	r.add(&f, sdk.Access{Op: sdk.Delete})
 	return r.change(func(at []entry) error { return unix.Unlinkat(at[0].dir, at[0].name, r.number(2)) }, &f)
 }
 
 func (r *request) rename() error {
-	from, to, err := r.pair(false)
+	from, err := r.entry(0)
+	if err != nil {
+		return err
+	}
+	to, err := r.entry(2)
 	flags := uint(r.number(4))
 	switch {
+	case !from.Exists():
+		return unix.ENOENT
 	case err != nil:
 		return err
-	case flags&unix.RENAME_NOREPLACE != 0 && to.Exists():
+	case from.Dots == "" && flags&unix.RENAME_NOREPLACE != 0 && to.Exists():
 		return unix.EEXIST
+	case from.Dots != "" || to.Dots != "":
+		return unix.EBUSY
 	case flags&unix.RENAME_EXCHANGE != 0 && !to.Exists():
 		return unix.ENOENT
 	case flags&unix.RENAME_EXCHANGE != 0:

@@ -2,6 +2,7 @@ package supervise
 
 import (
 	"errors"
+	"os"
 	"path"
 	"strings"
 	"time"
@@ -22,8 +23,9 @@ func writes(flags int) bool { return flags&(unix.O_ACCMODE|unix.O_CREAT|unix.O_T
 // past the floor, so a program that walks a tree is spared the look at each file after a folder's first.
 func (s *Supervisor) kernelReads(c *trap.Call) bool {
 	hidden, last, this := s.hidden.Load(), &s.walks[int(c.Thread)%len(s.walks)], walk{c.Thread, c.Args[0]}
-	walking := c.Args[2]&(unix.O_NOFOLLOW|unix.O_DIRECTORY) == unix.O_NOFOLLOW && int32(this.dir) >= 0 && !hidden.Loose
-	if walking && *last == this {
+	walking := c.Args[2]&unix.O_NOFOLLOW != 0 && int32(this.dir) >= 0 && !hidden.Loose
+	file := c.Args[2]&unix.O_DIRECTORY == 0
+	if walking && file && *last == this {
 		return true
 	}
 	*last = walk{}
@@ -31,17 +33,16 @@ func (s *Supervisor) kernelReads(c *trap.Call) bool {
 	if err != nil {
 		return true
 	}
+	if walking && name != ".." && !strings.Contains(name, "/") { // All that is in a readable folder is readable.
+		if folder, err := os.Readlink(c.Descriptor(int(int32(this.dir)))); err == nil && folder[0] == '/' && s.floor.Readable(folder) {
+			if file {
+				*last = this
+			}
+			return true
+		}
+	}
 	f, err := c.Resolve(int(int32(this.dir)), name, c.Args[2]&unix.O_NOFOLLOW == 0)
-	if err != nil || !f.Exists() {
-		return true
-	}
-	if hidden.Has(f.Real) || !s.floor.Readable(f.Real) {
-		return false
-	}
-	if walking && f.Is(unix.S_IFREG) && !strings.Contains(name, "/") && s.floor.Readable(path.Dir(f.Real)) {
-		*last = this
-	}
-	return true
+	return err != nil || !f.Exists() || !hidden.Has(f.Real) && s.floor.Readable(f.Real)
 }
 
 func (r *request) open() error {
@@ -54,6 +55,8 @@ func (r *request) open() error {
 	switch {
 	case flags&unix.O_PATH != 0, errors.Is(err, trap.ErrNameless), err == nil && floor.IsDevice(f.Real):
 		return r.leave()
+	case f.Slash && flags&unix.O_CREAT != 0 && err != unix.ENOENT:
+		return unix.EISDIR
 	case err != nil:
 		return err
 	case flags&unix.O_TMPFILE == unix.O_TMPFILE:

@@ -151,11 +151,13 @@ func (r *request) bind() error {
 			}
 			return err
 		}
-		f, err := r.Resolve(unix.AT_FDCWD, name, false)
+		f, err := r.Entry(unix.AT_FDCWD, name)
 		if err != nil {
 			return err
 		} else if f.Exists() {
 			return unix.EADDRINUSE
+		} else if f.Slash {
+			return unix.ENOENT
 		}
 		r.add(&f, sdk.Access{Op: sdk.Write})
 		return r.change(func(at []entry) error {

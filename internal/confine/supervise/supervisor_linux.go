@@ -131,14 +131,6 @@ func (r *request) resolve(i int, follow bool) (trap.File, error) {
 	if err != nil {
 		return trap.File{}, err
 	}
-	if last := name[strings.LastIndexByte(strings.TrimRight(name, "/"), '/')+1:]; r.Number == unix.SYS_UNLINKAT || r.Number == unix.SYS_RENAMEAT2 {
-		if last = strings.TrimRight(last, "/"); last == "." || last == ".." {
-			return trap.File{}, unix.EINVAL
-		}
-		if f, err := r.Resolve(r.number(i), strings.TrimRight(name, "/"), false); err == nil && strings.HasSuffix(name, "/") && f.Is(unix.S_IFLNK) {
-			return f, unix.ENOTDIR // "link/" is not the folder that it leads to.
-		}
-	}
 	return r.Resolve(r.number(i), name, follow)
 }
 

@@ -1,6 +1,7 @@
 package trap
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path"
@@ -21,6 +22,9 @@ type File struct {
 	Named, Real string
 	// Stat is zero if only the file's folder exists.
 	Stat unix.Statx_t
+	// Slash says that the path ended in one, and Dots holds its last name if that was "." or "..".
+	Slash bool
+	Dots  string
 }
 
 // Exists reports whether the file is there.
@@ -59,7 +63,8 @@ func (t Thread) Resolve(dir int, name string, follow bool) (f File, err error) {
 	if name == "" {
 		return f, unix.ENOENT
 	}
-	folderOnly := strings.HasSuffix(name, "/")
+	f.Slash = strings.HasSuffix(name, "/")
+	follow = follow || f.Slash
 	if name[0] != '/' {
 		base, err := os.Readlink(t.Descriptor(dir))
 		if err != nil {
@@ -77,12 +82,22 @@ func (t Thread) Resolve(dir int, name string, follow bool) (f File, err error) {
 			return f, err
 		}
 	}
-	if err = t.walk(&f, name, follow); err == nil && folderOnly && f.Exists() && !f.Is(unix.S_IFDIR) {
+	if err = t.walk(&f, name, follow); err == nil && f.Slash && f.Exists() && !f.Is(unix.S_IFDIR) {
 		err = unix.ENOTDIR
 	}
 	// Such a spelling says nothing of the file, and rules would take it for a use of the kernel's files.
 	if err == nil && (strings.Contains(name, "/../") || strings.HasPrefix(f.Named, "/proc/") || strings.HasPrefix(f.Named, "/dev/")) {
 		f.Named = f.Real
+	}
+	return f, err
+}
+
+// Entry is [Thread.Resolve] for the calls that add, move or remove a name. They follow no last link, even before a slash.
+func (t Thread) Entry(dir int, name string) (File, error) {
+	bare := cmp.Or(strings.TrimRight(name, "/"), name)
+	f, err := t.Resolve(dir, bare, false)
+	if f.Slash = bare != name; path.Base(bare) == "." || path.Base(bare) == ".." {
+		f.Dots = path.Base(bare)
 	}
 	return f, err
 }
