@@ -44,7 +44,7 @@ func printStatus(c *cli.Context, s api.Status) error {
 		{"Audit", auditState(s.Audit)},
 	}
 	if e := s.Export; e != nil {
-		rows = append(rows, []string{"Export", strings.TrimSuffix(fmt.Sprintf("lag %d, %d records missed; last %s", e.Lag, e.Missed, e.Cause), "; last ")})
+		rows = append(rows, []string{"Export", strings.TrimSuffix(fmt.Sprintf("lag %d, %d missed; last %s", e.Lag, e.Missed, e.Cause), "; last ")})
 	}
 	for _, service := range s.Services {
 		if service.Error != "" {
