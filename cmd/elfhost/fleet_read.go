@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -18,7 +19,7 @@ func fleetStatus(c *cli.Context) error {
 		if err != nil {
 			return err
 		}
-		headings := []string{"NODE", "RELEASE", "SHADOW", "HEALTH", "LAST CONTACT", "AUDIT LAG", "LABELS"}
+		headings := []string{"NODE", "RELEASE", "SHADOW", "HEALTH", "LAST CONTACT", "AUDIT LAG", "GUARDED", "UNGUARDED", "LABELS"}
 		if err := printList(c, nodes, headings, nodeRow); err != nil || c.Bool("json") {
 			return err
 		}
@@ -33,8 +34,17 @@ func nodeRow(n fleet.NodeStatus) []string {
 		}
 		return fmt.Sprint(sequence)
 	}
+	agents := func(guarded bool) string {
+		if n.Agents == nil {
+			return "unknown"
+		}
+		return cmp.Or(strings.Join(n.AgentNames(guarded), ","), "none")
+	}
 	contact := fmt.Sprint(max(0, time.Since(n.Contact)).Round(time.Second), " ago")
-	return []string{n.Name, number(release.InForce(n.Releases, false)), number(release.InForce(n.Releases, true)), n.Health, contact, fmt.Sprint(n.Lag), n.Labels.String()}
+	return []string{
+		n.Name, number(release.InForce(n.Releases, false)), number(release.InForce(n.Releases, true)), n.Health, contact, fmt.Sprint(n.Lag),
+		agents(true), agents(false), n.Labels.String(),
+	}
 }
 
 func printNodeNotes(c *cli.Context, nodes []fleet.NodeStatus) error {
@@ -42,6 +52,11 @@ func printNodeNotes(c *cli.Context, nodes []fleet.NodeStatus) error {
 	for _, n := range nodes {
 		for _, refusal := range n.Refused {
 			p.line("%s: %v", n.Name, refusal)
+		}
+		for _, agent := range n.Agents {
+			if !agent.Guarded {
+				p.line("%s: %s is unguarded: %s", n.Name, agent.Name, agent.Cause)
+			}
 		}
 		for _, problem := range n.Problems {
 			p.line("%s: %s", n.Name, problem)

@@ -98,7 +98,7 @@ func TestTenNodesOutliveThreeServers(t *testing.T) {
 	for _, server := range r.servers {
 		server.start()
 	}
-	r.awaitHealth(victim.name, "ok")
+	r.awaitHealth(victim.name, "no-hook")
 	l.await(t, 100)
 	victim.kill() // In the middle of forwarding.
 	r.publish(rule("4"))

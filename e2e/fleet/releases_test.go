@@ -107,7 +107,7 @@ func TestControlOfTheBrokerIsNotControlOfTheRules(t *testing.T) {
 	wantText(t, fmt.Sprint(err), "lacks release 2")
 	r.publish(rule("3"))
 	a.awaitRule("deploy", "acme.3")
-	r.awaitHealth("a", "ok")
+	r.awaitHealth("a", "no-hook")
 }
 
 func TestAReleasesCasesAreRunByBothSides(t *testing.T) {

@@ -57,7 +57,7 @@ func TestAnOperatorsDay(t *testing.T) {
 	r.publish(rule("3"), "--shadow")
 	a.awaitRule("deploy", "acme.2")
 	b.awaitRule("deploy", "acme.1")
-	r.awaitHealth("a", "ok")
+	r.awaitHealth("a", "no-hook")
 	wantText(t, r.run("fleet", "status"), "a     2        3", "env=prod", "a: ignores config.toml: line", "firewall.observe")
 	status, _ := run(t, a.Scratch, "status")
 	wantText(t, string(status), "2 (enforced) for nodes with env=prod", "Ignored")

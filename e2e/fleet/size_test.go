@@ -21,7 +21,7 @@ func BenchmarkSizes(b *testing.B) {
 	r := newRig(b, 1, "", "laptop-0001").init()
 	r.publish(rule("1"))
 	n := r.join("laptop-0001", "labels = { env = 'prod', team = 'payments' }")
-	r.awaitHealth(n.name, "ok")
+	r.awaitHealth(n.name, "no-hook")
 	js, err := jetstream.New(r.login(r.url, "operator", make(chan error, 1)))
 	gatetest.Must(b, err)
 	state := func(name string) jetstream.StreamState {

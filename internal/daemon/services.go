@@ -10,6 +10,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/elfhost/elfhost/internal/agent/agents"
+	"github.com/elfhost/elfhost/internal/agent/doctor"
+	"github.com/elfhost/elfhost/internal/agent/setup"
 	"github.com/elfhost/elfhost/internal/daemon/api"
 	"github.com/elfhost/elfhost/internal/fleet"
 	"github.com/elfhost/elfhost/internal/policy/config"
@@ -92,7 +95,10 @@ func (s *Server) keepRunning(ctx context.Context, service service, c *config.Con
 }
 
 func (s *Server) runFleetNode(ctx context.Context, c *config.Config, report func(string, error)) error {
-	return fleet.Node{Config: c.Fleet, Version: api.Version(), Report: report, Policy: s.gate.Policy(), Audit: s.gate, Log: s.gate.Log()}.Run(ctx)
+	examiner := doctor.Doctor{Env: agents.Env{Home: s.Home, System: "/etc"}, Command: setup.Command{Place: s.Place}}
+	return fleet.Node{
+		Config: c.Fleet, Version: api.Version(), Report: report, Policy: s.gate.Policy(), Audit: s.gate, Log: s.gate.Log(), Survey: examiner.Survey,
+	}.Run(ctx)
 }
 
 // services holds what each service last reported.

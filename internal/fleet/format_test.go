@@ -37,7 +37,7 @@ func TestFormat1OnTheBroker(t *testing.T) {
 	r.join("b", "prod", "min_release = 1").expect("1")
 	r.wantListed(audit.Query{}, "a:hello")
 	r.wantChains(true)
-	if nodes, err := r.Nodes(t.Context()); err != nil || len(nodes) != 1 || nodes[0].Health != "ok" || release.InForce(nodes[0].Releases, false) != 1 {
+	if nodes, err := r.Nodes(t.Context()); err != nil || len(nodes) != 1 || nodes[0].Health != "ok" || nodes[0].Agents != nil || release.InForce(nodes[0].Releases, false) != 1 {
 		t.Errorf("got %+v, %v", nodes, err)
 	}
 }

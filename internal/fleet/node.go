@@ -11,6 +11,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/internal/agent/doctor"
 	"github.com/elfhost/elfhost/internal/export"
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/policy/config"
@@ -34,6 +35,8 @@ type Node struct {
 	Audit   audit.Sink
 	// Log is forwarded, unless it is nil.
 	Log *audit.Log
+	// Survey, if set, says which agents are guarded.
+	Survey func() []doctor.Standing
 	// Report hears what the node is doing, or what is wrong.
 	Report func(detail string, err error)
 }

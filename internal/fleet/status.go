@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/elfhost/elfhost/internal/agent/doctor"
 	"github.com/elfhost/elfhost/internal/fleet/release"
 	"github.com/elfhost/elfhost/internal/text/plain"
 	"github.com/elfhost/elfhost/internal/text/stablejson"
@@ -35,6 +36,8 @@ type Status struct {
 	Problems []string       `json:"problems,omitempty"`
 	// Ignored lists the local settings and plugins that the release overrides.
 	Ignored []string `json:"ignored,omitempty"`
+	// Agents is empty if the node has none, and nil if its elfhost does not report them.
+	Agents []doctor.Standing `json:"agents,omitzero"`
 	// Records counts the node's audit records, and Lag those that the broker does not have yet.
 	Records uint64 `json:"audit_records"`
 	Lag     uint64 `json:"audit_lag"`
@@ -90,11 +93,15 @@ type reporter struct {
 	broker broker
 	sent   Status
 	sentAt time.Time
+	// agents is what was found at the time surveyed.
+	agents   []doctor.Standing
+	surveyed time.Time
 }
 
 func (r *reporter) report(ctx context.Context, stopped bool) error {
+	r.survey(ctx)
 	s := r.status()
-	if s.Stopped = stopped; !signalled(r.resend) && !r.isNews(s) {
+	if s.Agents, s.Stopped = r.agents, stopped; !signalled(r.resend) && !r.isNews(s) {
 		return nil
 	}
 	data, err := stablejson.Marshal(s)
@@ -117,7 +124,7 @@ func (r *reporter) isNews(s Status) bool {
 // NodeStatus is a node as an operator sees it.
 type NodeStatus struct {
 	Name string `json:"node"`
-	// Health is "ok", "behind", "problem", "refusing", "silent" or "stopped".
+	// Health is "ok", "no-hook", "behind", "problem", "unguarded", "refusing", "silent" or "stopped".
 	Health string `json:"health"`
 	// Contact is when the broker last heard from the node.
 	Contact time.Time `json:"last_contact"`
@@ -166,10 +173,14 @@ func (n *NodeStatus) health(x *index) string {
 		return "silent"
 	case len(n.Refused) > 0:
 		return "refusing"
+	case len(n.AgentNames(false)) > 0:
+		return "unguarded"
 	case len(n.Problems) > 0:
 		return "problem"
 	case release.InForce(n.Releases, false) < enforced.Sequence || release.InForce(n.Releases, true) < shadow.Sequence:
 		return "behind"
+	case n.Agents != nil && len(n.Agents) == 0:
+		return "no-hook"
 	}
 	return "ok"
 }
