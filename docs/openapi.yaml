@@ -494,8 +494,11 @@ components:
           description: The projects' own files that calls have found broken, each with its file and cause.
           type: array
           items: {type: object}
+        system:
+          description: The system folder, if one is in force.
+          type: string
         ignored:
-          description: The settings that have no effect, and the local ones and plugins that the enforced release overrides.
+          description: The settings that have no effect, and the settings and plugins that the system folder or the enforced release overrides.
           type: array
           items: {type: string}
         guardian: {type: object}

@@ -52,6 +52,9 @@ func printStatus(c *cli.Context, s api.Status) error {
 		}
 		rows = append(rows, []string{"Service", service.Name + ": " + service.Detail})
 	}
+	if s.System != "" {
+		rows = append(rows, []string{"System", s.System + " is in force, and local settings can only tighten it"})
+	}
 	for _, release := range s.Releases {
 		rows = append(rows, []string{"Release", fmt.Sprintf("%d (%s) for %s, signed by %s", release.Sequence, release.State(), release.Labels.Nodes(), release.Signer)})
 	}

@@ -30,24 +30,27 @@ type builder struct {
 	modules map[string][]byte
 	// mayEmpty lets a missing or empty config.toml take the place of one with settings.
 	mayEmpty bool
+	// floor is the system folder's contents, or nil.
+	floor *overlay.Overlay
 }
 
 func newBuilder(options Options, history *history, previous *Generation) *builder {
 	loader := judge.Loader{Place: options.Place, Logger: cmp.Or(options.Logger, hclog.NewNullLogger()), OnProject: options.onProject}
+	b := &builder{Options: options, loader: loader, history: history, previous: previous, modules: map[string][]byte{}}
 	if previous != nil {
-		loader = previous.Loader
+		b.loader, b.floor = previous.Loader, previous.floor
 	}
-	return &builder{Options: options, loader: loader, history: history, previous: previous, modules: map[string][]byte{}}
+	return b
 }
 
 // releaseError is a fleet's release that does not load, for which config.toml is not to blame.
 type releaseError struct{ error }
 
-// build makes a generation under config.toml, or else under its last good version.
-func (b *builder) build(ctx context.Context) (*Generation, error) {
+// underLocalFiles makes a generation under config.toml, or else under its last good version.
+func (b *builder) underLocalFiles(ctx context.Context) (*Generation, error) {
 	g, err := b.underConfigFile(ctx)
-	if err == nil {
-		return g, nil
+	if err == nil || errors.As(err, new(systemError)) {
+		return g, err
 	}
 	problem := Problem{File: configFile, Cause: err.Error(), LastGood: true}
 	if b.history.exists() {
@@ -56,7 +59,7 @@ func (b *builder) build(ctx context.Context) (*Generation, error) {
 			return g, nil
 		}
 	}
-	if _, ofFleet := errors.AsType[releaseError](err); ofFleet {
+	if errors.As(err, new(releaseError)) || errors.As(err, new(systemError)) {
 		return nil, err
 	}
 	return nil, fmt.Errorf("%s: %s", b.Dir.Config(), problem.Cause)
@@ -93,58 +96,103 @@ func (b *builder) under(ctx context.Context, configText []byte) (*Generation, er
 	if b.loader.Hooked, err = hooked.Files(b.Dir); err != nil {
 		return nil, err
 	}
-	g := &Generation{Rules: &judge.Rules{Loader: b.loader, Config: c}, options: b.Options}
-	if g.Guardian, err = b.guardian(c); err != nil {
-		return nil, c.Errorf("guardian", "%v", err)
+	g := &Generation{Rules: &judge.Rules{Loader: b.loader, Config: c}, options: b.Options, floor: b.floor}
+	for _, step := range []func(context.Context, *Generation) error{b.addFloors, b.addGuardian, b.addFolders, b.prepare} {
+		if err := step(ctx, g); err != nil {
+			return nil, errors.Join(err, g.Close())
+		}
 	}
-	if err = b.addReleases(ctx, g); err == nil {
-		err = b.addFolders(ctx, g)
-	}
-	if err == nil {
-		err = b.finish(ctx, g.Rules)
-	}
-	if err != nil {
-		return nil, errors.Join(err, g.Close())
-	}
-	for _, note := range overlay.Ignored(g.Rules) {
-		g.Ignored = append(g.Ignored, configFile+": "+note.Error())
-	}
+	g.Ignored = append(g.Ignored, overlay.Ignored(g.Rules)...)
 	for _, warning := range g.Config.Warnings {
 		g.Ignored = append(g.Ignored, warning.Error())
 	}
 	return g, nil
 }
 
-// guardian returns the one in force, with its cache and counts, unless its settings changed.
-func (b *builder) guardian(c *config.Config) (*guardian.Guardian, error) {
-	if b.previous != nil && reflect.DeepEqual(b.previous.Config.Guardian, c.Guardian) {
-		return b.previous.Guardian, nil
+// addGuardian keeps the one in force, with its cache and counts, unless its settings changed.
+func (b *builder) addGuardian(_ context.Context, g *Generation) (err error) {
+	if b.previous != nil && reflect.DeepEqual(b.previous.Config.Guardian, g.Config.Guardian) {
+		g.Guardian = b.previous.Guardian
+	} else if b.Audit != nil {
+		settings := g.Config.Guardian.Settings
+		settings.Audit, settings.Logger = b.Audit, b.loader.Logger
+		if g.Guardian, err = guardian.New(settings); err != nil {
+			return g.Config.Errorf("guardian", "%v", err)
+		}
 	}
-	if b.Audit == nil {
-		return nil, nil
-	}
-	settings := c.Guardian.Settings
-	settings.Audit, settings.Logger = b.Audit, b.loader.Logger
-	return guardian.New(settings)
+	return nil
 }
 
-// addReleases lays the fleet's releases over the local config. Their plugins come before any local one.
-func (b *builder) addReleases(ctx context.Context, g *Generation) (err error) {
+// addFloors lays the system folder and the fleet's releases over the local config. Their plugins come before any local one.
+func (b *builder) addFloors(ctx context.Context, g *Generation) error {
+	var system []config.Floor
+	if b.floor != nil {
+		floor, err := b.floor.Parse(b.Place, b.Audit != nil)
+		if err != nil {
+			return systemError{err}
+		}
+		system, g.System = []config.Floor{floor}, string(b.floor.System)
+	}
 	local := g.Config
 	for _, shadow := range []bool{false, true} {
-		r := b.Release
-		if r == nil || r.Shadow != shadow {
-			r, err = overlay.ReadRelease(b.Dir, shadow)
-		}
+		r, floors, err := b.withRelease(system, shadow)
 		if err != nil {
-			return releaseError{err}
+			return err
+		}
+		// A plugin that replaces the built-in rules needs every floor's patterns, so all are read before any is loaded.
+		under := local.Under(floors...)
+		if b.floor != nil && !shadow {
+			if _, err := b.floor.Load(ctx, g.Rules, under, floors[:1]); err != nil {
+				return systemError{err}
+			}
+			system = floors[:1]
+		}
+		if r != nil {
+			if err := r.Load(ctx, g.Rules, under, floors); err != nil {
+				return blameRelease(r, err)
+			}
+			g.Releases = append(g.Releases, r.Signed.Info())
+		}
+		if !shadow {
+			g.Config = local.Under(floors...)
+		}
+	}
+	return nil
+}
+
+// withRelease returns the enforced or the shadow release, if there is one, and adds its floor to a copy of those above it.
+func (b *builder) withRelease(above []config.Floor, shadow bool) (r *overlay.Release, floors []config.Floor, err error) {
+	if r = b.Release; r == nil || r.Shadow != shadow {
+		if r, err = overlay.ReadRelease(b.Dir, shadow); err != nil {
+			return nil, nil, releaseError{err}
 		} else if r == nil {
-			continue
+			return nil, above, nil
 		}
-		if err := r.Apply(ctx, g.Rules, local); err != nil {
-			return releaseError{fmt.Errorf("the fleet's release %d does not load: %w", r.Signed.Sequence, err)}
-		}
-		g.Releases = append(g.Releases, r.Signed.Info())
+	}
+	floor, err := r.Parse(b.Place, b.Audit != nil)
+	if err != nil {
+		return nil, nil, blameRelease(r, err)
+	}
+	return r, append(slices.Clone(above), floor), nil
+}
+
+func blameRelease(r *overlay.Release, cause error) error {
+	return releaseError{fmt.Errorf("the fleet's release %d does not load: %w", r.Signed.Sequence, cause)}
+}
+
+// prepare makes a generation that has all its modules ready to judge.
+func (b *builder) prepare(ctx context.Context, g *Generation) error {
+	if b.floor == nil {
+		return b.finish(ctx, g.Rules)
+	}
+	// Otherwise --home and --temp would move the paths that the floor protects.
+	g.AlsoAt = b.systemFolder().accountPlace(b.Place)
+	if err := b.finish(ctx, g.Rules); err != nil {
+		return err
+	}
+	// The last good version is not checked again, since a later elfhost may have fewer rules.
+	if last := b.history.System; last == nil || last.Config != b.floor.Settings {
+		return checkSystemGrades(g.Rules)
 	}
 	return nil
 }

@@ -48,13 +48,32 @@ func (s *Store) recordConfig(c *config.Config) {
 	s.options.Audit.Record(audit.Event{Type: audit.ConfigLoaded, Message: "loaded " + configFile, Details: map[string]string{"digest": digest}})
 }
 
+// recordSystem records that the system folder came, went or has other settings.
+func (s *Store) recordSystem(g *Generation) {
+	digest := func(g *Generation) string {
+		if g == nil || g.floor == nil {
+			return ""
+		}
+		return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(g.floor.Settings)))
+	}
+	if digest(g) == digest(s.current) {
+		return
+	}
+	message := "loaded the system folder " + g.System
+	if g.floor == nil {
+		message = "the system folder " + s.current.System + " is gone"
+	}
+	s.options.Logger.Info(message, "digest", digest(g))
+	s.options.Audit.Record(audit.Event{Type: audit.ConfigLoaded, Message: message, Details: map[string]string{"digest": digest(g), "source": "system"}})
+}
+
 func (s *Store) recordProblems(before, after []Problem) {
 	for _, problem := range after {
 		if slices.Contains(before, problem) {
 			continue
 		}
 		kind := audit.PluginRejected
-		if problem.File == configFile || filepath.Base(problem.File) == config.ProjectFile {
+		if problem.File == configFile || problem.File == string(s.options.systemFolder().dir) || filepath.Base(problem.File) == config.ProjectFile {
 			kind = audit.ConfigRejected
 		}
 		s.options.Logger.Error("not put in force", "file", problem.File, "cause", problem.Cause, "last_good_kept", problem.LastGood)

@@ -9,11 +9,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/guardian"
+	"github.com/elfhost/elfhost/host"
 	"github.com/elfhost/elfhost/internal/daemon/state"
 	"github.com/elfhost/elfhost/internal/fleet/release"
 	"github.com/elfhost/elfhost/internal/policy/config"
@@ -35,6 +37,7 @@ type Options struct {
 	Release *overlay.Release
 
 	onProject func(*project.File)
+	system    *system
 }
 
 // Generation is everything that one call is judged by.
@@ -43,11 +46,15 @@ type Generation struct {
 	Guardian *guardian.Guardian
 	// Problems lists the files that are not in force as they stand.
 	Problems []Problem
-	// Releases lists the fleet's releases in force, and Ignored the local settings and plugins that they override.
+	// System is the system folder, if one is in force, and Releases lists the fleet's releases in force.
+	System   string
 	Releases []release.Info
-	Ignored  []string
+	// Ignored lists the settings and plugins that those override.
+	Ignored []string
 
 	options Options
+	// floor is the system folder's contents, or nil.
+	floor *overlay.Overlay
 }
 
 // Problem is a file that could not be put in force.
@@ -79,7 +86,11 @@ func Load(ctx context.Context, options Options) (*Generation, error) {
 // Err reports the generation's problems as one error.
 func (g *Generation) Err() (err error) {
 	for _, problem := range g.Problems {
-		err = errors.Join(err, fmt.Errorf("%s: %s", g.Loader.Dir.Join(problem.File), problem.Cause))
+		file := problem.File
+		if file != g.System {
+			file = g.Loader.Dir.Join(file)
+		}
+		err = errors.Join(err, fmt.Errorf("%s: %s", file, problem.Cause))
 	}
 	return err
 }
@@ -91,6 +102,8 @@ func (g *Generation) Module(name string) ([]byte, error) {
 		return nil, nil
 	case plugin.File != "":
 		return readModule(g.Loader.Dir.Join(plugin.File))
+	case plugin.Overlay == config.SystemOwner.Name:
+		return g.floor.Modules[slices.IndexFunc(g.floor.Modules, func(wasm []byte) bool { return host.Digest(wasm) == plugin.Digest() })], nil
 	case plugin.Overlay != "":
 		return overlay.Archive(g.Loader.Dir).Module(plugin.Digest())
 	}
@@ -100,21 +113,22 @@ func (g *Generation) Module(name string) ([]byte, error) {
 // CheckOverlay loads an overlay as a machine with no settings of its own would, runs its modules'
 // cases, and identifies its plugins in the order of the modules.
 func CheckOverlay(ctx context.Context, options Options, o overlay.Overlay) ([]judge.PluginInfo, error) {
-	settings, err := o.Parse(options.Place)
+	floor, err := o.Parse(options.Place, false)
 	if err != nil {
 		return nil, err
 	}
 	b := newBuilder(options, nil, nil)
-	rules := &judge.Rules{Loader: b.loader, Config: &config.Config{}}
+	floors := []config.Floor{floor}
+	rules := &judge.Rules{Loader: b.loader, Config: new(config.Config).Under(floors...)}
 	defer func() { _ = rules.Close() }()
-	added, err := o.Apply(ctx, rules, rules.Config)
+	added, err := o.Load(ctx, rules, rules.Config, floors)
 	if err != nil {
 		return nil, err
 	}
 	for _, plugin := range added {
 		o.Titles = append(o.Titles, plugin.Name+" "+plugin.Description().Version)
 	}
-	return added.Info(), cmp.Or(b.finish(ctx, rules), misspeltRules(settings, rules.Plugins), o.RunCases(ctx, b.loader))
+	return added.Info(), cmp.Or(b.finish(ctx, rules), misspeltRules(floor.Settings, rules.Plugins), o.RunCases(ctx, b.loader))
 }
 
 // ReadConfig reads config.toml with its secrets, and loads no plugin.

@@ -2,8 +2,10 @@ package policy_test
 
 import (
 	"context"
+	"path/filepath"
 	"testing"
 
+	"github.com/elfhost/elfhost/internal/daemon/state"
 	"github.com/elfhost/elfhost/internal/plugin/install"
 	"github.com/elfhost/elfhost/internal/policy"
 	"github.com/elfhost/elfhost/internal/policy/config"
@@ -21,11 +23,22 @@ type live struct {
 	events *gatetest.Events
 }
 
+// systemOf returns a scratch machine's system folder, which does not exist at first.
+func systemOf(scratch gatetest.Scratch) gatetest.Scratch {
+	scratch.Dir = state.Dir(filepath.Join(scratch.Home, "..", "etc"))
+	return scratch
+}
+
+func optionsFor(scratch gatetest.Scratch, options policy.Options) policy.Options {
+	options.Place = scratch.Place
+	return options.WithSystem(systemOf(scratch).Dir, scratch.Home)
+}
+
 func openStore(t *testing.T, scratch gatetest.Scratch) (live, error) {
 	t.Helper()
 	l := live{Scratch: scratch, events: new(gatetest.Events)}
 	var err error
-	l.Store, err = policy.Open(t.Context(), policy.Options{Place: scratch.Place, Audit: l.events}, func(*config.Config) {})
+	l.Store, err = policy.Open(t.Context(), optionsFor(scratch, policy.Options{Audit: l.events}), func(*config.Config) {})
 	if err == nil {
 		l.Installer = install.Installer{Store: l.Store, Audit: l.events}
 		t.Cleanup(func() { _ = l.Close() })
@@ -72,7 +85,7 @@ func denier(name, version string) []byte {
 
 func mustLoad(t *testing.T, scratch gatetest.Scratch) *policy.Generation {
 	t.Helper()
-	g, err := policy.Load(t.Context(), policy.Options{Place: scratch.Place, Replies: true})
+	g, err := policy.Load(t.Context(), optionsFor(scratch, policy.Options{Replies: true}))
 	gatetest.Must(t, err)
 	t.Cleanup(func() { _ = g.Close() })
 	return g

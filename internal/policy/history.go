@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/elfhost/elfhost/host"
 	"github.com/elfhost/elfhost/internal/daemon/state"
 	"github.com/elfhost/elfhost/internal/plugin/archive"
 	"github.com/elfhost/elfhost/internal/plugin/signing"
@@ -30,10 +31,18 @@ type history struct {
 	Earlier map[string][]pastModule `json:"earlier"`
 	// Newest holds, by plugin, the highest signed version ever enforced.
 	Newest map[string]string `json:"newest"`
+	// System is the system folder as it was last in force.
+	System *pastSystem `json:"system,omitzero"`
 
 	folder archive.Folder
 	// unsaved holds modules in force that could not be written, by digest.
 	unsaved map[string][]byte
+}
+
+type pastSystem struct {
+	Config string `json:"config"`
+	// Modules holds their digests.
+	Modules []string `json:"modules"`
 }
 
 type pastModule struct {
@@ -72,6 +81,13 @@ func (h *history) after(g *Generation, modules map[string][]byte) *history {
 	}
 	maps.Copy(next.Earlier, h.Earlier)
 	maps.Copy(next.Newest, h.Newest)
+	if g.floor != nil {
+		next.System = &pastSystem{Config: g.floor.Settings}
+		for _, wasm := range g.floor.Modules {
+			digest := host.Digest(wasm)
+			next.System.Modules, next.unsaved[digest] = append(next.System.Modules, digest), wasm
+		}
+	}
 	for _, plugin := range g.Plugins {
 		if plugin.File == "" {
 			continue
@@ -99,6 +115,9 @@ func (h *history) save() error {
 	}
 	h.unsaved = nil
 	var named []string
+	if h.System != nil {
+		named = slices.Clone(h.System.Modules)
+	}
 	for _, module := range slices.AppendSeq(slices.Concat(slices.Collect(maps.Values(h.Earlier))...), maps.Values(h.Files)) {
 		named = append(named, module.Digest)
 	}

@@ -45,7 +45,7 @@ func (b *builder) addFile(ctx context.Context, g *Generation, file string) error
 		if err = b.addModule(ctx, g.Rules, file, wasm); err == nil {
 			return nil
 		}
-		if errors.Is(err, overlay.ErrReserved) {
+		if errors.As(err, new(overlay.Reserved)) {
 			g.Ignored = append(g.Ignored, file+": "+err.Error())
 			return nil
 		}
@@ -59,7 +59,7 @@ func (b *builder) addFile(ctx context.Context, g *Generation, file string) error
 		switch _, refused := errors.AsType[refusal](err); {
 		case refused && !last.Shadow && string(g.Config.Text) != b.history.Config:
 			return fmt.Errorf("it would take the plugin %[1]s out of force (%[2]w); if that is meant, run `elfhost plugin remove %[1]s`", last.Name, err)
-		case err != nil && !refused && !errors.Is(err, overlay.ErrReserved):
+		case err != nil && !refused && !errors.As(err, new(overlay.Reserved)):
 			return fmt.Errorf("the plugin %s no longer loads: %w", last.Name, err)
 		}
 		problem.LastGood = err == nil
@@ -73,6 +73,11 @@ func (b *builder) addModule(ctx context.Context, rules *judge.Rules, file string
 	// An untrusted module is not even compiled.
 	signature, err := b.verify(rules.Config.Trust, wasm)
 	if err != nil {
+		for _, floor := range rules.Config.Floors {
+			if floor.Settings.Trust.Required {
+				err = fmt.Errorf("%w (%s requires signatures, and only %s can add a key)", err, floor.Title, floor.Who)
+			}
+		}
 		return refusal{err}
 	}
 	plugin, err := b.loader.Load(ctx, rules.Config, wasm)

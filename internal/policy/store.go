@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -41,6 +42,10 @@ type Store struct {
 	history   *history
 	// seen is the files as they were last read, and changed is how the watcher has found them since.
 	seen, changed snapshot
+	// built is the files that the generation in force was built from.
+	built snapshot
+	// outdated, unless nil, says why the system folder's latest change is not in force. Calls are denied meanwhile.
+	outdated atomic.Pointer[error]
 
 	mu       sync.Mutex
 	current  *Generation
@@ -57,7 +62,8 @@ type Status struct {
 	Since      time.Time          `json:"since"`
 	Plugins    []judge.PluginInfo `json:"plugins"`
 	Problems   []Problem          `json:"problems"`
-	// Releases and Ignored are those of [Generation].
+	// System, Releases and Ignored are those of [Generation].
+	System   string         `json:"system,omitempty"`
 	Releases []release.Info `json:"releases,omitempty"`
 	Ignored  []string       `json:"ignored,omitempty"`
 }
@@ -93,6 +99,9 @@ func (s *Store) Judge(ctx context.Context, call sdk.Call) (judge.Judgement, *Gen
 	defer release()
 	if !open {
 		return judge.Refuse(errClosed), s.Current()
+	}
+	if cause := s.outdated.Load(); cause != nil {
+		return judge.Refuse(*cause), g
 	}
 	// Plugins have budgets of their own, and a caller that leaves must not make one look broken.
 	return g.Judge(context.WithoutCancel(ctx), call), g
@@ -177,16 +186,28 @@ func (s *Store) reload(ctx context.Context, why occasion) error {
 	return g.Err()
 }
 
-// fail leaves the generation in force as it is, until the files differ from those seen.
+// fail leaves the generation in force as it is, until the files differ from those seen. If that generation
+// is older than the system folder, it judges no more: a user's broken file must not hold back the floor.
 func (s *Store) fail(seen snapshot, err error) error {
 	s.seen, s.changed = seen, nil
-	s.setProblems([]Problem{{File: configFile, Cause: err.Error(), LastGood: s.current != nil}})
+	system := s.options.systemFolder().dir
+	problem := Problem{File: configFile, Cause: err.Error(), LastGood: s.current != nil}
+	if errors.As(err, new(systemError)) {
+		problem.File = string(system)
+	}
+	if now := seen.below(system); len(now) > 0 && !now.equal(s.built.below(system)) {
+		s.outdated.Store(&err)
+		problem.Cause, problem.LastGood = "every call is denied, because "+problem.Cause, false
+	} else {
+		s.outdated.Store(nil)
+	}
+	s.setProblems([]Problem{problem})
 	return err
 }
 
 // commit puts g, built from the files seen and these modules, in force.
 func (s *Store) commit(seen snapshot, g *Generation, modules map[string][]byte) {
-	s.seen, s.changed, s.history = seen, nil, s.history.after(g, modules)
+	s.seen, s.built, s.changed, s.history = seen, seen, nil, s.history.after(g, modules)
 	problems := slices.Clone(g.Problems)
 	if err := s.history.save(); err != nil {
 		problems = append(problems, Problem{File: historyFolder, Cause: "the last good rules cannot be saved: " + err.Error()})
@@ -194,11 +215,13 @@ func (s *Store) commit(seen snapshot, g *Generation, modules map[string][]byte) 
 	before, plugins := s.Status(), g.Plugins.Info()
 	s.recordPlugins(before.Plugins, plugins)
 	s.recordConfig(g.Config)
+	s.recordSystem(g)
 	s.apply(g.Config)
 	s.slot.Swap(g)
+	s.outdated.Store(nil)
 
 	s.mu.Lock()
-	s.current, s.status = g, Status{before.Generation + 1, time.Now(), plugins, before.Problems, g.Releases, g.Ignored}
+	s.current, s.status = g, Status{before.Generation + 1, time.Now(), plugins, before.Problems, g.System, g.Releases, g.Ignored}
 	close(s.replaced)
 	s.replaced = make(chan struct{})
 	s.mu.Unlock()

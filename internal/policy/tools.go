@@ -11,16 +11,18 @@ import (
 )
 
 // ToolAnalyser works out effects by the config alone, for a client that must know which arguments
-// are paths and should load no plugin. It follows config.toml and a fleet's release, and is for one goroutine at a time.
+// are paths and should load no plugin. It follows config.toml and the floors, and is for one goroutine at a time.
 type ToolAnalyser struct {
 	state.Place
-	rules *judge.Rules
-	seen  snapshot
+	rules  *judge.Rules
+	seen   snapshot
+	system *system
 }
 
 // Analyse returns the effects of a call, without any that plugins' rows or watched names would add.
 func (t *ToolAnalyser) Analyse(call sdk.Call) (*sdk.Effects, error) {
-	if now := snapshotOf(t.Dir.Config(), t.Dir.Join(historyFolder, historyIndex), overlay.ReleaseFile(t.Dir, false)); !now.equal(t.seen) {
+	now := snapshotOf(t.Dir.Config(), t.Dir.Join(historyFolder, historyIndex), overlay.ReleaseFile(t.Dir, false), cmp.Or(t.system, thisSystem).dir.Config())
+	if !now.equal(t.seen) {
 		if err := t.reload(); err != nil {
 			return nil, err
 		}
@@ -34,29 +36,52 @@ func (t *ToolAnalyser) reload() error {
 	history, _ := readHistory(t.Dir) // One that is damaged offers nothing to fall back on.
 	text, err := readConfig(t.Dir)
 	if err == nil && (history == nil || !history.vanished(text)) {
-		if err = t.use(text); err == nil {
+		if err = t.use(text, history); err == nil {
 			return nil
 		}
 	}
 	if history == nil || !history.exists() {
 		return err
 	}
-	return t.use([]byte(history.Config))
+	return t.use([]byte(history.Config), history)
 }
 
-func (t *ToolAnalyser) use(text []byte) error {
+func (t *ToolAnalyser) use(text []byte, h *history) error {
 	c, err := config.Parse(text, config.Options{Dir: t.Dir, Home: t.Home})
 	r, releaseErr := overlay.ReadRelease(t.Dir, false)
 	if err := cmp.Or(err, releaseErr); err != nil {
 		return err
 	}
+	floors, err := t.systemFloor(h)
+	if err != nil {
+		return err
+	}
 	if r != nil {
-		settings, err := r.Parse(t.Place)
+		floor, err := r.Parse(t.Place, false)
 		if err != nil {
 			return err
 		}
-		c = c.Under(settings, nil)
+		floors = append(floors, floor)
 	}
-	t.rules, t.seen = &judge.Rules{Loader: judge.Loader{Place: t.Place}, Config: c}, nil
+	t.rules, t.seen = &judge.Rules{Loader: judge.Loader{Place: t.Place}, Config: c.Under(floors...)}, nil
 	return t.rules.Prepare()
+}
+
+// systemFloor returns the system folder's floor, if there is one, or else that of its last good version.
+func (t *ToolAnalyser) systemFloor(h *history) ([]config.Floor, error) {
+	folder := cmp.Or(t.system, thisSystem)
+	now, cause := folder.read()
+	if now == nil && cause == nil {
+		return nil, nil
+	}
+	for _, o := range []*overlay.Overlay{now, folder.lastGood(h)} {
+		if o != nil {
+			floor, err := o.Parse(t.Place, false)
+			if err == nil {
+				return []config.Floor{floor}, nil
+			}
+			cause = cmp.Or(cause, err)
+		}
+	}
+	return nil, folder.failure(cause)
 }

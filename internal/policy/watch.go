@@ -4,10 +4,13 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
 
+	"github.com/elfhost/elfhost/internal/daemon/state"
+	"github.com/elfhost/elfhost/internal/daemon/state/rootonly"
 	"github.com/elfhost/elfhost/internal/policy/overlay"
 	"github.com/elfhost/elfhost/internal/policy/wholefile"
 )
@@ -15,7 +18,7 @@ import (
 const (
 	// quietPeriod is how long the files must stand still before they are read.
 	quietPeriod = 100 * time.Millisecond
-	// removalPeriod takes its place once a plugin's file is gone, since many programs replace a file by first deleting it.
+	// removalPeriod takes its place once a file of rules is gone, since many programs replace a file by first deleting it.
 	removalPeriod = 1500 * time.Millisecond
 	// pollInterval catches what raises no event: a link's target changing, a writer closing its file.
 	pollInterval = time.Second
@@ -47,6 +50,8 @@ func (s *Store) snapshot() snapshot {
 	if s.current != nil {
 		files = append(files, s.current.Config.KeyFiles...)
 	}
+	system, _ := s.options.systemFolder().files()
+	files = append(files, system...)
 	return snapshotOf(append(files, dir.Config(), dir.Hooked(), overlay.ReleaseFile(dir, false), overlay.ReleaseFile(dir, true))...)
 }
 
@@ -56,14 +61,26 @@ func (a snapshot) equal(b snapshot) bool {
 			return a.info == b.info
 		}
 		return a.beingWritten == b.beingWritten && os.SameFile(a.info, b.info) && a.info.Size() == b.info.Size() &&
-			a.info.Mode() == b.info.Mode() && a.info.ModTime().Equal(b.info.ModTime())
+			a.info.Mode() == b.info.Mode() && a.info.ModTime().Equal(b.info.ModTime()) && rootonly.Owner(a.info) == rootonly.Owner(b.info)
 	})
 }
 
-// lacksModuleOf reports whether a module's file has gone since the earlier snapshot.
-func (a snapshot) lacksModuleOf(earlier snapshot) bool {
+// below returns the versions of a folder and of what is in it.
+func (a snapshot) below(dir state.Dir) snapshot {
+	part := maps.Clone(a)
+	maps.DeleteFunc(part, func(name string, _ fileVersion) bool { return !strings.HasPrefix(name+"/", string(dir)+"/") })
+	return part
+}
+
+// lacksPartOf reports whether a module, or a file of the system folder, has gone or been emptied since the earlier snapshot.
+func (a snapshot) lacksPartOf(earlier snapshot, system state.Dir) bool {
 	for name := range earlier {
 		if _, listed := a[name]; !listed && isModule(name) {
+			return true
+		}
+	}
+	for name, was := range earlier.below(system) {
+		if now := a[name].info; was.info != nil && (now == nil || now.Size() == 0 && was.info.Size() > 0) {
 			return true
 		}
 	}
@@ -100,7 +117,7 @@ func (s *Store) look() time.Duration {
 		return pollInterval
 	case now.equal(before):
 		_ = s.reload(s.open, byWatcher)
-	case now.lacksModuleOf(s.seen):
+	case now.lacksPartOf(s.seen, s.options.systemFolder().dir):
 		return removalPeriod
 	}
 	return quietPeriod
@@ -116,5 +133,6 @@ func (s *Store) events() (<-chan fsnotify.Event, func()) {
 	for _, folder := range []string{".", enforcedFolder, shadowFolder} {
 		_ = watcher.Add(s.options.Dir.Join(filepath.FromSlash(folder)))
 	}
+	_ = watcher.Add(string(s.options.systemFolder().dir))
 	return watcher.Events, func() { _ = watcher.Close() }
 }

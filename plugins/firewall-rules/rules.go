@@ -45,6 +45,11 @@ var pathRules = []pathRule{
 		covers:  changes, gate: true, parents: true,
 	},
 	{
+		Rule:     deny("gate.system", "the machine's administrator sets elfhost's rules here", askTheUser),
+		patterns: []string{"/etc/elfhost/", "/private/etc/elfhost/"},
+		covers:   changes, gate: true, parents: true,
+	},
+	{
 		Rule: deny("gate.hooks", "an agent's hook settings can switch elfhost off", "Show the user the change to make."),
 		patterns: []string{
 			"{**,~}/.claude/settings{,.local}.json",

@@ -80,6 +80,7 @@ var samples = map[string]struct{ fire, miss []string }{
 		[]string{"read /var/lib/gate 1", "read docs/elfhost.md", "list ~", "write ~/notes.txt"},
 	},
 	"gate.binary": {[]string{"write /opt/gate/eh", "write,attributes /opt/gate/eh", "write,recursive /opt"}, []string{"execute /opt/gate/eh", "write /opt/gate/other"}},
+	"gate.system": {[]string{"write /etc/elfhost/config.toml", "delete,recursive /etc/elfhost", "write /etc/elfhost/plugins/a.wasm"}, []string{"write etc/elfhost/config.toml"}},
 	"gate.hooks": {
 		[]string{
 			"write .claude/settings.local.json", "write ~/.claude/settings.json", "delete,recursive .claude", "write .claude",

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,9 @@ import (
 )
 
 const maxSecretBytes = 64 << 10
+
+// FleetKeys is the folder, in the state folder, of the files that a release's settings name.
+const FleetKeys = "fleet-keys"
 
 // maxFaults bounds the faults that are reported, since finding a line reads the file again.
 // maxKeyBytes bounds a dotted key.
@@ -53,6 +57,11 @@ func (c *checker) expandHome(name string) string {
 
 // keyFile is file for one that agents may not touch.
 func (c *checker) keyFile(name *string) {
+	// A release names the address that a secret goes to, so it may not pick any of a node's files.
+	if c.source == FleetSource && *name != "" && (!filepath.IsLocal(*name) || strings.HasPrefix(*name, "~")) {
+		c.faults = append(c.faults, fmt.Errorf("a release names a secret's file by its name in a node's %s folder, such as \"guardian.key\"", FleetKeys))
+		return
+	}
 	if c.file(name); *name != "" {
 		c.config.KeyFiles = append(c.config.KeyFiles, *name)
 	}
@@ -64,7 +73,9 @@ func (c *checker) secret(key string, file *string, variable string) string {
 	switch {
 	case *file != "" && variable != "":
 		c.fail(key+"_env", "give this or %s_file, not both", key)
-	case !c.Secrets:
+	case variable != "" && c.source == FleetSource:
+		c.fail(key+"_env", "a release cannot read a node's variables; give %s_file", key)
+	case !c.Secrets || len(c.faults) > 0 && c.source == FleetSource:
 	case *file != "":
 		text, err := textfile.Read(*file, maxSecretBytes)
 		if err != nil {

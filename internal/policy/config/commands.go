@@ -17,8 +17,8 @@ import (
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
-// LocalSource and FleetSource stand where a plugin's name would, for the rules that config.toml and a release's settings state.
-const LocalSource, FleetSource = "config.toml", "fleet/settings"
+// These stand where a plugin's name would, for the rules that config.toml, a release and the system folder state.
+const LocalSource, FleetSource, SystemSource = "config.toml", "fleet/settings", "system/settings"
 
 // Commands holds the [[commands]] rows.
 type Commands []Command

@@ -45,8 +45,9 @@ type Config struct {
 	Warnings []error `toml:"-"`
 	// KeyFiles lists the files that hold secrets, which agents may not touch.
 	KeyFiles []string `toml:"-"`
-	// Overlay is nil unless this is the config as it applies under a fleet's release.
-	Overlay *Overlay `toml:"-"`
+	// Floors and Local are what [Config.Under] made this config from. Any other has neither.
+	Floors []Floor `toml:"-"`
+	Local  *Config `toml:"-"`
 	// Text is the file that this came from.
 	Text []byte `toml:"-"`
 }

@@ -33,13 +33,13 @@ func TestFleetSection(t *testing.T) {
 	}
 }
 
-func TestAReleaseHoldsOnlyRules(t *testing.T) {
+func TestAReleaseHoldsOnlyWhatCanTighten(t *testing.T) {
 	for text, want := range map[string]string{
-		"[firewall]\n[trust]\nrequired = true":          "line 2: trust: a release holds only",
-		`permission.mode = "plan"`:                      "line 1: permission: a release holds only",
+		"[firewall]\n[console]\nport = 8080":            "line 2: console: the fleet can set only",
+		`inbound.burst = 1`:                             "line 1: inbound: the fleet can set only",
 		"[plugins.firewall-rules.settings]\ndeny = [1]": "give these under [firewall]",
 	} {
-		if _, err := config.ParseRules(text, config.Options{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := config.ParseFloor(text, config.FleetOwner, config.Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
 		}
 	}

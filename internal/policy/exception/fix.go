@@ -52,7 +52,8 @@ func Obstacle(findings []audit.Finding, c *config.Config) string {
 		case config.Protected(f.Rule):
 			causes = append(causes, f.Rule+" protects elfhost itself, and is never lifted")
 		case c.Governs(f.Plugin):
-			causes = append(causes, f.Rule+" is the fleet's rule, which only a release can loosen")
+			floor := c.Governor(f.Plugin)
+			causes = append(causes, fmt.Sprintf("%s is %s's rule, which only %s can loosen", f.Rule, floor.Title, floor.Who))
 		}
 	}
 	return strings.Join(slices.Compact(slices.Sorted(slices.Values(causes))), "; ")

@@ -11,7 +11,7 @@ import (
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
-// addFiles adds the findings of the rules that config.toml, a release and the project state. They are judged
+// addFiles adds the findings of the rules that config.toml, the floors and the project state. They are judged
 // whenever the built-in rules are, so that a release in shadow has its own tried by its copy of those.
 func (j *Judgement) addFiles(c *config.Config) {
 	for _, set := range c.RuleSets {
@@ -55,5 +55,5 @@ func (j *Judgement) addGraded(c *config.Config, plugin string, finding sdk.Findi
 
 // Owns reports whether a finding is the plugin's, or that of a file which is judged along with it.
 func (p *Plugin) Owns(f audit.Finding) bool {
-	return f.Plugin == p.Name || p.Name == FirewallRules && slices.Contains([]string{config.LocalSource, config.FleetSource, config.ProjectFile}, f.Plugin)
+	return f.Plugin == p.Name || p.Name == FirewallRules && slices.Contains([]string{config.LocalSource, config.FleetSource, config.SystemSource, config.ProjectFile}, f.Plugin)
 }

@@ -77,7 +77,13 @@ func (r *Rules) Judge(ctx context.Context, call sdk.Call) Judgement {
 	if err != nil {
 		return Refuse(err)
 	}
-	return r.judge(ctx, effects, files, r.firewalls)
+	j := r.judge(ctx, effects, files, r.firewalls)
+	if r.second != nil && j.Verdict != sdk.Deny {
+		if second := r.second.Judge(ctx, call); second.Verdict.Stricter(j.Verdict) {
+			return second
+		}
+	}
+	return j
 }
 
 // JudgeEffects has some plugins judge effects that are already known.

@@ -95,7 +95,7 @@ func (ps Plugins) CheckName(plugin *Plugin, c *config.Config) error {
 		return fmt.Errorf("%[1]s is built in; to replace it, set replace_builtin = true under [plugins.%[1]s]", name)
 	}
 	if other := ps.Find(plugin.Name, plugin.Shadow); other != nil {
-		return fmt.Errorf("duplicate name: %s already holds the plugin %s", cmp.Or(other.File, "the release"), plugin.Name)
+		return fmt.Errorf("duplicate name: %s already holds the plugin %s", cmp.Or(other.File, "another module"), plugin.Name)
 	}
 	return nil
 }

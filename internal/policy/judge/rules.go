@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/elfhost/elfhost/internal/daemon/state"
 	"github.com/elfhost/elfhost/internal/effects"
 	"github.com/elfhost/elfhost/internal/policy/config"
 	"github.com/elfhost/elfhost/internal/policy/project"
@@ -21,6 +22,8 @@ type Rules struct {
 	Config *config.Config
 	// Plugins holds the built-in plugins first, and the shadow ones too.
 	Plugins Plugins
+	// AlsoAt, unless nil, is a second place that each call is judged for. The stricter judgement stands.
+	AlsoAt *state.Place
 
 	// Analyser and Watch, a short hash of what the rules have it look for, are set by Prepare.
 	Analyser *effects.Analyser
@@ -31,12 +34,21 @@ type Rules struct {
 	firewalls Plugins
 	digests   map[string]string
 	projects  projects
+	// second is the rules at AlsoAt.
+	second *Rules
 	// machine is zero unless the rules are on another than this one.
 	machine Machine
 }
 
 // Prepare builds the analyser from what the config and the enforced plugins ask of it.
 func (r *Rules) Prepare() (err error) {
+	if r.second = nil; r.AlsoAt != nil {
+		r.second = &Rules{Loader: r.Loader, Config: r.Config, Plugins: r.Plugins}
+		r.second.Loader.Place, r.second.Loader.OnProject = *r.AlsoAt, nil
+		if err := r.second.Prepare(); err != nil {
+			return err
+		}
+	}
 	options := effects.Options{
 		Home: r.Loader.Home, Temp: r.Loader.Temp, Roots: r.Config.Firewall.Roots, Tools: map[string]effects.Tool{},
 		Programs: slices.Clone(r.Config.Programs), Disk: r.machine.Disk, Git: r.machine.Git,

@@ -50,6 +50,7 @@ func (r *Rules) On(machine Machine) (*Rules, error) {
 		moved.Firewall.Roots = append(moved.Firewall.Roots, root)
 	}
 	on.Config, on.machine, on.Loader.Home, on.Loader.Temp = &moved, machine, machine.Home, []string{machine.Temp}
+	on.AlsoAt = nil
 	if err := on.Prepare(); err != nil {
 		return nil, err
 	}

@@ -41,7 +41,7 @@ func ReleaseFile(dir state.Dir, shadow bool) string { return Archive(dir).Path(r
 
 // FetchRelease gathers a release's modules. It fetches only those that the state folder lacks.
 func FetchRelease(dir state.Dir, signed *release.Signed, fetch Fetch) (*Release, error) {
-	r := &Release{signed, Overlay{Name: "fleet", Signer: signed.Signer(), Settings: signed.Settings, Shadow: signed.Shadow}}
+	r := &Release{signed, Overlay{Signer: signed.Signer(), Settings: signed.Settings, Shadow: signed.Shadow}}
 	for _, plugin := range signed.Plugins {
 		wasm, err := Archive(dir).Module(plugin.Digest)
 		if err != nil && fetch != nil {
@@ -76,11 +76,11 @@ func ReadRelease(dir state.Dir, shadow bool) (_ *Release, err error) {
 	return FetchRelease(dir, signed, nil)
 }
 
-// Apply is [Overlay.Apply], and checks that each module is the plugin that the release says it is.
-func (r *Release) Apply(ctx context.Context, rules *judge.Rules, local *config.Config) error {
-	added, err := r.Overlay.Apply(ctx, rules, local)
+// Load is [Overlay.Load], and checks that each module is the plugin that the release says it is.
+func (r *Release) Load(ctx context.Context, rules *judge.Rules, under *config.Config, floors []config.Floor) error {
+	added, err := r.Overlay.Load(ctx, rules, under, floors)
 	for i, plugin := range added {
-		if is, listed := plugin.Info(), r.Signed.Plugins[i]; is.Name != listed.Name || is.Version != listed.Version {
+		if is, listed := plugin.Description(), r.Signed.Plugins[i]; is.Name != listed.Name || is.Version != listed.Version {
 			return r.blame(i, fmt.Errorf("the module calls itself %s %s", is.Name, is.Version))
 		}
 	}

@@ -35,7 +35,7 @@ newly stopped: 1
       record 4: Bash make deploy
         it is Friday
 not judged exactly: 0, not judged at all: 7
-  7  the shadow plugin was behind, or resting after a failure
+  7  the shadow plugin was behind, or resting after a failure, or its labels could not be kept
       record 3
 `
 	if err != nil || len(reports) != 1 || reports[0].String() != want {
