@@ -16,18 +16,21 @@ import (
 )
 
 func agentCommands() []*cli.Command {
-	dryRun := func() []cli.Flag {
-		return []cli.Flag{&cli.BoolFlag{Name: "dry-run", Usage: "show the change and write nothing"}}
+	flags := func() []cli.Flag {
+		return []cli.Flag{
+			&cli.BoolFlag{Name: "dry-run", Usage: "show the change and write nothing"},
+			&cli.BoolFlag{Name: "system", Usage: "for every user, in the managed settings under /etc; without AGENT, of all agents"},
+		}
 	}
 	which := "AGENT is one of " + agents.Names() + "."
 	return []*cli.Command{
 		{
 			Name: "install", Usage: "Add the hook to an agent's settings", ArgsUsage: "AGENT", Description: which,
-			Flags: dryRun(), Action: withSettings(installHook),
+			Flags: flags(), Action: orSystem(withSettings(installHook), installManaged),
 		},
 		{
 			Name: "uninstall", Usage: "Remove the hook from an agent's settings", ArgsUsage: "AGENT", Description: which,
-			Flags: dryRun(), Action: withSettings(uninstallHook),
+			Flags: flags(), Action: orSystem(withSettings(uninstallHook), uninstallManaged),
 		},
 		{
 			Name: "doctor", Usage: "Check that agents are really guarded in this folder", ArgsUsage: "[AGENT...]",
@@ -87,7 +90,9 @@ func installHook(c *cli.Context, settings *setup.Settings) error {
 }
 
 func uninstallHook(c *cli.Context, settings *setup.Settings) error {
-	settings.Uninstall()
+	if err := settings.Uninstall(); err != nil {
+		return err
+	}
 	err := saveSettings(c, settings, "Removed the hook from %s.", "The hook is not installed in %s.")
 	if err != nil || c.Bool("dry-run") {
 		return err
@@ -130,14 +135,21 @@ func saveSettings(c *cli.Context, settings *setup.Settings, changed, unchanged s
 	return say(c, outcome, settings.Setup.File)
 }
 
-func runDoctor(c *cli.Context, daemon client.Client) error {
-	var named []*agents.Agent
+func namedAgents(c *cli.Context) (named []*agents.Agent, err error) {
 	for _, name := range c.Args().Slice() {
 		agent, err := agents.Lookup(name)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		named = append(named, agent)
+	}
+	return named, nil
+}
+
+func runDoctor(c *cli.Context, daemon client.Client) error {
+	named, err := namedAgents(c)
+	if err != nil {
+		return err
 	}
 	command, err := setup.NewCommand(daemon.Place)
 	if err != nil {

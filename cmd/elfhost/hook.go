@@ -18,6 +18,7 @@ func hookCommand() *cli.Command {
 		Description: "Agents run this, or the faster elfhost-hook; `elfhost install` sets that up. A pass prints nothing, and any failure prints a denial.",
 		Flags: []cli.Flag{
 			&cli.DurationFlag{Name: "timeout", Value: hook.DefaultTimeout, Usage: "deny after this long; keep it below the agent's own time-out"},
+			&cli.BoolFlag{Name: "system", Usage: "use .elfhost in the account's home folder, whatever flags and variables say"},
 		},
 		OnUsageError: func(c *cli.Context, _ error, _ bool) error { return run(c) },
 		Action:       run,

@@ -21,6 +21,8 @@ type Agent struct {
 	AfterEvents []string
 	// Setup is nil for an agent that only runs another's hooks.
 	Setup func(Env) Setup
+	// Managed turns that into the setup for every user. It is nil for an agent that has no such settings.
+	Managed func(Env, Setup) Setup
 
 	// origin returns the folder that a session began in, from any of its events. It uses nothing
 	// that the model can choose, and is empty when nothing else tells.
@@ -58,7 +60,7 @@ func (env Env) projectFiles(names ...string) []string {
 
 // Setup says how an agent's hooks are configured.
 type Setup struct {
-	// File is the user's settings file that holds hooks.
+	// File is the settings file that holds hooks.
 	File string
 	// Own says that File is elfhost's alone, and goes with the hooks.
 	Own bool
@@ -74,6 +76,9 @@ type Setup struct {
 	Switches []Switch
 	// NextStep is what the user must do before a new hook takes effect.
 	NextStep string
+	// Pins go with managed hooks, and Limit says how a user can still get around those.
+	Pins  []Pin
+	Limit string
 }
 
 // Switch is a setting that turns hooks off.

@@ -10,7 +10,7 @@ import (
 
 // ClaudeCode is Anthropic's agent. Its names for tools are the gate's own.
 var ClaudeCode = &Agent{
-	Name: "claude-code", ToolEvent: preToolUse, AfterEvents: []string{"PostToolUse", "PostToolUseFailure"}, Setup: claudeSetup,
+	Name: "claude-code", ToolEvent: preToolUse, AfterEvents: []string{"PostToolUse", "PostToolUseFailure"}, Setup: claudeSetup, Managed: claudeManaged,
 	origin: claudeOrigin, synonyms: []synonym{{"Task", "Agent", ""}}, denial: claudeDenial, advice: claudeAdvice,
 	decision: claudeAnswer, // With nobody at the terminal, its question is a denial.
 }

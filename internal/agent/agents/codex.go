@@ -8,7 +8,7 @@ import (
 
 // Codex is OpenAI's agent. It cannot ask: it takes the question for a failed hook.
 var Codex = &Agent{
-	Name: "codex", ToolEvent: preToolUse, AfterEvents: []string{"PostToolUse"}, Setup: codexSetup,
+	Name: "codex", ToolEvent: preToolUse, AfterEvents: []string{"PostToolUse"}, Setup: codexSetup, Managed: codexManaged,
 	origin: codexOrigin, synonyms: []synonym{{"collaborationspawn_agent", "spawn_agent", ""}}, denial: claudeDenial, advice: claudeAdvice,
 }
 

@@ -18,7 +18,7 @@ import (
 // Copilot is GitHub Copilot CLI, which also runs the hooks in a repository's Claude Code settings.
 // It sends its own names for tools or Claude's, always with its own names for their arguments.
 var Copilot = &Agent{
-	Name: "copilot", ToolEvent: preToolUse, AfterEvents: []string{"PostToolUse", "PostToolUseFailure"}, Setup: copilotSetup,
+	Name: "copilot", ToolEvent: preToolUse, AfterEvents: []string{"PostToolUse", "PostToolUseFailure"}, Setup: copilotSetup, Managed: copilotManaged,
 	origin: payloadCwd, synonyms: copilotTools, adjust: adjustCopilot,
 	decision: copilotAnswer, // With nobody at the terminal, its question is a denial.
 	denial:   func(reason string) answer { return copilotAnswer("deny", reason, "") },

@@ -14,7 +14,7 @@ import (
 // GeminiCLI is Google's agent. Its cwd stays at the project's root. Its own question is not used:
 // without a terminal it waits for ever.
 var GeminiCLI = &Agent{
-	Name: "gemini-cli", ToolEvent: "BeforeTool", AfterEvents: []string{"AfterTool"}, Setup: geminiSetup,
+	Name: "gemini-cli", ToolEvent: "BeforeTool", AfterEvents: []string{"AfterTool"}, Setup: geminiSetup, Managed: geminiManaged,
 	origin: payloadCwd, synonyms: geminiTools, adjust: adjustGemini,
 	// Before a call, Gemini has no way to tell the model anything but a denial. This is shown to the user.
 	advice: func(text string) answer { return answer{"systemMessage": text} },

@@ -14,7 +14,7 @@ import (
 // OpenCode has no hooks that run a command. A plugin of elfhost's runs them for it, with Claude
 // Code's shapes of event and answer. A plugin cannot ask.
 var OpenCode = &Agent{
-	Name: "opencode", ToolEvent: preToolUse, AfterEvents: []string{"PostToolUse"}, Setup: openCodeSetup,
+	Name: "opencode", ToolEvent: preToolUse, AfterEvents: []string{"PostToolUse"}, Setup: openCodeSetup, Managed: openCodeManaged,
 	origin: payloadCwd, synonyms: openCodeTools, adjust: adjustOpenCode, advice: claudeAdvice,
 	// A hint must name OpenCode's own argument.
 	denial: func(reason string) answer {

@@ -12,6 +12,7 @@ import (
 	"github.com/elfhost/elfhost/internal/confine"
 	"github.com/elfhost/elfhost/internal/daemon/api"
 	"github.com/elfhost/elfhost/internal/daemon/client"
+	"github.com/elfhost/elfhost/internal/policy"
 )
 
 // Examine looks at the daemon, and then at the agents as [Doctor.Agents] does.
@@ -55,6 +56,12 @@ func Daemon(ctx context.Context, daemon client.Client) []Result {
 
 func layers(status api.Status, config string) []Result {
 	results := []Result{{OK, "daemon", fmt.Sprintf("running as process %d, with %d plugins", status.PID, len(status.Plugins)), ""}}
+	if status.System != "" {
+		results = append(results, Result{OK, "system", status.System + " is in force, and local settings can only tighten it", ""})
+	}
+	for _, ignored := range status.Ignored {
+		results = append(results, Result{Warn, "ignored", ignored, ""})
+	}
 	if status.Observe {
 		results = append(results, Result{Fail, "firewall", "it only observes, and stops nothing", "remove observe from [firewall] in " + config})
 	}
@@ -66,6 +73,9 @@ func layers(status api.Status, config string) []Result {
 			continue // The probe that follows is newer.
 		case api.PartPolicy:
 			fix = "correct or remove " + fault.File + ", then run `elfhost reload`"
+			if fault.File == policy.SystemFolder {
+				fix = "have the machine's administrator correct " + fault.File
+			}
 		case api.PartAudit:
 			fix = "make room on the state folder's disk, and see that it can be written"
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/elfhost/elfhost/internal/agent/agents"
 	"github.com/elfhost/elfhost/internal/agent/hook"
 	"github.com/elfhost/elfhost/internal/agent/setup"
+	"github.com/elfhost/elfhost/internal/daemon/state"
 	"github.com/elfhost/elfhost/internal/text/plain"
 )
 
@@ -71,23 +72,38 @@ type exam struct {
 	Doctor
 	name     string
 	settings *setup.Settings
-	results  []Result
+	// own is the user's settings file, also where the managed one is examined.
+	own     string
+	results []Result
 }
 
 func (e *exam) report(status Status, finding, fix string) {
 	e.results = append(e.results, Result{status, e.name, finding, fix})
 }
 
-func (e *exam) reinstall() string { return "elfhost install " + e.name }
+func (e *exam) reinstall() string {
+	if e.settings.Managed {
+		return "as root: elfhost install --system " + e.name
+	}
+	return "elfhost install " + e.name
+}
 
-// run reports whether there was anything to examine.
+func oursIn(settings *setup.Settings) []setup.Hook {
+	return slices.DeleteFunc(settings.Hooks(), func(h setup.Hook) bool { return h.Words == nil })
+}
+
+// run examines the managed hook, or else the user's own. It reports whether there was anything to examine.
 func (e *exam) run(ctx context.Context, agent *agents.Agent) bool {
-	var err error
-	if e.settings, err = setup.Open(agent, e.Env, e.Command); err != nil {
+	own, err := setup.Open(agent, e.Env, e.Command)
+	e.settings, e.own = own, agent.Setup(e.Env).File
+	if managed, _ := setup.OpenManaged(agent, e.Env, e.Command); managed != nil && len(oursIn(managed)) > 0 {
+		e.settings = managed
+		e.checkManaged(own != nil && len(oursIn(own)) > 0)
+	} else if err != nil {
 		e.report(Fail, "no hook is loaded from settings that cannot be read", err.Error())
 		return true
 	}
-	ours := slices.DeleteFunc(e.settings.Hooks(), func(h setup.Hook) bool { return h.Words == nil })
+	ours := oursIn(e.settings)
 	if len(ours) == 0 {
 		return false
 	}
@@ -106,7 +122,9 @@ func (e *exam) run(ctx context.Context, agent *agents.Agent) bool {
 	}
 	switch agent {
 	case agents.Codex:
-		e.checkCodexTrust(ctx, ours)
+		if !e.settings.Managed { // Codex trusts an administrator's hooks.
+			e.checkCodexTrust(ctx, ours)
+		}
 	case agents.GeminiCLI:
 		e.checkGemini(ours)
 	case agents.OpenCode:
@@ -143,7 +161,11 @@ func (e *exam) checkHandler(h setup.Hook) {
 	if h.Words[0] != e.Command.Binary {
 		e.report(Warn, "the hook runs "+h.Words[0]+", where this elfhost would install "+e.Command.Binary, e.reinstall())
 	}
-	if i := slices.Index(h.Words, "--dir"); i < 0 {
+	if slices.Contains(h.Words, "--system") {
+		if account, err := state.AccountPlace(); err == nil && account.Dir != e.Command.Dir {
+			e.report(Warn, "the hook uses the state folder "+string(account.Dir)+", not the one examined here", "elfhost --dir "+string(account.Dir)+" doctor")
+		}
+	} else if i := slices.Index(h.Words, "--dir"); i < 0 {
 		e.report(Warn, "the hook takes its state folder from an environment that a project can set", e.reinstall())
 	} else if dir := h.Words[min(i+1, len(h.Words)-1)]; dir != string(e.Command.Dir) {
 		e.report(Warn, "the hook uses the state folder "+dir+", not the one examined here", "elfhost --dir "+dir+" doctor")

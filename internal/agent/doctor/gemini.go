@@ -11,6 +11,10 @@ import (
 
 // checkGemini looks for Gemini's own two ways of dropping a hook: by name, and in an untrusted folder.
 func (e *exam) checkGemini(ours []setup.Hook) {
+	const variable = "GEMINI_CLI_SYSTEM_SETTINGS_PATH"
+	if other := e.Env.Getenv(variable); e.settings.Managed && other != "" && other != e.settings.Setup.File {
+		e.report(Fail, "with "+variable+" set, Gemini does not read "+e.settings.Setup.File, "unset "+variable)
+	}
 	files := e.settings.Setup.Switches[0].Files
 	for _, file := range files {
 		value, _ := e.first([]string{file}, "hooksConfig", "disabled")
@@ -19,7 +23,7 @@ func (e *exam) checkGemini(ours []setup.Hook) {
 			e.report(Fail, "the hook is disabled by name in "+file, "remove it from hooksConfig.disabled there")
 		}
 	}
-	enabled, _ := e.first([]string{e.settings.Setup.File}, "security", "folderTrust", "enabled")
+	enabled, _ := e.first([]string{e.settings.Setup.File, e.own}, "security", "folderTrust", "enabled")
 	if enabled == false || e.Env.Getenv("GEMINI_CLI_TRUST_WORKSPACE") == "true" {
 		return
 	}
@@ -34,7 +38,7 @@ func (e *exam) checkGemini(ours []setup.Hook) {
 
 // folderTrust returns the level of the longest rule that covers the project, as Gemini does.
 func (e *exam) folderTrust() (level any) {
-	file := cmp.Or(e.Env.Getenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), filepath.Join(filepath.Dir(e.settings.Setup.File), "trustedFolders.json"))
+	file := cmp.Or(e.Env.Getenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), filepath.Join(filepath.Dir(e.own), "trustedFolders.json"))
 	value, _ := e.first([]string{file})
 	rules, _ := value.(map[string]any)
 	longest := -1

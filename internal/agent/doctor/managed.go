@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"encoding/base64"
 	"errors"
 	"io/fs"
@@ -14,7 +15,25 @@ import (
 	"howett.net/plist"
 
 	"github.com/elfhost/elfhost/internal/agent/agents"
+	"github.com/elfhost/elfhost/internal/agent/setup"
 )
+
+// checkManaged looks at what a managed hook depends on. twice says that the user has a hook too.
+func (e *exam) checkManaged(twice bool) {
+	e.report(OK, "the hook is installed for every user, in "+e.settings.Setup.File, "")
+	if err := cmp.Or(setup.CheckManaged(oursIn(e.settings)[0].Words[0]), e.settings.CheckFiles()); err != nil {
+		e.report(Fail, err.Error(), "have root correct that")
+	}
+	if e.settings.Unpinned() {
+		e.report(Fail, "a managed setting that the hook depends on is missing or changed", e.reinstall())
+	}
+	if limit := e.settings.Setup.Limit; limit != "" {
+		e.report(Note, limit, "")
+	}
+	if twice {
+		e.report(Warn, "there is a second hook in "+e.own+", so calls are judged, and may be asked about, twice", "elfhost uninstall "+e.name)
+	}
+}
 
 // addManagedSettings puts an administrator's files among those that each switch is looked for in.
 // macOS's folders are tried on every system, since no other has them.
@@ -44,7 +63,9 @@ func (e *exam) addManagedSettings() {
 	for i, setting := range setup.Switches {
 		setup.Switches[i].Files = slices.DeleteFunc(slices.Concat(overrides, setting.Files, defaults), func(file string) bool { return file == "" })
 	}
-	setup.Switches = append(setup.Switches, further...)
+	if !e.settings.Managed {
+		setup.Switches = append(setup.Switches, further...)
+	}
 }
 
 // library names a path in macOS's /Library.

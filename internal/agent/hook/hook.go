@@ -35,7 +35,7 @@ const (
 	// maxPayload is more than the daemon takes. What follows is read only to be dropped, up to maxDropped.
 	maxPayload, maxDropped = 33 << 20, 256 << 20
 
-	usage = "usage: elfhost-hook [--dir FOLDER] [--home FOLDER] [--temp FOLDER] [--timeout DURATION] AGENT"
+	usage = "usage: elfhost-hook [--dir FOLDER] [--home FOLDER] [--temp FOLDER] [--system] [--timeout DURATION] AGENT"
 )
 
 // hook is one run.
@@ -71,6 +71,7 @@ func (h *hook) configure(args []string) error {
 	flags := flag.NewFlagSet("", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	dir, home, temp := flags.String("dir", "", ""), flags.String("home", "", ""), flags.String("temp", "", "")
+	system := flags.Bool("system", false, "")
 	flags.DurationVar(&h.timeout, "timeout", DefaultTimeout, "")
 	misuse := flags.Parse(args)
 	for ; misuse == nil && flags.NArg() > 0; misuse = flags.Parse(flags.Args()[1:]) {
@@ -85,6 +86,13 @@ func (h *hook) configure(args []string) error {
 	}
 	h.event.Cwd, _ = os.Getwd() // A folder that is gone is no workspace.
 	h.event.ProjectDir = os.Getenv("CLAUDE_PROJECT_DIR")
+	if *system { // One command serves every user, and a project can set its environment.
+		account, err := state.AccountPlace()
+		if err != nil {
+			return errors.Join(misuse, err)
+		}
+		*dir, *home, *temp = string(account.Dir), account.Home, account.Temp[0]
+	}
 	place, err := state.NewPlace(*dir, *home, *temp)
 	if err == nil {
 		h.daemon.Place = place

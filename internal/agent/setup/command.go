@@ -60,8 +60,11 @@ func resolved(path string) string {
 }
 
 // line returns the shell command that runs the hook for an agent.
-func (c Command) line(agent string) (string, error) {
-	words := slices.Concat([]string{c.Binary}, c.Flags(), []string{"hook", agent})
+func (c Command) line(agent string, managed bool) (string, error) {
+	words := []string{c.Binary, "hook", "--system", agent}
+	if !managed {
+		words = slices.Concat([]string{c.Binary}, c.Flags(), []string{"hook", agent})
+	}
 	for i, word := range words {
 		quoted, err := syntax.Quote(word, syntax.LangPOSIX)
 		if err != nil {
@@ -87,6 +90,7 @@ func (c Command) owns(line, agent string) []string {
 	}
 	name := filepath.Base(words[0])
 	ourFlags := len(words) > 5 && words[1] == "--dir" && words[3] == "--home"
+	ourFlags = ourFlags || len(words) == 4 && words[2] == "--system"
 	if name == smallName || slices.Contains(words, "hook") && (name == "elfhost" || words[0] == c.Binary || ourFlags) {
 		return words
 	}

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -88,10 +89,14 @@ func (s *Settings) Events() []string {
 
 // Install adds the hooks, or brings those that are there up to date.
 func (s *Settings) Install() error {
-	if err := s.command.Dir.CheckSocket(); err != nil {
+	if s.Managed {
+		if err := cmp.Or(CheckManaged(s.command.Binary), s.CheckFiles()); err != nil {
+			return err
+		}
+	} else if err := s.command.Dir.CheckSocket(); err != nil {
 		return fmt.Errorf("the hook would deny every call: %w", err)
 	}
-	line, err := s.command.line(s.Agent.Name)
+	line, err := s.command.line(s.Agent.Name, s.Managed)
 	if err != nil {
 		return err
 	}
@@ -112,7 +117,7 @@ func (s *Settings) Install() error {
 			return s.invalid(err)
 		}
 	}
-	return nil
+	return s.pin(true)
 }
 
 // setHandler leaves want as elfhost's only handler for an event. It moves no other where it can help
@@ -164,7 +169,10 @@ func (h Hook) remove() {
 }
 
 // Uninstall removes elfhost's hooks, and the lists and objects that held nothing else.
-func (s *Settings) Uninstall() {
+func (s *Settings) Uninstall() error {
+	if !s.installed() {
+		return nil
+	}
 	top, events := s.doc.root.Value.(*hujson.Object), container[hujson.Object](&s.doc.root, "/hooks")
 	for _, hook := range slices.Backward(s.Hooks()) {
 		if hook.Words == nil {
@@ -178,4 +186,8 @@ func (s *Settings) Uninstall() {
 			removeMember(top, indexOf(top, "hooks"))
 		}
 	}
+	if len(s.Hooks()) > 0 { // The administrator's other hooks may depend on the pins too.
+		return nil
+	}
+	return s.pin(false)
 }

@@ -13,6 +13,9 @@ func (c Command) Leftovers(env agents.Env) (left []string) {
 		if s, err := Open(agent, env, c); err == nil && s.installed() {
 			left = append(left, "the hook in "+s.Setup.File+": `elfhost uninstall "+agent.Name+"` removes it")
 		}
+		if s, err := OpenManaged(agent, env, c); err == nil && s.installed() {
+			left = append(left, "every user's hook in "+s.Setup.File+": `elfhost uninstall --system "+agent.Name+"` removes it, as root")
+		}
 	}
 	if _, err := os.Stat(c.Dir.Socket()); err == nil {
 		left = append(left, "the daemon: `elfhost stop` ends it, once you have restarted the agent's sessions")

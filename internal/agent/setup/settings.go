@@ -24,18 +24,30 @@ const MaxSettingsBytes = 8 << 20
 
 // Settings is an agent's settings file, read into memory. Nothing is written before Save.
 type Settings struct {
-	Agent   *agents.Agent
-	Setup   agents.Setup
+	Agent *agents.Agent
+	Setup agents.Setup
+	// Managed says that the settings hold for every user.
+	Managed bool
 	command Command
 	doc     *document
 	// saved is the text on disk, and start the document as it was read: "{}" where there is no text.
 	saved, start []byte
+	// pinned, unless nil, is every file's change once the pins are added or taken out.
+	pinned []change
+}
+
+// change is a file's text on disk, and what it is to hold. With no text, there is to be no file.
+type change struct {
+	file        string
+	saved, text []byte
 }
 
 // Open reads the user's settings for an agent. A file that does not exist is empty.
 func Open(agent *agents.Agent, env agents.Env, command Command) (*Settings, error) {
-	s := &Settings{Agent: agent, Setup: agent.Setup(env), command: command}
-	var err error
+	return open(&Settings{Agent: agent, Setup: agent.Setup(env), command: command})
+}
+
+func open(s *Settings) (_ *Settings, err error) {
 	if s.saved, err = textfile.Read(s.Setup.File, MaxSettingsBytes); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -72,13 +84,26 @@ func (s *Settings) text() []byte {
 	return text
 }
 
+func (s *Settings) changes() []change {
+	if s.pinned != nil {
+		return s.pinned
+	}
+	return []change{{s.Setup.File, s.saved, s.text()}}
+}
+
 // Diff shows what Save would change, and is empty if nothing.
-func (s *Settings) Diff() string {
-	return udiff.Unified(s.Setup.File, s.Setup.File, string(s.saved), string(s.text()))
+func (s *Settings) Diff() (diff string) {
+	for _, c := range s.changes() {
+		diff += udiff.Unified(c.file, c.file, string(c.saved), string(c.text))
+	}
+	return diff
 }
 
 // Save writes what has changed, and has the firewall guard the settings for as long as they hold the hook.
 func (s *Settings) Save() error {
+	if s.Managed {
+		return s.write() // The rules know these files by name.
+	}
 	installed := s.installed()
 	guarded, err := hooked.Files(s.command.Dir)
 	// A hook that is saved without a usable state folder denies every call.
@@ -87,10 +112,7 @@ func (s *Settings) Save() error {
 			return fmt.Errorf("the state folder is not usable: %w", err)
 		}
 	}
-	if s.Diff() != "" {
-		err = errors.Join(err, s.write())
-	}
-	if err != nil {
+	if err := errors.Join(err, s.write()); err != nil {
 		return err
 	}
 	own := s.userFiles()
@@ -118,15 +140,20 @@ func (s *Settings) userFiles() (own []string) {
 	return own
 }
 
-// write replaces the file in one step. It keeps the file's mode, and writes through a link.
-func (s *Settings) write() error {
-	text := s.text()
-	if text == nil {
-		return os.Remove(s.Setup.File)
+// write replaces each changed file in one step. It keeps the file's mode, and writes through a link.
+func (s *Settings) write() (err error) {
+	for _, c := range s.changes() {
+		switch path := resolved(c.file); {
+		case err != nil || bytes.Equal(c.saved, c.text):
+		case c.text == nil:
+			err = os.Remove(c.file)
+		case path != "":
+			err = atomic.WriteFile(path, bytes.NewReader(c.text))
+		case s.Managed:
+			err = createShared(c.file, c.text)
+		default: // There is no file yet, though there may be a link to one.
+			err = cmp.Or(os.MkdirAll(filepath.Dir(c.file), 0o700), os.WriteFile(c.file, c.text, 0o600))
+		}
 	}
-	if path := resolved(s.Setup.File); path != "" {
-		return atomic.WriteFile(path, bytes.NewReader(text))
-	}
-	// There is no file yet, though there may be a link to one.
-	return cmp.Or(os.MkdirAll(filepath.Dir(s.Setup.File), 0o700), os.WriteFile(s.Setup.File, text, 0o600))
+	return err
 }
