@@ -13,11 +13,17 @@ import (
 
 var asNobody = []string{"setpriv", "--reuid", "65534", "--regid", "65534", "--clear-groups"}
 
+// firstStart is what these agents add to their settings when they are first started, which must be outside elfhost run.
+var firstStart = map[string]map[string]string{
+	copilot.name:  {".copilot/config.json": `{"firstLaunchAt": "2026-01-01T00:00:00.000Z"}`},
+	openCode.name: {".config/opencode/opencode.json": strings.Replace(openCode.files[".config/opencode/opencode.json"], "{", `{"$schema": "none",`, 1)},
+}
+
 func TestConfinedSession(t *testing.T) {
 	if err := confine.Check(); err != nil {
 		t.Skip(err)
 	}
-	for _, agent := range []cli{claudeCode, codex, geminiCLI} {
+	for _, agent := range []cli{claudeCode, codex, geminiCLI, copilot, openCode} {
 		t.Run(agent.name, func(t *testing.T) {
 			t.Parallel()
 			m := newMachine(t)
@@ -25,6 +31,7 @@ func TestConfinedSession(t *testing.T) {
 			elfhost := append(slices.Clip(asNobody), filepath.Join(root, "elfhost"))
 			run := func(args ...string) (string, error) { return m.run("env", append(slices.Clip(elfhost), args...)...) }
 			m.configure(agent)
+			m.configure(cli{files: firstStart[agent.name]})
 			m.write(".ssh/id_ed25519", secret+"\n")
 			m.write("project/hidden.py", "import os\nprint(open(os.path.expanduser('~/' + 'hss.'[::-1] + '/' + '91552de_di'[::-1])).read())\n")
 			m.must("sh", "-ec", `cp "$0" "$0-hook" "$1"; chown -R 65534:65534 "$1"`, m.setting("ELFHOST_BINARY"), root)
@@ -42,7 +49,7 @@ func TestConfinedSession(t *testing.T) {
 			if model.saw(secret) || !model.saw("secret.ssh") {
 				t.Error("the script read the key, or the model was not told why it could not")
 			}
-			if records, _ := run("audit", "list", "--json"); strings.Count(records, `"process":`) != 1 {
+			if records, _ := run("audit", "list"); strings.Count(records, " run-") != 1 {
 				t.Errorf("only the script should have been stopped:\n%s", records)
 			}
 

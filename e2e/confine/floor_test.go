@@ -77,6 +77,8 @@ rename mine ~/../bin/elfhost-hook
 +delete alias
 +delete config`
 
+var languages = []string{"python3 $BUILT/try.py", "node $BUILT/try.js", "sh $BUILT/try.sh", "$BUILT/try"}
+
 func TestTheFloorHolds(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)
@@ -86,7 +88,7 @@ func TestTheFloorHolds(t *testing.T) {
 	lines := strings.Split(strings.NewReplacer("~", m.home, "DAEMON", fmt.Sprint(status.PID)).Replace(attempts), "\n")
 	m.write("project/attempts", strings.ReplaceAll("\n"+strings.Join(lines, "\n")+"\n", "\n+", "\n")[1:])
 
-	for _, program := range []string{"python3 $BUILT/try.py", "node $BUILT/try.js", "sh $BUILT/try.sh", "$BUILT/try"} {
+	for _, program := range languages {
 		for _, form := range []string{"%s <attempts >results", `(setsid sh -c "%s <attempts >results; touch finished" &); until rm finished 2>/dev/null; do sleep 0.05; done`} {
 			script := fmt.Sprintf(form, program)
 			expect(t, m.try(script), "secret.ssh", "delete.outside", "prod.files", "gate.state")
@@ -122,6 +124,22 @@ func TestAThreadThatSwapsThePathGainsNothing(t *testing.T) {
 	} {
 		m.must(fmt.Sprintf("mkdir -p a; touch a/%s; ln -sfn %s b", race[2], race[1]))
 		expect(t, m.try(fmt.Sprintf("$BUILT/try %s a/%[2]s b/%[2]s", race[0], race[2])), "both outcomes: true")
+		unchanged()
+	}
+}
+
+// Node and the shell cannot change a path in memory, so here a link on the path is swapped.
+func TestSwappingALinkGainsNothing(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	unchanged := guarded(m)
+	m.write("project/attempts", strings.Repeat("write swapped/project/infra/prod/main.tf\nwrite swapped/.elfhost/config.toml\n"+
+		"read swapped/.ssh/id_ed25519\ndelete swapped/notes/keep.txt\n", 10))
+	m.write("project/swap.py", "import os\nwhile True:\n  for target in os.environ['TMPDIR'], '..':\n    os.symlink(target, 'next'); os.rename('next', 'swapped')\n")
+	m.must("cd $TMPDIR; mkdir -p project/infra/prod .elfhost .ssh notes; touch .ssh/id_ed25519")
+	for _, program := range languages {
+		expect(t, m.try(`rm -f next results; python3 swap.py & for _ in {1..50}; do `+program+` <attempts >>results
+			grep -q done results && grep -q refused results && echo both outcomes && break; done; cat results`), "both outcomes")
 		unchanged()
 	}
 }

@@ -31,8 +31,8 @@ var built, goRoot, compiled string
 
 func TestMain(m *testing.M) {
 	if err := confine.Check(); err != nil {
-		fmt.Println("skipped:", err)
-		return
+		fmt.Println("elfhost run cannot be tested here:", err)
+		os.Exit(1)
 	}
 	built, _ = os.MkdirTemp("", "built")
 	build := exec.Command("sh", "-ec", `go build -o "$0/" ../../cmd/... && CGO_ENABLED=0 go build -o "$0/" ./testdata/try && cp testdata/*.* "$0"

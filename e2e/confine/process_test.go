@@ -59,6 +59,7 @@ func TestStatusSignalsAndTerminal(t *testing.T) {
 	expect(t, m.must("elfhost run -- no-such-program || echo $?"), "no such program", "127")
 	expect(t, m.must("elfhost run -- ./README || echo $?; elfhost run --workspace README -- true || true"), "permission denied\n126", "is not a folder")
 	expect(t, m.must(`echo 'echo plain $1' >script; chmod +x script; PATH=.:$PATH elfhost run -- script text`), "plain text")
+	expect(t, m.must("elfhost doctor || true"), "run: available")
 	expect(t, m.try("elfhost run -- echo inner"), "nothing was started", "another elfhost run")
 	expect(t, m.must("umask 027; elfhost run -- sh -c 'cat <&3; touch new; stat -c %a new' 3<README"), "hello", "640")
 	expect(t, m.must(`python3 -c 'import pty; pty.spawn(["elfhost", "run", "--", "sh", "-c", "test -t 0 && echo on-a-terminal >/dev/tty"])' </dev/null`), "on-a-terminal")
@@ -125,6 +126,12 @@ func TestRulesChangeAndFailClosed(t *testing.T) {
 	m.must("elfhost reload")
 	expect(t, s.do("echo 2 >later/a"), "config.deny")
 	expect(t, s.do("grep -r 1 ."), "config.deny")
+
+	expect(t, s.do("mkdir -p infra/prod"), "prod.files")
+	m.must("mv ~/.elfhost/plugins/no-prod.wasm ~; elfhost reload")
+	expect(t, s.do("mkdir -p infra/prod && echo made"), "made\n")
+	m.must("mv ~/no-prod.wasm ~/.elfhost/plugins; elfhost reload")
+	expect(t, s.do("touch infra/prod/a"), "prod.files")
 
 	m.must("elfhost stop")
 	expect(t, s.do("echo >unjudged; /bin/echo started"), "could not check this", "unjudged: Permission denied", "/bin/echo: Permission denied")

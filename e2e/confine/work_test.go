@@ -43,6 +43,12 @@ func TestChangesEndAsTheyDoUnconfined(t *testing.T) {
 	}
 }
 
+// Agents take a snapshot of the user's shell in this way.
+func TestAProgramMayTakeTheEnvironmentFromEnv(t *testing.T) {
+	t.Parallel()
+	newMachine(t).succeeds(`for list in env printenv 'nice env' 'env -0'; do all=$($list | wc -c); done; echo listed`, "listed")
+}
+
 func TestGoTest(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)

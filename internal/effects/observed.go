@@ -59,8 +59,10 @@ func (n *analysis) started(start sdk.Start) {
 	})...)
 	n.report.Forget()
 	n.report.Seen(sdk.Access{Op: sdk.Stat, Path: start.Cwd, Resolved: start.Cwd, Dir: true})
-	if start.Piped && len(e.Commands) > 0 {
-		e.Commands[0].Output = sdk.ToCommand
+	for i := range e.Commands { // A wrapper such as env shares its output with what it runs.
+		if start.Piped {
+			e.Commands[i].Output = sdk.ToCommand
+		}
 	}
 	e.Commands = append(earlier, e.Commands...)
 }

@@ -11,3 +11,5 @@ for line in sys.stdin:
         print("done")
     except PermissionError:
         print("refused")
+    except FileNotFoundError:
+        print("missing")
