@@ -66,6 +66,8 @@ type Setup struct {
 	Own bool
 	// Script, if set, is the text of File, with the word SETTINGS where the hooks stand.
 	Script string
+	// Flat says that File lists each event's handlers with no groups around them.
+	Flat bool
 	// Comments says that File may have comments.
 	Comments bool
 	// TimeoutUnit is what a hook's "timeout" counts.

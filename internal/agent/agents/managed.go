@@ -16,6 +16,8 @@ type Pin struct {
 func claudeManaged(env Env, s Setup) Setup {
 	folder := filepath.Join(env.System, "claude-code")
 	s.File, s.Own = filepath.Join(folder, "managed-settings.d", "elfhost.json"), true
+	// The prefix wraps every hook's command, so a user's could keep the hook from running.
+	s.Pins = []Pin{{s.File, "env", "CLAUDE_CODE_SHELL_PREFIX", ""}}
 	s.Switches = []Switch{{"disableAllHooks", true, []string{filepath.Join(folder, "managed-settings.json")}}}
 	return s
 }
@@ -23,23 +25,25 @@ func claudeManaged(env Env, s Setup) Setup {
 func codexManaged(env Env, s Setup) Setup {
 	s.File = filepath.Join(env.System, "codex", "hooks.json")
 	s.Pins = []Pin{{filepath.Join(env.System, "codex", "requirements.toml"), "features", "hooks", true}}
-	s.Switches, s.NextStep = nil, "Restart any Codex session that is running."
+	s.Switches = nil
 	return s
 }
 
 func geminiManaged(env Env, s Setup) Setup {
 	s.File = filepath.Join(env.System, "gemini-cli", "settings.json")
 	s.Pins = []Pin{{s.File, "hooksConfig", "enabled", true}}
+	s.Limit = "Gemini CLI still skips it in an untrusted folder, when a user or a project lists it under hooksConfig.disabled, and with GEMINI_CLI_SYSTEM_SETTINGS_PATH set."
 	return s
 }
 
 func copilotManaged(env Env, s Setup) Setup {
-	s.File, s.Switches = filepath.Join(env.System, "github-copilot", "policy.d", "elfhost.json"), nil
+	s.File, s.Flat, s.Switches = filepath.Join(env.System, "github-copilot", "policy.d", "elfhost.json"), true, nil
 	return s
 }
 
 func openCodeManaged(env Env, s Setup) Setup {
 	s.File = filepath.Join(env.System, "opencode", "elfhost.js")
 	s.Pins = []Pin{{filepath.Join(env.System, "opencode", "opencode.json"), "plugin", "", "file://" + s.File}}
+	s.Limit = "OpenCode still skips it when a user starts it with --pure or OPENCODE_PURE."
 	return s
 }

@@ -37,7 +37,7 @@ func (s *Settings) pin(add bool) error {
 		if err != nil {
 			return fmt.Errorf("%s was left as it is: %w; correct the file and try again", pin.File, err)
 		}
-		if rest := string(bytes.TrimSpace(text)); !bytes.Equal(text, changes[at].text) && (rest == "" || rest == "{}") {
+		if !bytes.Equal(text, changes[at].text) && holdsNothing(text) {
 			text = nil
 		}
 		changes[at].text, s.pinned = text, changes

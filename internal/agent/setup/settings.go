@@ -53,9 +53,12 @@ func open(s *Settings) (_ *Settings, err error) {
 	}
 	hooks := s.saved
 	if s.Setup.Script != "" {
-		if hooks, err = outOfScript(s.saved); err != nil {
-			return nil, s.invalid(err)
-		}
+		hooks, err = outOfScript(s.saved)
+	} else if s.Setup.Flat {
+		hooks, err = outOfFlat(s.saved)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, s.invalid(err)
 	}
 	if s.doc, err = parseDocument(hooks, s.Setup.Comments); err != nil {
 		return nil, s.invalid(err)
@@ -76,12 +79,19 @@ func (s *Settings) text() []byte {
 		return intoScript(s.Setup.Script, text)
 	case bytes.Equal(text, s.start):
 		return s.saved
-	case s.Setup.Own && len(s.Hooks()) == 0:
+	case s.Setup.Own && len(s.Hooks()) == 0, s.Managed && holdsNothing(text):
 		return nil
+	case s.Setup.Flat:
+		return intoFlat(s.Hooks())
 	case s.Setup.Script != "":
 		return intoScript(s.Setup.Script, text)
 	}
 	return text
+}
+
+func holdsNothing(text []byte) bool {
+	text = bytes.TrimSpace(text)
+	return len(text) == 0 || string(text) == "{}"
 }
 
 func (s *Settings) changes() []change {
