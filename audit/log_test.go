@@ -22,6 +22,7 @@ func TestARecordHoldsItsEvent(t *testing.T) {
 	l, _ := openLog(t, t.TempDir(), nil)
 	event := call(1)
 	event.Type, event.Severity, event.Actor, event.Message = "vendor_thing", Critical, "ann", "<ünïcode>\n"
+	event.Project = "/home/ann/shop"
 	event.Details = map[string]string{"effects": "{", "hash": "x"}
 	event.Decision.Findings = []Finding{{"vendor", sdk.Finding{Verdict: sdk.Ask, Rule: "a.b", Reason: "why"}}}
 	l.Record(event)

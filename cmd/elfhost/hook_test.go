@@ -187,7 +187,7 @@ func TestGeminiCanFollowASearchHint(t *testing.T) {
 		event["tool_name"], event["tool_input"] = "grep_search", input
 		return s.begin(event, "gemini-cli")()
 	}
-	s.expect(search(map[string]any{"pattern": "x"}), `"deny"`, `\"include_pattern\": \"!`)
-	s.expect(search(map[string]any{"pattern": "x", "include_pattern": "!id_rsa"}))
-	s.expect(search(map[string]any{"pattern": "x", "include_pattern": "!id_rsa", "no_ignore": true}), `"deny"`, ".env")
+	s.expect(search(map[string]any{"pattern": "key|A"}), `"deny"`, `\"include_pattern\": \"!`)
+	s.expect(search(map[string]any{"pattern": "key|A", "include_pattern": "!id_rsa"}))
+	s.expect(search(map[string]any{"pattern": "key|A", "include_pattern": "!id_rsa", "no_ignore": true}), `"deny"`, ".env")
 }

@@ -10,7 +10,7 @@ import (
 
 // Names lists all that [sdk.Command.Fact] can be asked for.
 var Names = []string{
-	"cwd", "remote", "from", "input", "output", sdk.FactHost, sdk.FactUploads, sdk.FactPrints, sdk.FactKubeContext, sdk.FactTerraformWorkspace,
+	"cwd", "remote", "from", "input", "output", sdk.FactHost, sdk.FactUploads, sdk.FactRuns, sdk.FactPrints, sdk.FactKubeContext, sdk.FactTerraformWorkspace,
 	sdk.FactGitBranch, sdk.FactGitLoses, sdk.FactGitLoss, sdk.FactGitPushes, sdk.FactGitForces, sdk.FactGitDeletes, sdk.FactGitSecrets,
 	sdk.FactSQL, sdk.FactSQLLasting, sdk.FactDatabase,
 }

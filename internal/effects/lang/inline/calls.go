@@ -232,7 +232,7 @@ func (s *scanner) member(owner, member string, receiver value) value {
 	switch {
 	case isEnvironment(owner):
 		return s.environment(member)
-	case isEnvironment(member):
+	case isEnvironment(member) && (member != "env" || slices.Contains([]string{"process", "Bun", "Deno", "meta"}, owner)): // not config.env
 		return value{text: s.context.Environment}
 	case member == "home":
 		return s.environment("HOME")
