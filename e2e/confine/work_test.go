@@ -49,6 +49,11 @@ func TestAProgramMayTakeTheEnvironmentFromEnv(t *testing.T) {
 	newMachine(t).succeeds(`for list in env printenv 'nice env' 'env -0'; do all=$($list | wc -c); done; echo listed`, "listed")
 }
 
+func TestOutputMayBeCapturedInADeletedFile(t *testing.T) {
+	t.Parallel()
+	newMachine(t).succeeds(`exec 3>log 4<log; rm log; (echo captured >/dev/stderr) 2>&3; (echo more >/dev/fd/4) && exit 1; cat <&4`, "captured")
+}
+
 func TestGoTest(t *testing.T) {
 	t.Parallel()
 	m := newMachine(t)

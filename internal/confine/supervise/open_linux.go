@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path"
+	"strconv"
 	"strings"
 	"time"
 
@@ -53,6 +54,8 @@ func (r *request) open() error {
 		r.add(&trap.File{Named: f.Named, Real: f.Named}, sdk.Access{Op: sdk.Read})
 	}
 	switch {
+	case errors.Is(err, trap.ErrNameless) && writes(flags) && r.reopenDeleted(f.Real, flags):
+		return nil
 	case flags&unix.O_PATH != 0, errors.Is(err, trap.ErrNameless), err == nil && floor.IsDevice(f.Real):
 		return r.leave()
 	case f.Slash && flags&unix.O_CREAT != 0 && err != unix.ENOENT:
@@ -108,6 +111,35 @@ func (r *request) openToRead(f *trap.File, flags int) error {
 		return r.leave()
 	}
 	return r.openFor(f, flags)
+}
+
+// reopenDeleted hands the caller a deleted file that it already has open for writing, at a link in /proc, and
+// reports whether it did. That is what /dev/stderr is under a test runner that captures output.
+func (r *request) reopenDeleted(link string, flags int) bool {
+	number, err := strconv.Atoi(strings.TrimPrefix(link, r.Process().Proc("fd/")))
+	if err != nil {
+		return false
+	}
+	held, err := r.Borrow(number)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = unix.Close(held) }()
+	var f trap.File
+	mode, _ := unix.FcntlInt(uintptr(held), unix.F_GETFL, 0)
+	if mode &= unix.O_ACCMODE; mode != unix.O_RDWR && mode != flags&unix.O_ACCMODE || mode == unix.O_RDONLY {
+		return false
+	} else if f.Look(held, "") != nil || !f.Is(unix.S_IFREG) || f.Stat.Nlink != 0 {
+		return false
+	}
+	fd, err := unix.Open(ownPath(held), flags&openFlags|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = unix.Close(fd) }()
+	r.answered = true
+	r.ReturnFile(fd, flags&unix.O_CLOEXEC != 0)
+	return true
 }
 
 // openFor opens the file and hands it to the caller.

@@ -31,10 +31,10 @@ func Check() error {
 	if level := strings.TrimSpace(string(scope)); level > "1" {
 		return fmt.Errorf("kernel.yama.ptrace_scope is %s, so a program's system calls cannot be read; it must be 0 or 1", level)
 	}
-	fd, err := trap.Thread(os.Getpid()).Borrow(0)
-	if err == unix.EPERM || err == unix.ENOSYS {
+	switch fd, err := trap.Thread(os.Getpid()).Borrow(0); err {
+	case unix.EPERM, unix.ENOSYS:
 		return errors.New("a container, or a sandbox such as another elfhost run, forbids pidfd_getfd here; in Docker, add --cap-add SYS_PTRACE")
-	} else if err == nil {
+	case nil:
 		_ = unix.Close(fd)
 	}
 	return floor.Check()

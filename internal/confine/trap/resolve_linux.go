@@ -14,6 +14,7 @@ import (
 const maxLinks = 40
 
 // ErrNameless is the error for a descriptor of something that has no path, such as a pipe or a deleted file.
+// [File.Real] is then the descriptor's link in /proc.
 var ErrNameless = errors.New("it has no path")
 
 // File is where a thread's path leads.
