@@ -74,6 +74,7 @@ def test_check_works_inside_a_running_loop():
         ({"dir": "none", "program": "absent"}, LS, "the program absent was not found"),
         ({"dir": "long" * 30}, LS, "is too long"),
         ({}, {"command": object()}, "object"),
+        ({}, {"command": b"ls"}, "the type bytes"),
         ({}, {"command": "x" * (33 << 20)}, "32 MiB"),
         ({}, PUSH, "elfhost approve"),
         ({"on_ask": lambda _: "no"}, PUSH, "the user said no"),

@@ -54,7 +54,7 @@ class Question:
     reason: str
 
     def __str__(self) -> str:
-        lines = [f"{self.tool} {json.dumps(dict(self.input), ensure_ascii=False, default=os.fspath)}", self.reason]
+        lines = [f"{self.tool} {json.dumps(dict(self.input), ensure_ascii=False, default=_as_text)}", self.reason]
         return "\n".join("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line) for line in lines)
 
 
@@ -98,7 +98,7 @@ class Gate:
                 "agent": self._agent,
                 "can_ask": self._on_ask is not None,
             }
-            body = json.dumps(request, allow_nan=False, default=os.fspath).encode()
+            body = json.dumps(request, allow_nan=False, default=_as_text).encode()
             await self._daemon.ensure()
             status, content = await self._daemon.send("POST", "/v1/check", body)
             answer = json.loads(content)
@@ -142,6 +142,12 @@ class Gate:
 
     async def __aexit__(self, *_: object) -> None:
         await self.aclose()
+
+
+def _as_text(value: object) -> str:
+    if not isinstance(value, os.PathLike):
+        raise TypeError(f"its input holds a value of the type {type(value).__name__}, which is not JSON")
+    return os.fsdecode(value)
 
 
 def failure(error: Exception) -> Decision:
