@@ -3,6 +3,8 @@
 package fleet_test
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -33,4 +35,14 @@ func TestStatusNamesTheGuardedAgents(t *testing.T) {
 	install("gemini-cli")
 	r.awaitHealth("laptop", "ok")
 	wantText(t, table(), " claude-code,gemini-cli none")
+}
+
+func TestStatusShowsAFailingExport(t *testing.T) {
+	t.Parallel()
+	collector := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(collector.Close)
+	r := newRig(t, 1, "", "a").init()
+	r.join("a", "[audit.otlp]\nurl = '"+collector.URL+"'")
+	r.awaitHealth("a", "problem")
+	wantText(t, r.run("fleet", "status"), "a: exporting: the collector answers 404")
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/elfhost/elfhost/internal/policy/config"
 )
 
+const exportService = "otlp"
+
 // exportAudit is the service that follows [audit.otlp].
 func (s *Server) exportAudit(ctx context.Context, c *config.Config, report func(string, error)) error {
 	collector, err := url.Parse(c.Audit.OTLP.URL)

@@ -38,7 +38,7 @@ func (s *Server) startServices() (stop func()) {
 		service{"tcp", tcpSettings, s.serveTCP},
 		service{"console", func(c *config.Config) any { return c.Console }, s.serveConsole},
 		service{"undo", func(c *config.Config) any { return c.Undo }, s.expireCopies},
-		service{"otlp", func(c *config.Config) any { return c.Audit.OTLP }, s.exportAudit},
+		service{exportService, func(c *config.Config) any { return c.Audit.OTLP }, s.exportAudit},
 		service{"fleet", func(c *config.Config) any { return c.Fleet }, s.runFleetNode},
 	) {
 		running.Go(func() {
@@ -98,6 +98,7 @@ func (s *Server) runFleetNode(ctx context.Context, c *config.Config, report func
 	examiner := doctor.Doctor{Env: agents.Env{Home: s.Home, System: "/etc"}, Command: setup.Command{Place: s.Place}}
 	return fleet.Node{
 		Config: c.Fleet, Version: api.Version(), Report: report, Policy: s.gate.Policy(), Audit: s.gate, Log: s.gate.Log(), Survey: examiner.Survey,
+		ExportFailure: func() string { return s.services.failure(exportService) },
 	}.Run(ctx)
 }
 
@@ -118,6 +119,12 @@ func (s *services) set(state api.Service) (changed bool) {
 		delete(s.states, state.Name)
 	}
 	return changed
+}
+
+func (s *services) failure(name string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.states[name].Error
 }
 
 func (s *services) list() []api.Service {

@@ -37,6 +37,8 @@ type Node struct {
 	Log *audit.Log
 	// Survey, if set, says which agents are guarded.
 	Survey func() []doctor.Standing
+	// ExportFailure, if set, says why the log is not reaching its OpenTelemetry collector, or nothing.
+	ExportFailure func() string
 	// Report hears what the node is doing, or what is wrong.
 	Report func(detail string, err error)
 }

@@ -65,6 +65,11 @@ func (m *member) status() Status {
 	if m.forwarding != nil {
 		s.Problems = append(s.Problems, "forwarding: "+m.forwarding.Error())
 	}
+	if m.ExportFailure != nil {
+		if cause := m.ExportFailure(); cause != "" {
+			s.Problems = append(s.Problems, "exporting: "+cause)
+		}
+	}
 	s.Problems, s.Ignored = brief(s.Problems), brief(rules.Ignored)
 	return s
 }
