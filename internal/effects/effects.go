@@ -99,9 +99,16 @@ type analysis struct {
 
 // Analyse returns the effects of call. An error means that the call must be denied, and says why.
 // The effects' Temp and Roots are shared between calls, and must not be changed.
-func (a *Analyser) Analyse(call sdk.Call) (*sdk.Effects, error) { return a.analyse(call, nil) }
+func (a *Analyser) Analyse(call sdk.Call) (*sdk.Effects, error) {
+	return a.AnalyseSeen(call, disk.View{})
+}
 
-func (a *Analyser) analyse(call sdk.Call, losses *report.Losses) (effects *sdk.Effects, err error) {
+// AnalyseSeen is Analyse for a caller that has already looked at the analyser's disk for this call.
+func (a *Analyser) AnalyseSeen(call sdk.Call, seen disk.View) (*sdk.Effects, error) {
+	return a.analyse(call, seen, nil)
+}
+
+func (a *Analyser) analyse(call sdk.Call, seen disk.View, losses *report.Losses) (effects *sdk.Effects, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			effects, err = nil, fmt.Errorf("the analyser failed on this call (%v); write it in another way, and report this", cause)
@@ -110,7 +117,7 @@ func (a *Analyser) analyse(call sdk.Call, losses *report.Losses) (effects *sdk.E
 	if call.Tool == "" {
 		return nil, errors.New("the call names no tool")
 	}
-	n := a.begin(call)
+	n := a.begin(call, seen)
 	n.report.Losses = losses
 	n.literal(call.Cwd + call.Workspace)
 	if n.place, err = a.folders.locate(&n.report, call); err != nil {
@@ -137,8 +144,9 @@ func (a *Analyser) analyse(call sdk.Call, losses *report.Losses) (effects *sdk.E
 	return n.report.Effects, nil
 }
 
-func (a *Analyser) begin(call sdk.Call) *analysis {
+func (a *Analyser) begin(call sdk.Call, seen disk.View) *analysis {
 	n := &analysis{call: call}
+	n.report.Disk = seen
 	n.report.Effects = &sdk.Effects{
 		ABI: sdk.ABI, Tool: call.Tool, Remote: call.Remote, Labels: call.Labels, Home: a.folders.home, Temp: slices.Clip(a.folders.temp), Roots: slices.Clip(a.folders.roots),
 		Accesses: []sdk.Access{}, Commands: []sdk.Command{}, Hosts: []string{}, Unknowns: []sdk.Unknown{},

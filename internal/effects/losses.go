@@ -35,7 +35,7 @@ func MayLose(e *sdk.Effects) bool {
 // folders outside the workspace, and what the call shreds.
 func (a *Analyser) Lost(call sdk.Call) (Lost, error) {
 	var losses report.Losses
-	effects, err := a.analyse(call, &losses)
+	effects, err := a.analyse(call, disk.View{}, &losses)
 	if err != nil {
 		return Lost{}, err
 	}

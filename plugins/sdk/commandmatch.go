@@ -13,52 +13,59 @@ func (m *CommandMatcher) AppendHits(hits []int, c *Command) []int {
 	if patterns == nil {
 		patterns = m.byProgram[strings.TrimRight(program, "0123456789.-")]
 	}
-	for _, p := range m.others {
-		if p.programs.match(program) {
-			patterns = append(slices.Clip(patterns), p)
-		}
-	}
-	if patterns == nil {
-		return hits
-	}
-	line, start := newCommandLine(c), len(hits)
-	for _, p := range patterns {
-		if !slices.Contains(hits[start:], p.rule) && line.matches(p) && line.meets(m.conditions[p.rule]) {
+	line, start := commandLine{Command: c}, len(hits)
+	try := func(p *commandPattern) {
+		if !slices.Contains(hits[start:], p.rule) && line.meets(m.conditions[p.rule]) && line.matches(p) {
 			hits = append(hits, p.rule)
 		}
 	}
-	slices.Sort(hits[start:])
+	for _, p := range patterns {
+		try(p)
+	}
+	for _, p := range m.others {
+		if p.programs.match(program) {
+			try(p)
+		}
+	}
+	if len(hits) > start+1 {
+		slices.Sort(hits[start:])
+	}
 	return hits
 }
 
-// commandLine is a command with its words as patterns are compared with them.
+// commandLine is a command that is being compared with patterns.
 type commandLine struct {
 	*Command
+	// words are its subcommands and operands as patterns spell them, once a pattern needs them.
 	words []string
 }
 
-func newCommandLine(c *Command) commandLine {
-	words := slices.Concat(c.Subcommands, c.Operands)
-	for i, word := range words {
-		words[i] = normalWord(word)
-	}
-	return commandLine{c, words}
+// isUnknown reports whether a word is only known at run time, and so may be any. Scripts are too full of those.
+func (l *commandLine) isUnknown(word string) bool {
+	return strings.HasPrefix(word, "$") && l.From == ""
 }
 
-// mayMatch is match, but true for a word that is only known at run time. Scripts are full of those.
-func (l commandLine) mayMatch(c choices, word string) bool {
-	return strings.HasPrefix(word, "$") && l.From == "" || c.match(word)
+func (l *commandLine) mayMatch(c choices, word string) bool {
+	return l.isUnknown(word) || c.match(word)
 }
 
-func (l commandLine) matches(p *commandPattern) bool {
-	if !l.startsWith(p.words) || slices.ContainsFunc(l.words, p.withoutWords.match) || l.hasFlag(p.withoutFlags, choices.match) {
-		return false
+func (l *commandLine) matches(p *commandPattern) bool {
+	for _, flag := range p.flags {
+		if !l.hasFlag(flag, l.mayMatch) {
+			return false
+		}
 	}
-	return !slices.ContainsFunc(p.flags, func(flag []flagPattern) bool { return !l.hasFlag(flag, l.mayMatch) })
+	if l.words == nil {
+		l.words = slices.Concat(l.Subcommands, l.Operands)
+		for i, word := range l.words {
+			l.words[i] = normalWord(word)
+		}
+	}
+	return l.startsWith(p.words) && !slices.ContainsFunc(l.words, p.withoutWords.match) && !l.hasFlag(p.withoutFlags, choices.match)
 }
 
 // startsWith reports whether the words begin with a match of each pattern in turn.
-func (l commandLine) startsWith(patterns []choices) bool {
+func (l *commandLine) startsWith(patterns []choices) bool {
 	// reached has a bit for each number of patterns that the words so far may have used up.
 	reached, all := uint64(1), uint64(1)<<len(patterns)
 	for i := 0; ; i++ {
@@ -69,7 +76,7 @@ func (l commandLine) startsWith(patterns []choices) bool {
 			case pattern[0].pattern == "**":
 				reached, next = reached|bit<<1, next|bit
 			case i == len(l.words):
-			case pattern.match(l.words[i]), (at == 0 || patterns[at-1][0].pattern != "**") && l.mayMatch(pattern, l.words[i]):
+			case pattern.match(l.words[i]), l.isUnknown(l.words[i]) && (at == 0 || patterns[at-1][0].pattern != "**"):
 				next |= bit << 1
 			}
 		}
@@ -85,12 +92,12 @@ func (l commandLine) startsWith(patterns []choices) bool {
 	}
 }
 
-func (l commandLine) mayBeValue(operand string) bool {
+func (l *commandLine) mayBeValue(operand string) bool {
 	return slices.ContainsFunc(l.Flags, func(flag string) bool { return flag[strings.IndexByte(flag, '=')+1:] == operand })
 }
 
 // hasFlag reports whether one of the flags is in force, with a value that matches if the pattern gives one.
-func (l commandLine) hasFlag(patterns []flagPattern, matchValue func(choices, string) bool) bool {
+func (l *commandLine) hasFlag(patterns []flagPattern, matchValue func(choices, string) bool) bool {
 	for _, flag := range l.Flags {
 		name, value, _ := strings.Cut(flag, "=")
 		for i := range patterns {

@@ -35,10 +35,10 @@ func (m *CommandMatcher) compileConditions(id int, rule CommandRule) (all []cond
 	return all, err
 }
 
-func (l commandLine) meets(conditions []condition) bool {
+func (l *commandLine) meets(conditions []condition) bool {
 	for _, c := range conditions {
 		holds := func(value string) bool {
-			return value == Undetermined || strings.HasPrefix(value, "$") && l.From == "" || c.pattern.match(normalValue(value)) != c.negated
+			return value == Undetermined || l.isUnknown(value) || c.pattern.match(normalValue(value)) != c.negated
 		}
 		if !slices.ContainsFunc(c.values(l.Command), holds) {
 			return false

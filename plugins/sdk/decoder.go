@@ -112,11 +112,15 @@ func (d *decoder) raw() []byte {
 }
 
 func (d *decoder) boolean() bool {
-	raw := string(d.raw())
-	if raw != "true" && raw != "false" && raw != "null" {
-		d.fail("true or false")
+	d.peek()
+	for _, word := range [...]string{"true", "false", "null"} {
+		if end := d.at + len(word); end <= len(d.data) && string(d.data[d.at:end]) == word {
+			d.at = end
+			return word == "true"
+		}
 	}
-	return raw == "true"
+	d.fail("true or false")
+	return false
 }
 
 func (d *decoder) integer() int {
@@ -133,7 +137,7 @@ func list[T any](d *decoder, item func(*decoder) T) (items []T) {
 	}
 	for d.more(']') {
 		if items == nil {
-			items = make([]T, 0, 4) // most lists are no longer, and growing one is slow
+			items = make([]T, 0, 2) // most lists are no longer, and growing one is slow
 		}
 		items = append(items, item(d))
 	}

@@ -31,6 +31,9 @@ func (w *wildcard) match(name string) bool {
 	if !strings.HasPrefix(name, w.prefix) || !strings.HasSuffix(name, w.suffix) {
 		return false
 	}
+	if len(w.pattern) == len(w.prefix)+len(w.suffix)+1 && w.pattern[len(w.prefix)] == '*' {
+		return len(name) >= len(w.pattern)-1
+	}
 	matched, _ := path.Match(w.pattern, name) // newWildcard has checked the pattern
 	return matched
 }

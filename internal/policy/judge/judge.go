@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/elfhost/elfhost/audit"
+	"github.com/elfhost/elfhost/internal/effects/disk"
 	"github.com/elfhost/elfhost/internal/policy/config"
 	"github.com/elfhost/elfhost/internal/policy/project"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -68,12 +69,13 @@ func Refuse(cause error) Judgement {
 
 // Judge works out what a call would do and has every firewall plugin judge that.
 func (r *Rules) Judge(ctx context.Context, call sdk.Call) Judgement {
-	files := r.projectsOf(cmp.Or(call.Workspace, call.Cwd), call.Remote)
+	seen := disk.View{Disk: disk.Local{}}
+	files := r.projectsOf(&seen, cmp.Or(call.Workspace, call.Cwd), call.Remote)
 	analyser, err := r.analyserFor(files)
 	if err != nil {
 		return Refuse(err)
 	}
-	effects, err := analyser.Analyse(call)
+	effects, err := analyser.AnalyseSeen(call, seen)
 	if err != nil {
 		return Refuse(err)
 	}
@@ -88,7 +90,7 @@ func (r *Rules) Judge(ctx context.Context, call sdk.Call) Judgement {
 
 // JudgeEffects has some plugins judge effects that are already known.
 func (r *Rules) JudgeEffects(ctx context.Context, effects *sdk.Effects, plugins ...*Plugin) Judgement {
-	return r.judge(ctx, effects, r.projectsOf(effects.Workspace, effects.Remote), plugins)
+	return r.judge(ctx, effects, r.projectsOf(&disk.View{Disk: disk.Local{}}, effects.Workspace, effects.Remote), plugins)
 }
 
 func (r *Rules) judge(ctx context.Context, effects *sdk.Effects, files []*project.File, plugins Plugins) Judgement {

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/elfhost/elfhost/internal/effects"
+	"github.com/elfhost/elfhost/internal/effects/disk"
 	"github.com/elfhost/elfhost/internal/policy/config"
 	"github.com/elfhost/elfhost/internal/policy/project"
 	"github.com/elfhost/elfhost/plugins/sdk"
@@ -55,18 +56,26 @@ func (r *Rules) prepareProjects(options effects.Options) {
 
 // Projects returns the files that apply to the calls in a workspace, the innermost first.
 func (r *Rules) Projects(workspace string) []*project.File {
+	return r.projectsSeen(&disk.View{Disk: disk.Local{}}, workspace)
+}
+
+func (r *Rules) projectsSeen(view *disk.View, workspace string) []*project.File {
 	if rest, ok := strings.CutPrefix(filepath.ToSlash(workspace), "~/"); ok {
 		workspace = filepath.Join(r.Loader.Home, rest)
 	}
-	return r.projects.finder.Find(workspace)
+	if !filepath.IsAbs(workspace) {
+		return nil
+	}
+	resolved, _, _ := view.Resolve(filepath.ToSlash(filepath.Clean(workspace)), true) // The analyser refuses a loop.
+	return r.projects.finder.Find(filepath.FromSlash(resolved))
 }
 
 // projectsOf finds none for a call from another machine, whose folders are not these, unless that is an imaginary one.
-func (r *Rules) projectsOf(workspace string, remote bool) []*project.File {
+func (r *Rules) projectsOf(view *disk.View, workspace string, remote bool) []*project.File {
 	if remote || r.machine.Disk != nil {
 		return r.projects.imagined
 	}
-	return r.Projects(workspace)
+	return r.projectsSeen(view, workspace)
 }
 
 // analyserFor returns an analyser that also looks for what the files' rules need.

@@ -88,12 +88,11 @@ func realPath(dir string) string {
 }
 
 // Find returns the workspace's own file, and those of the folders above it that lie in a repository.
-// It goes on past a nested repository, or `git init` would shed the rules.
+// It goes on past a nested repository, or `git init` would shed the rules. The workspace must be a real path.
 func (f *Finder) Find(workspace string) (files []*File) {
 	if !filepath.IsAbs(workspace) {
 		return nil
 	}
-	workspace = realPath(workspace)
 	for dir := workspace; f.mayBeProject(dir); dir = filepath.Dir(dir) {
 		name := filepath.Join(dir, config.ProjectFile)
 		if info, err := os.Lstat(name); err == nil && (dir == workspace || f.inRepository(dir)) {
