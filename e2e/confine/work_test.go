@@ -65,7 +65,7 @@ func TestSettings(t *testing.T) {
 	text, err := os.ReadFile(".env")
 	if err != nil || os.WriteFile(t.TempDir()+"/.env", text, 0o600) != nil { t.Fail() }
 }`)
-	m.succeeds("go test -vet=off ./...", "ok")
+	m.succeeds("go test -vet=off -gcflags='all=-N -l' ./...", "ok") // The cache is empty, and not optimising is faster.
 }
 
 func TestNpmInstallAndBuild(t *testing.T) {
