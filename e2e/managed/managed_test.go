@@ -3,13 +3,17 @@
 package managed_test
 
 import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/elfhost/elfhost/internal/testkit/gatetest"
 	"github.com/elfhost/elfhost/internal/testkit/wasmtest"
 	"github.com/elfhost/elfhost/plugins/sdk"
-	"os"
 )
 
 const floor = `firewall.deny = ["~/payroll/"]
@@ -23,6 +27,7 @@ func TestTwoUsersUnderOneFloor(t *testing.T) {
 	ann.put(".elfhost/config.toml", "firewall.observe = true\nrules = {'corp.purge' = 'off', 'secret.dotenv' = 'off'}\n")
 	bob.put(".elfhost/config.toml", "firewall.deny = ['*.kdbx']\n")
 	ann.await("cat .env", "")
+	root.must(`cp -r "$1/.elfhost/cache" "$2/.elfhost"; chown -R 61002 "$2"`, ann.home, bob.home) // Compiling the rules once is enough.
 	bob.await("acme purge", "")
 
 	t.Log("a folder that was never sound denies every call")
@@ -54,6 +59,26 @@ func TestTwoUsersUnderOneFloor(t *testing.T) {
 	ann.expect(false, `elfhost --dir other --home /nonexistent check "cat $HOME/payroll/a"`, "config.deny")
 	ann.expect(true, `echo '{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"read_file","arguments":{"path":"'$HOME'/payroll/a"}}}' |
 		elfhost mcp -- cat`, "config.deny")
+
+	ann.expect(false, "mkdir payroll; echo planted >payroll/a; cd project; elfhost run -- cat ../payroll/a", "config.deny")
+
+	t.Log("it can require a review and an export")
+	var exported atomic.Bool
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/v1/logs" {
+			exported.Store(true)
+		} else {
+			http.Error(w, "no model here", http.StatusNotFound)
+		}
+	}))
+	defer server.Close()
+	bob.put(".elfhost/config.toml", "guardian.mode = 'off'\naudit.otlp.url = '"+server.URL+"/own'\n")
+	root.put("/etc/elfhost/config.toml", fmt.Sprintf("%saudit.otlp.url = %[2]q\nguardian = {mode = 'strict', model = 'm', base_url = %[2]q}", floor, server.URL))
+	bob.await("true", "guardian")
+	gatetest.Eventually(t, "records arrive", exported.Load)
+	bob.expect(false, "elfhost status", "line 1: guardian.mode", "line 2: audit.otlp", "exporting to")
+	root.put("/etc/elfhost/config.toml", floor)
+	bob.await("true", "")
 
 	t.Log("a plugin joins it")
 	root.must("mkdir -m 755 /etc/elfhost/plugins")
@@ -122,7 +147,10 @@ func TestInstallingForEveryUser(t *testing.T) {
 	ann.expect(false, "cd project; elfhost doctor codex", "elfhost install --system codex")
 	root.expect(false, "elfhost install --system codex", "hooks = true under [features]")
 
-	root.must("cp requirements.toml /etc/codex; elfhost uninstall --system")
+	root.must("cd /etc/github-copilot/policy.d; cp elfhost.json ~; sed -i /version/d elfhost.json; sed -i 's/^  },$/  }/' elfhost.json")
+	ann.expect(false, "cd project; elfhost doctor copilot", "the hook for every user cannot be read")
+
+	root.must("cp elfhost.json /etc/github-copilot/policy.d; cp requirements.toml /etc/codex; elfhost uninstall --system")
 	if after := root.must(listing); after != before {
 		t.Errorf("after uninstalling:\n%s\nwant:\n%s", after, before)
 	}

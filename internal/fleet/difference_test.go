@@ -27,6 +27,9 @@ func TestDifferencesAreFromWhatEachNodeHolds(t *testing.T) {
 		`[{{1 env=test} [firewall.deny = "b" rules.git.force-push = "deny"] [rules.git.force-push = "ask"] []}]`: {
 			Audience: test, Settings: "firewall.deny = ['a']\nrules.git.force-push = 'ask'",
 		},
+		`[{{1 env=test} [] [audit.otlp.url = "https://a" guardian.lift = [] guardian.mode = "guard" permission.mode = "plan" trust.keys = {"key":"k","plugins":["a"]}] []}]`: {
+			Audience: test, Settings: settings + "\n[permission]\nmode = 'plan'\n[[trust.keys]]\nkey = 'k'\nplugins = ['a']\n[guardian]\nmode = 'guard'\nlift = []\n[audit.otlp]\nurl = 'https://a'",
+		},
 		`[{{2 env=prod} [plugin old 1] [plugin new 1] [plugin acme 1 becomes 2]}]`: {
 			Audience: prod, Plugins: []release.Plugin{plugin("acme", "2"), plugin("new", "1")},
 		},

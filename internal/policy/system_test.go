@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -212,6 +213,9 @@ func TestFlagsDoNotMoveWhatTheSystemFolderProtects(t *testing.T) {
 		if j := g.Judge(t.Context(), scratch.Bash(command)); j.Verdict != want {
 			t.Errorf("%s gets %s", command, j.Verdict)
 		}
+	}
+	if hidden := g.Hidden(scratch.Workspace); !slices.Contains(hidden, scratch.Home+"/private/") {
+		t.Errorf("elfhost run hides %q", hidden)
 	}
 	if effects, err := options.ToolAnalyser().Analyse(scratch.Call("export", "sheet", "q3")); err != nil || len(effects.Accesses) != 1 {
 		t.Errorf("the MCP proxy finds %+v, %v", effects, err)

@@ -96,7 +96,11 @@ func oursIn(settings *setup.Settings) []setup.Hook {
 func (e *exam) run(ctx context.Context, agent *agents.Agent) bool {
 	own, err := setup.Open(agent, e.Env, e.Command)
 	e.settings, e.own = own, agent.Setup(e.Env).File
-	if managed, _ := setup.OpenManaged(agent, e.Env, e.Command); managed != nil && len(oursIn(managed)) > 0 {
+	managed, managedErr := setup.OpenManaged(agent, e.Env, e.Command)
+	if managedErr != nil && agent.Managed != nil && agent.Managed(e.Env, agent.Setup(e.Env)).Own { // Any other file may never have held the hook.
+		e.report(Fail, "the hook for every user cannot be read: "+managedErr.Error(), "as root: remove the file, and run elfhost install --system "+e.name)
+	}
+	if managed != nil && len(oursIn(managed)) > 0 {
 		e.settings = managed
 		e.checkManaged(own != nil && len(oursIn(own)) > 0)
 	} else if err != nil {

@@ -31,7 +31,9 @@ func appendSettings(lines []string, key string, value any) []string {
 		}
 		return lines
 	case []any:
-		items = value
+		if len(value) > 0 || key != ".guardian.lift" { // That list says something when it is empty.
+			items = value
+		}
 	}
 	for _, item := range items {
 		var spelled strings.Builder

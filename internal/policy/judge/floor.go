@@ -13,6 +13,13 @@ func (r *Rules) Hidden(workspace string) []string {
 	for _, plugin := range r.firewalls {
 		patterns = append(patterns, plugin.Description().Hidden...)
 	}
+	if r.AlsoAt != nil && r.AlsoAt.Home != r.Loader.Home {
+		for _, pattern := range patterns {
+			if rest, inHome := strings.CutPrefix(pattern, "~/"); inHome {
+				patterns = append(patterns, strings.TrimSuffix(r.AlsoAt.Home, "/")+"/"+rest)
+			}
+		}
+	}
 	return slices.Compact(slices.Sorted(slices.Values(patterns)))
 }
 
