@@ -133,7 +133,7 @@ func TestABadSystemFolderFailsClosed(t *testing.T) {
 func TestAUsersBrokenFileCannotHoldBackTheSystemFolder(t *testing.T) {
 	l := mustOpenStore(t, gatetest.New(t, ""))
 	l.Put(t, "fleet/enforced.json", []byte("junk"))
-	l.awaitProblem(t)
+	_ = l.awaitProblem(t)
 	l.expect(t, "")
 	systemOf(l.Scratch).Put(t, "config.toml", stops("corp.1"))
 	l.await(t, judge.RuleBadCall)

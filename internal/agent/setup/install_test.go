@@ -69,7 +69,7 @@ func (u *user) install() string {
 func (u *user) uninstall() string {
 	u.Helper()
 	settings := u.open()
-	settings.Uninstall()
+	u.check(settings.Uninstall())
 	return u.save(settings)
 }
 
@@ -191,7 +191,7 @@ func TestOwnFileComesAndGoes(t *testing.T) {
 			t.Errorf("installing again gave %s", again)
 		}
 		settings := u.open()
-		settings.Uninstall()
+		gatetest.Must(t, settings.Uninstall())
 		u.check(settings.Save())
 		if _, err := os.Stat(u.file); err == nil {
 			t.Errorf("%s is left", u.file)

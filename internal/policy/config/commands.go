@@ -189,7 +189,8 @@ func (t trier) possible(key, pattern string, examples []string) {
 	}
 	var alone ruleset.Set
 	_ = alone.SetCommands([]sdk.CommandRule{{Match: []string{pattern}}}) // It has been compiled with the others.
-	commands, ok := []sdk.Command(nil), true
+	var commands []sdk.Command
+	var ok bool
 	for _, line := range lines {
 		if commands, ok = t.read(key, line); !ok || alone.Matches(0, commands) {
 			return
