@@ -162,7 +162,10 @@ func TestUndoKeepsExactlyWhatWouldBeLost(t *testing.T) {
 		{"sed -i s/a/b/ edited.go clean.go", "edited.go"},
 		{"cp -r other/. src", "src/new.tmp"},
 		{"mv src lib; gzip notes; git mv edited.go a.go", ""},
-		{"mv notes notes.txt", "notes.txt"},
+		{"mv notes notes.txt", "notes notes.txt"}, // Else putting notes.txt back would leave no notes.
+		{"mv notes clean.go", ""},
+		{"mv clean.go notes; mv $TMPDIR/a notes.txt", "notes notes.txt"},
+		{"rm -r other; mv -T src other", "other/new.tmp src/new.tmp"},
 		{"mv notes $TMPDIR/b && rm $TMPDIR/b", "notes"},
 		{"mv notes a; mv a other; rm -r other", "notes other/new.tmp"},
 		{"shred notes; rm notes; shred -u notes.txt", ""},

@@ -42,7 +42,7 @@ func (a *Analyser) Lost(call sdk.Call) (Lost, error) {
 	finder := unsavedFinder{effects: effects, git: &git.Session{Home: effects.Home}, found: map[string][]string{}}
 	lost, paths := Lost{Overwrites: true}, map[string]bool{}
 	for _, loss := range losses.List {
-		if loss.Shreds {
+		if loss.Shreds || loss.MovedTo != "" && !displaces(&loss, paths) {
 			continue
 		}
 		names, err := finder.find(loss)
@@ -60,6 +60,17 @@ func (a *Analyser) Lost(call sdk.Call) (Lost, error) {
 		}
 	}
 	return lost, nil
+}
+
+// displaces reports whether a move ends where something is lost, and narrows it to the files that do.
+func displaces(move *report.Loss, lost map[string]bool) bool {
+	move.Only = func(relative string) bool { return lost[disk.Child(move.MovedTo, relative)] }
+	for name := range lost {
+		if disk.Within(name, move.MovedTo) {
+			return true
+		}
+	}
+	return false
 }
 
 // unsavedFinder turns losses into the files that have no other copy.

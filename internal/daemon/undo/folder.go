@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 )
 
 // folders opens the folders of a restore through no link. The last one stays open until close.
@@ -39,7 +40,7 @@ func (f *folders) close() {
 // open goes down from the top one folder at a time, since an [os.Root] follows links that stay inside it.
 func (f *folders) open(dir string) (*os.Root, error) {
 	if dir == path.Dir(dir) || dir == filepath.VolumeName(dir) {
-		return os.OpenRoot(dir + "/")
+		return os.OpenRoot(strings.TrimSuffix(dir, "/") + "/")
 	}
 	base, lstat, openRoot := dir, os.Lstat, os.OpenRoot
 	parent, err := f.open(path.Dir(dir))

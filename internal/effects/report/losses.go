@@ -19,6 +19,8 @@ type Loss struct {
 	Unsaved bool
 	// Shreds says that the loss is meant to be final.
 	Shreds bool
+	// MovedTo is set if the path is only moved there. Putting back what was there before would lose it.
+	MovedTo string
 }
 
 // Covers reports whether a file is among those lost.
@@ -74,6 +76,7 @@ func (r *Report) Moved(from, to string) {
 		}
 	}
 	r.Losses.moves = append(r.Losses.moves, disk.Alias{Name: to, Target: from})
+	r.addLoss(Loss{Path: from, Recursive: true, MovedTo: to})
 }
 
 // noteLoss notes what an access destroys. Of a write to a folder, that is only known if the call chooses the files.
