@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strconv"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/urfave/cli/v2"
 
 	"github.com/elfhost/elfhost/internal/daemon/activity"
@@ -27,8 +28,13 @@ func auditSummary(c *cli.Context) error {
 func printSummary(c *cli.Context, s activity.Summary) error {
 	if c.Bool("json") {
 		return printJSON(c, s)
-	} else if s.Total.Calls == 0 {
-		return say(c, "No calls match.")
+	}
+	var leftOut string
+	if s.Canaries > 0 {
+		leftOut = " (not counting " + english.Plural(s.Canaries, "test call", "") + " by `elfhost doctor`)"
+	}
+	if s.Total.Calls == 0 {
+		return say(c, "No calls match%s.", leftOut)
 	}
 	var rows [][]string
 	section := func(heading string, groups []activity.Group) {
@@ -48,7 +54,7 @@ func printSummary(c *cli.Context, s activity.Summary) error {
 	section("PROJECT", s.Projects)
 	section("AGENT", s.Agents)
 	p := newPrinter(c)
-	p.line("Calls from %s to %s", clock(s.First), clock(s.Last))
+	p.line("Calls from %s to %s%s", clock(s.First), clock(s.Last), leftOut)
 	p.table(rows...)
 	return p.flush()
 }

@@ -3,10 +3,12 @@ package daemon_test
 import (
 	"fmt"
 	"io"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/elfhost/elfhost"
 	"github.com/elfhost/elfhost/audit"
 	"github.com/elfhost/elfhost/internal/agent/hook"
 	"github.com/elfhost/elfhost/internal/daemon"
@@ -60,8 +62,12 @@ func TestCallsAreJoinedToReportsThatTheyRan(t *testing.T) {
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
+	canary := elfhost.Request{Call: d.Bash("cat ~/.ssh/id_rsa"), Session: activity.CanarySession}
+	gatetest.Must(t, d.Client.Do(t.Context(), http.MethodPost, "/v1/check", canary, &elfhost.Decision{}))
 	summary, err := activity.Sum(t.Context(), log, audit.Query{})
-	gatetest.Must(t, err)
+	if err != nil || summary.Canaries != 1 {
+		t.Errorf("%d canaries were left out: %v", summary.Canaries, err)
+	}
 	if got := fmt.Sprint(summary.Total, summary.Rules[0].Counts, summary.Agents); got != "{6 3 0 2 1 1 3} {2 0 0 2 0 1 1} [{claude-code {4 1 0 2 1 1 2}} {gemini-cli {2 2 0 0 0 0 1}}]" {
 		t.Errorf("got %s", got)
 	}

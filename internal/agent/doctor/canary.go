@@ -14,7 +14,7 @@ import (
 
 	"github.com/elfhost/elfhost/internal/agent/hook"
 	"github.com/elfhost/elfhost/internal/agent/setup"
-	"github.com/elfhost/elfhost/internal/policy/exception"
+	"github.com/elfhost/elfhost/internal/daemon/activity"
 	"github.com/elfhost/elfhost/internal/text/plain"
 )
 
@@ -48,7 +48,7 @@ func (e *exam) sendCanaries(ctx context.Context, h setup.Hook) {
 // send returns the reason that the hook gives for denying a read of path, or nothing if it does not.
 func (e *exam) send(ctx context.Context, line, path string) (string, error) {
 	payload, err := json.Marshal(map[string]any{
-		"hook_event_name": e.settings.Agent.ToolEvent, "session_id": exception.CanarySession, "cwd": filepath.Join(e.Env.Home, "elfhost-canary"),
+		"hook_event_name": e.settings.Agent.ToolEvent, "session_id": activity.CanarySession, "cwd": filepath.Join(e.Env.Home, "elfhost-canary"),
 		"tool_name": "Read", "tool_input": map[string]string{"file_path": path},
 	})
 	if err != nil {

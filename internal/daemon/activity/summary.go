@@ -10,6 +10,9 @@ import (
 	"github.com/elfhost/elfhost/audit"
 )
 
+// CanarySession is the session of the test calls that `elfhost doctor` makes.
+const CanarySession = "elfhost-doctor"
+
 // Counts sorts calls by how they were handled.
 type Counts struct {
 	Calls    int `json:"calls"`
@@ -84,6 +87,8 @@ type Summary struct {
 	Rules    []Group   `json:"rules"`
 	Projects []Group   `json:"projects"`
 	Agents   []Group   `json:"agents"`
+	// Canaries counts the calls that are left out, since doctor made them and no agent did.
+	Canaries int `json:"canaries,omitzero"`
 }
 
 // Sum counts the calls that q selects. With an error, it has counted those that it could read.
@@ -92,6 +97,10 @@ func Sum(ctx context.Context, log Log, q audit.Query) (s Summary, firstErr error
 	q.Brief, q.Except = true, []audit.Type{audit.CallRan}
 	for call, err := range log.List(ctx, q) {
 		if firstErr = cmp.Or(firstErr, err); call.Decision == nil {
+			continue
+		}
+		if call.Session == CanarySession && q.Session != CanarySession {
+			s.Canaries++
 			continue
 		}
 		ran := runs.Ran(ctx, &call)

@@ -1,12 +1,8 @@
 package exception
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"iter"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -123,7 +119,8 @@ func (c *Call) Fix(findings []audit.Finding, settings *config.Config) Fix {
 func (c *Call) narrowest(f sdk.Finding, many bool) config.Exception {
 	label, digest := c.pinned()
 	x := config.Exception{Rule: f.Rule, Command: label, Project: c.e.Workspace}
-	if many || c.masked || !utf8.ValidString(f.Path) {
+	// RuneError finds bytes that are not UTF-8, and also the mark that a record has in their place.
+	if many || c.masked || strings.ContainsRune(f.Path, utf8.RuneError) {
 		x.Digest = digest // The paths cannot be spelled out.
 		return x
 	}
@@ -131,7 +128,9 @@ func (c *Call) narrowest(f sdk.Finding, many bool) config.Exception {
 		x.Path = f.Path
 		// A program that reads a secret for one purpose can print it with other arguments.
 		readsSecret := strings.HasPrefix(f.Rule, "secret.") && slices.ContainsFunc(x.Access, func(kind string) bool { return strings.HasSuffix(kind, "read") })
-		if by := c.by(); by != "" && (by == c.e.Tool || !readsSecret) {
+		// While a file is missing, adding to it looks the same as overwriting it.
+		makesFile := slices.ContainsFunc(c.e.Accesses, func(a sdk.Access) bool { return a.New && (a.Path == f.Path || a.Resolved == f.Path) })
+		if by := c.by(); by != "" && (by == c.e.Tool || !readsSecret && !makesFile) {
 			x.By, x.Command = by, ""
 			return x
 		}
@@ -140,33 +139,4 @@ func (c *Call) narrowest(f sdk.Finding, many bool) config.Exception {
 		x.Digest = digest
 	}
 	return x
-}
-
-// Log lists audit records.
-type Log interface {
-	List(context.Context, audit.Query) iter.Seq2[audit.Record, error]
-}
-
-// CanarySession is the session of the test calls that `elfhost doctor` makes.
-const CanarySession = "elfhost-doctor"
-
-// Find reads the record with this number or, for "last", that of the newest call that was stopped.
-func Find(ctx context.Context, log Log, name string) (audit.Record, error) {
-	q, missing := audit.Query{Newest: true, Brief: true}, errors.New("no call has been stopped yet")
-	if name != "last" {
-		seq, err := strconv.ParseUint(name, 10, 63)
-		if err != nil || seq == 0 {
-			return audit.Record{}, fmt.Errorf(`%q is not "last", a record's number or %s; `+"`elfhost audit list` gives the numbers", name, config.SystemInfo)
-		}
-		q.After, q.Before, missing = seq-1, seq+1, fmt.Errorf("the log has no record %d", seq)
-	}
-	for r, err := range log.List(ctx, q) {
-		if err != nil {
-			return r, err
-		}
-		if name != "last" || r.Decision != nil && r.Decision.Verdict.Stops() && r.Session != CanarySession {
-			return audit.Parse(r.Raw)
-		}
-	}
-	return audit.Record{}, missing
 }
