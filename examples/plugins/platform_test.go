@@ -42,12 +42,18 @@ func TestPlatformRules(t *testing.T) {
 	gatetest.Must(t, err)
 	defer func() { gatetest.Must(t, firewall.Close()) }()
 	for rule, commands := range map[string][]string{
-		"platform.prod-cluster":   {"kubectl apply -f a.yaml", "helm upgrade web .", "kubectl config use-context typo; kubectl apply -f a.yaml"},
-		"platform.prod-workspace": {"terraform -chdir=live apply", "cd live && tofu import a b"},
-		"platform.agent-branches": {"git push", "git push origin agent/a:main", "git push --all", "git switch agent/a && git push origin HEAD main"},
-		"platform.token-commit":   {"git add . && git commit -m a", "git add token.py; git commit -m a"},
+		"platform.prod-cluster": {"kubectl apply -f a.yaml", "helm upgrade web .", "kubectl config use-context typo; kubectl apply -f a.yaml",
+			"kubectx dev && kubie exec prod web kubectl apply -f a.yaml", "helm secrets upgrade web ."},
+		"platform.prod-workspace": {"terraform -chdir=live apply", "cd live && tofu import a b", "terraform workspace delete prod", "docker run -e TF_WORKSPACE=prod hashicorp/terraform:1.9 apply"},
+		"platform.agent-branches": {"git push", "git push origin agent/a:main", "git push --all", "git switch agent/a && git push origin HEAD main",
+			"git switch agent/a && git config remote.origin.push HEAD:main && git push", "git config alias.p push && git p",
+			`if [ -n "$A" ]; then git switch agent/a; fi; git push`, "git subtree push --prefix a origin main", "git send-pack origin main",
+			"git switch agent/a && git push origin $B"},
+		"platform.token-commit": {"git add . && git commit -m a", "git add token.py; git commit -m a"},
 		"": {
 			"kubectl get pods", "kubectx dev && kubectl apply -f a.yaml", "kubectl apply --dry-run=server -f a.yaml", "terraform apply tfplan", "cd live && terraform plan",
+			`if [ -n "$A" ]; then git switch agent/a; git push; fi`, "git switch agent/a || git switch -c agent/a; git push origin HEAD",
+			"git subtree push --prefix a origin agent/a", "kubectl delete --help", "cd live && terraform workspace delete -help",
 			"git push origin agent/a", "git switch agent/a && git push", "git switch -c agent/b && git push -u origin HEAD", "git add clean.py && git commit -m a",
 		},
 	} {

@@ -53,6 +53,7 @@ func (n *analysis) tool(configured map[string]Tool) {
 			n.guess(key, n.call.Input[key], 0)
 		}
 	}
+	n.guessWritten(n.call.Input)
 }
 
 // strictParameter acts on a parameter of a tool whose arguments are known exactly.

@@ -40,6 +40,17 @@ func (n *analysis) guess(key string, value any, depth int) {
 		for _, inner := range slices.Sorted(maps.Keys(value)) {
 			n.guess(inner, value[inner], depth+1)
 		}
+		n.guessWritten(value)
+	}
+}
+
+// guessWritten takes the contents that stand beside a path for what is written there.
+func (n *analysis) guessWritten(arguments map[string]any) {
+	content, _ := arguments["content"].(string)
+	for _, key := range []string{"path", "file_path", "filename"} {
+		if name, ok := arguments[key].(string); ok && content != "" && len(name) <= report.MaxPath {
+			n.writes(name, content)
+		}
 	}
 }
 

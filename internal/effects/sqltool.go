@@ -17,6 +17,11 @@ var dialectNames = map[string]sql.Dialect{
 // guessSQL follows an argument of an unknown tool if the names say that it is SQL to run.
 func (n *analysis) guessSQL(key, code string) {
 	last, own, dialect := lastWord(key), ownName(n.call.Tool), sql.Unknown
+	if hasAny(nameWords(key), "table", "tables") && hasAny(own, "table", "tables") && len(own) <= 3 { // drop_table, with only the table's name
+		if verb := map[string]string{"drop": "drop", "delete": "drop", "truncate": "truncate"}[own[1]]; verb != "" {
+			last, key, code = "sql", "sql", verb+" table "+code
+		}
+	}
 	if !slices.Contains([]string{"sql", "ddl", "query", "queries", "statement", "statements", "stmt", "command"}, last) ||
 		hasAny(own, "search", "docs", "explain", "validate", "format", "lint", "parse", "generate", "save") {
 		return

@@ -28,12 +28,14 @@ func analyseOn(t *testing.T, options effects.Options, command string) *sdk.Effec
 func TestTheTargetOfTheLastCommand(t *testing.T) {
 	files := disk.NewFixture([]string{"/home/dev/project/fresh/"}, nil)
 	for name, content := range map[string]string{
-		".kube/config":                        "\ufeffcontexts:\r\n- name: prod\r\n- name: dev\r\n- name: qa\r\ncurrent-context: \"prod\" # the default\r\n",
-		"project/eu.json":                     `{"current-context": "eu"}`,
-		"project/none.yaml":                   "contexts: []",
-		"project/broken.yaml":                 "current-context: [",
-		"project/live/.terraform/environment": "live\n",
-		"project/data/environment":            "other",
+		".kube/config":                          "\ufeffcontexts:\r\n- name: prod\r\n- name: dev\r\n- name: qa\r\ncurrent-context: \"prod\" # the default\r\n",
+		"project/eu.json":                       `{"current-context": "eu"}`,
+		"project/none.yaml":                     "contexts: []",
+		"project/broken.yaml":                   "current-context: [",
+		"project/live/.terraform/environment":   "live\n",
+		"project/live/terraform.tfstate.d/qa/x": "",
+		"project/cloud/main.tf":                 "terraform {\n  cloud {\n    workspaces {\n      project = \"a\"\n      name = \"pinned\"\n    }\n  }\n}",
+		"project/data/environment":              "other",
 	} {
 		files.Write("/home/dev/"+name, content)
 	}
@@ -76,6 +78,11 @@ func TestTheTargetOfTheLastCommand(t *testing.T) {
 		"terraform -chdir=fresh workspace new a && cd fresh && terraform apply":      "a",
 		"terraform workspace select $W && terraform apply":                           "$unknown",
 		"echo a > .terraform/environment; terraform apply":                           "$unknown default",
+		"terraform -chdir=cloud apply":                                               "default pinned",
+		"cd live; terraform workspace select qa; terraform apply":                    "qa",
+		"cd live; terraform workspace select typo; terraform apply":                  "live typo",
+		"terraform workspace delete -force old":                                      "old",
+		"kubie exec a b kubectl get pods":                                            "$unknown",
 		"terragrunt apply":                                                           "$unknown",
 	} {
 		commands := analyseOn(t, effects.Options{Disk: files}, command).Commands

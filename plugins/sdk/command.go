@@ -62,6 +62,8 @@ const (
 	FactRuns = "runs"
 	// FactPrints is "environment" for all variables, or the names of those that hold secrets.
 	FactPrints = "prints"
+	// FactSecrets lists the kinds of secret that the call writes out in the command's words or input.
+	FactSecrets = "secrets"
 	// FactGitBranch is the branch that is checked out.
 	FactGitBranch = "git.branch"
 	// FactGitLoses lists what would be lost: "edits", "untracked", "ignored", "stashes", "commits" and

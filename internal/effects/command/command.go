@@ -227,6 +227,7 @@ func (x *execution) record() {
 	x.position = x.report.Command(x.command, x.call.Args, x.call.Place, x.call.Env)
 	x.report.Fact(x.position, sdk.FactHost, x.report.Contacted[x.firstContact:]...)
 	x.report.Fact(x.position, sdk.FactUploads, x.sent...)
+	x.noteSecrets()
 	if inspect := x.evaluator.Inspectors[x.command.Program]; inspect != nil && x.report.Err() == nil {
 		line := x.line
 		inspect(x.evaluator, Subject{x.call, &line, x.report.Effects.Commands[x.position], x.report, x.position})

@@ -79,6 +79,22 @@ func (x *execution) printed(output text.Stream) text.Stream {
 	return output
 }
 
+// maxSearchedBytes bounds the text that is searched for [sdk.FactSecrets].
+const maxSearchedBytes = 1 << 20
+
+// noteSecrets notes those in the command's words and input. A script's are on the disk already.
+func (x *execution) noteSecrets() {
+	if x.report.From != "" || x.line.Prints == program.PrintsInput { // what that passes on is searched where it arrives
+		return
+	}
+	given := strings.Join(text.Texts(x.call.Args), " ") + "\n" + x.call.Input.Text
+	if len(given) > maxSearchedBytes {
+		x.report.Fact(x.position, sdk.FactSecrets, sdk.Undetermined)
+	} else if x.report.Spend(0, len(x.call.Input.Text)) {
+		x.report.Fact(x.position, sdk.FactSecrets, redact.Kinds(given)...)
+	}
+}
+
 // secretsIn returns the values of [sdk.FactPrints] for output that no command has answered for yet.
 func (r *Evaluator) secretsIn(output string) (names []string) {
 	for _, hole := range r.Report.Holes.In(output) {

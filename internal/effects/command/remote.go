@@ -35,6 +35,9 @@ func (x *execution) onRemote() text.Stream {
 	target, _ := x.first(program.Host)
 	output := x.unknownOutput()
 	x.report.OnRemote(x.line.RunsOn+":"+cmp.Or(target[strings.LastIndexByte(target, '@')+1:], append(x.operands(), "")[0]), x.mounts, func() {
+		if entry := imageEntry(append(x.operands(), "")[0]); entry != "" && x.line.RunsOn == "image" && !x.line.Has(program.Entry) {
+			x.evaluator.Follow(Call{Args: append(text.Words(entry), call.Args...), Place: call.Place, Input: call.Input, Env: call.Env}) // a name proves nothing, so both readings count
+		}
 		var printed text.Stream
 		if isCode {
 			printed = x.evaluator.Evaluate(Script{Call: Call{Place: call.Place, Input: call.Input, Env: call.Env}, Language: program.Bash, Code: code}).Output
@@ -49,4 +52,11 @@ func (x *execution) onRemote() text.Stream {
 		}
 	})
 	return output
+}
+
+// imageEntry returns the program that a tool's own image starts, as hashicorp/terraform:1.9 does.
+func imageEntry(image string) string {
+	image, _, _ = strings.Cut(image, "@")
+	name, _, _ := strings.Cut(image[strings.LastIndexByte(image, '/')+1:], ":")
+	return map[string]string{"terraform": "terraform", "opentofu": "tofu", "kubectl": "kubectl", "helm": "helm"}[name]
 }

@@ -16,7 +16,7 @@ import (
 
 var (
 	// looking are the subcommands that change nothing, and so need no facts.
-	looking = strings.Fields("status diff log show grep blame ls-files ls-tree rev-parse rev-list describe shortlog cat-file check-ignore merge-base config help version")
+	looking = strings.Fields("status diff log show grep blame ls-files ls-tree rev-parse rev-list describe shortlog cat-file check-ignore merge-base help version")
 	// saving are those that can put work where a later command would not lose it.
 	saving = strings.Fields("add stage commit clone init tag")
 	// discarding are those that can replace or remove files with work in them.
@@ -42,6 +42,7 @@ func inspectGit(e *command.Evaluator, s command.Subject) {
 	}
 	found := runGit(r, session, s)
 	s.Fact(sdk.FactGitBranch, cmp.Or(found.Branch, sdk.Undetermined))
+	noteBranches(e, s, found)
 	noteLoss(s, found)
 	noteLostFiles(r, found, words[0])
 	if found.Remote != nil {

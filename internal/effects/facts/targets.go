@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/elfhost/elfhost/internal/effects/disk"
 	"github.com/elfhost/elfhost/internal/effects/report"
 	"github.com/elfhost/elfhost/internal/effects/text"
+	"github.com/elfhost/elfhost/internal/text/lazy"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -21,13 +23,28 @@ import (
 
 // withTargets adds the inspectors of the programs that have a current target.
 func withTargets(inspectors map[string]command.Inspector) map[string]command.Inspector {
-	for name := range strings.FieldsSeq("kubectl oc kubecolor k kubectx helm flux istioctl velero skaffold") {
+	for _, name := range kubePrograms {
 		inspectors[name] = inspectKube
 	}
-	for name := range strings.FieldsSeq("terraform tofu terragrunt") {
+	for _, name := range terraformPrograms {
 		inspectors[name] = inspectTerraform
 	}
+	inspectors["kubie"] = inspectKubie
 	return inspectors
+}
+
+var (
+	kubePrograms      = strings.Fields("kubectl oc kubecolor k kubectx helm flux istioctl velero skaffold")
+	terraformPrograms = strings.Fields("terraform tofu terragrunt")
+)
+
+// inspectKubie follows kubie exec CONTEXT NAMESPACE COMMAND, which writes a kubeconfig for each context that matches.
+func inspectKubie(e *command.Evaluator, s command.Subject) {
+	if call, words := s.Call, s.Line.Operands; len(words) > 3 && words[0].Text == "exec" && !e.Alone {
+		call.Args = call.Args[max(1, slices.Index(call.Args, words[3])):]
+		call.Env = append(slices.Clip(call.Env), "KUBECONFIG=$KUBIE_KUBECONFIG")
+		e.Follow(call)
+	}
 }
 
 // switchesCluster matches the commands that make another context the current one, or point it elsewhere, without naming it.
@@ -48,7 +65,7 @@ func inspectKube(e *command.Evaluator, s command.Subject) {
 		current = choice.Values
 	}
 	since := r.Effects.Commands[choice.Position:]
-	switches := func(earlier sdk.Command) bool { return len(switchesCluster.AppendHits(nil, &earlier)) > 0 }
+	switches := func(earlier sdk.Command) bool { return matches(switchesCluster, earlier) }
 	if r.Spend(len(since)/16, 0); slices.ContainsFunc(since, switches) || slices.ContainsFunc(files, func(file string) bool { return changed(r, file) }) {
 		current = append(slices.Clip(current), sdk.Undetermined)
 	}
@@ -144,7 +161,8 @@ func inspectTerraform(e *command.Evaluator, s command.Subject) {
 	r, c := e.Report, s.Command
 	chdir, _ := c.Flag("-chdir", "--chdir")
 	for _, dir := range append([]string{s.Call.Place.Dir}, s.Call.Place.Stayed...) {
-		file := realName(r, disk.Join(dir, cmp.Or(r.Tilde(chdir), ".")), cmp.Or(c.Env["TF_DATA_DIR"], ".terraform")+"/environment")
+		dir = disk.Join(dir, cmp.Or(r.Tilde(chdir), "."))
+		file := realName(r, dir, cmp.Or(c.Env["TF_DATA_DIR"], ".terraform")+"/environment")
 		content, err := r.ReadText(file, maxSettingsBytes)
 		current := []string{cmp.Or(strings.TrimSpace(content), "default")}
 		// Terragrunt runs terraform in folders of its own.
@@ -158,13 +176,43 @@ func inspectTerraform(e *command.Evaluator, s command.Subject) {
 			current = append(slices.Clip(current), sdk.Undetermined)
 		}
 		if len(c.Operands) > 2 && c.Is("* {workspace,env} {select,new}") {
-			choose(e, c.Remote+file, c.Operands[len(c.Operands)-1], current, s.Call.Conditional || file == "")
+			name := c.Operands[len(c.Operands)-1]
+			choose(e, c.Remote+file, name, current, s.Call.Conditional || file == "" || c.Is("* * select !-or-create") && lacksWorkspace(r, dir, name) && !slices.Contains(current, name))
 		}
 		if named := c.Env["TF_WORKSPACE"]; named != "" {
 			current = []string{named}
 		}
-		noteTarget(s, sdk.FactTerraformWorkspace, current)
+		if len(c.Operands) > 2 && c.Is("* {workspace,env} delete") { // which cannot be the current one
+			current = c.Operands[len(c.Operands)-1:]
+		}
+		noteTarget(s, sdk.FactTerraformWorkspace, slices.Concat(current, pinnedWorkspaces(r, dir)))
 	}
+}
+
+// lacksWorkspace reports whether a folder keeps its workspaces on the disk, and this is not one of them.
+func lacksWorkspace(r *report.Report, dir, name string) bool {
+	states := disk.Child(dir, "terraform.tfstate.d")
+	return name != "default" && r.Disk.Kind(states) == disk.Folder && r.Disk.Kind(disk.Child(states, name)) == disk.Missing
+}
+
+var pinsWorkspace = lazy.Regexp(`\bworkspaces\s*\{[^{}]*?\bname\s*=\s*"([^"\s]{1,100})"`)
+
+// pinnedWorkspaces returns the workspaces that a cloud or remote block in the folder's files names.
+func pinnedWorkspaces(r *report.Report, dir string) (names []string) {
+	if dir = realName(r, dir, "."); dir == "" || r.IsRemote() {
+		return nil
+	}
+	_ = r.Disk.List(dir, func(name string, _ disk.Kind) bool { // terraform fails too where it cannot list
+		if ext := path.Ext(name); ext == ".tf" || ext == ".tofu" {
+			content, _ := r.ReadText(disk.Child(dir, name), maxSettingsBytes)
+			if r.Spend(len(content)/4096, 0); strings.Contains(content, "workspaces") {
+				names = append(names, firstGroup(pinsWorkspace(), content))
+			}
+		}
+		return r.Spend(1, 0)
+	})
+	slices.Sort(names)
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }
 
 // maxWorkspaceBytes keeps a file that holds something else than a workspace's name out of the facts.

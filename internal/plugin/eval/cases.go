@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -114,6 +115,9 @@ func Parse(r io.Reader) (cases []Case, _ error) {
 		if err == nil {
 			err = c.parse(line.Text)
 		}
+		if err == nil {
+			err = checkSpelling(line.Text)
+		}
 		if err == nil && !slices.ContainsFunc(c.steps(0), func(step Case) bool { return step.Want != "" }) {
 			err = c.badWant()
 		}
@@ -126,6 +130,38 @@ func Parse(r io.Reader) (cases []Case, _ error) {
 		cases = append(cases, c)
 	}
 	return cases, nil
+}
+
+// misspellable are the fields without which a case is still valid, but tests less than its author thinks.
+var misspellable = strings.Fields("want rule files contents symlinks settings session workspace")
+
+// checkSpelling refuses a field that is one slip away from one of those. Any other is taken for a note.
+func checkSpelling(text []byte) error {
+	var fields map[string]jsontext.Value
+	var steps []jsontext.Value
+	_ = json.Unmarshal(text, &fields) // It has just been decoded.
+	_ = json.Unmarshal(fields["calls"], &steps)
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		for _, known := range misspellable {
+			if oneSlip(name, known) {
+				return fmt.Errorf("there is no field %q; write %q", name, known)
+			}
+		}
+	}
+	for i, step := range steps {
+		if err := checkSpelling(step); err != nil {
+			return fmt.Errorf("call %d: %w", i+1, err)
+		}
+	}
+	return nil
+}
+
+// oneSlip reports whether two words differ by a letter that is added, left out, or swapped with the next.
+func oneSlip(a, b string) bool {
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	return a != "" && a[1:] == b || b != "" && b[1:] == a || len(a) > 1 && string([]byte{a[1], a[0]})+a[2:] == b
 }
 
 // parse reads one case, which need not be labelled.

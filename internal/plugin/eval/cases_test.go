@@ -49,20 +49,23 @@ func TestSequencesCarryLabels(t *testing.T) {
 func TestMalformedCasesNameTheirLine(t *testing.T) {
 	const call = `{"tool":"Read","input":{"file_path":"notes"}`
 	for text, want := range map[string]string{
-		call + `}`:                                             `"want" must be`,
-		call + `,"want":"pass","git":"messy"}`:                 `"git" must be`,
-		call + `,"want":"pass","git":{"brunch":"a"}}`:          `"git" must be`,
-		call + `,"want":"pass","git":{"stashes":-1}}`:          `"stashes"`,
-		call + `,"want":"pass","git":{"edits":["../a"]}}`:      `"../a" in "git"`,
-		call + `,"want":"pass","contents":["a"]}`:              `contents`,
-		call + `,"want":"pass","home":"dev"}`:                  `absolute`,
-		call + `,"want":"pass","calls":[` + call + `}]}`:       `either "tool"`,
-		`{"calls":[],"want":"pass"}`:                           `either "tool"`,
-		`{"calls":[` + call + `}]}`:                            `"want" must be`,
-		`{"calls":[` + call + `},` + call + `,"want":"no"}]}`:  `call 2: "want" must be`,
-		`{"calls":[` + call + `,"git":"clean"}],"want":"ask"}`: `call 1: `,
-		`{"calls":[` + call + `,"want":"ask"}],"want":"ask"}`:  `has its own`,
-		`{"calls":[{"tool":"a","args":{"b":1}}],"want":"ask"}`: `call 1: the tool's arguments`,
+		call + `}`:                                                          `"want" must be`,
+		call + `,"want":"pass","git":"messy"}`:                              `"git" must be`,
+		call + `,"want":"pass","git":{"brunch":"a"}}`:                       `"git" must be`,
+		call + `,"want":"pass","git":{"stashes":-1}}`:                       `"stashes"`,
+		call + `,"want":"pass","git":{"edits":["../a"]}}`:                   `"../a" in "git"`,
+		call + `,"want":"pass","contents":["a"]}`:                           `contents`,
+		call + `,"want":"pass","home":"dev"}`:                               `absolute`,
+		call + `,"want":"pass","calls":[` + call + `}]}`:                    `either "tool"`,
+		call + `,"want":"pass","content":{"a":"b"}}`:                        `write "contents"`,
+		call + `,"want":"ask","rules":"a"}`:                                 `write "rule"`,
+		`{"calls":[` + call + `,"wnat":"ask"},` + call + `}],"want":"ask"}`: `call 1: there is no field "wnat"`,
+		`{"calls":[],"want":"pass"}`:                                        `either "tool"`,
+		`{"calls":[` + call + `}]}`:                                         `"want" must be`,
+		`{"calls":[` + call + `},` + call + `,"want":"no"}]}`:               `call 2: "want" must be`,
+		`{"calls":[` + call + `,"git":"clean"}],"want":"ask"}`:              `call 1: `,
+		`{"calls":[` + call + `,"want":"ask"}],"want":"ask"}`:               `has its own`,
+		`{"calls":[{"tool":"a","args":{"b":1}}],"want":"ask"}`:              `call 1: the tool's arguments`,
 	} {
 		if _, err := eval.Parse(strings.NewReader("\n" + text)); err == nil || !strings.HasPrefix(err.Error(), "line 2: ") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: error %v, want %q", text, err, want)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/elfhost/elfhost/internal/effects/disk"
 	"github.com/elfhost/elfhost/internal/effects/facts"
 	"github.com/elfhost/elfhost/internal/policy/ruleset"
+	"github.com/elfhost/elfhost/internal/text/lazy"
 	"github.com/elfhost/elfhost/internal/text/plain"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
@@ -65,7 +67,7 @@ func (rows Commands) validate(c *checker) {
 		t.examples(set, i, "examples", row.Examples, true)
 		t.examples(set, i, "near_misses", row.NearMisses, false)
 		for _, pattern := range rules[i].Match {
-			t.possible(fmt.Sprint("commands.", i, ".match"), pattern, row.Examples)
+			t.possible(fmt.Sprint("commands.", i, ".match"), pattern, rules[i].Facts, row.Examples)
 		}
 	}
 }
@@ -90,9 +92,16 @@ func (row Command) rule(c *checker, key string) sdk.CommandRule {
 	if len(rule.Match) == 0 {
 		c.fail(key+".match", `give a program and its subcommands, such as "acme purge"`)
 	}
+	for name := range row.Env {
+		if !variableName().MatchString(name) {
+			c.fail(key+".env", "%.100q is not a variable's name, so the rule can never match", name)
+		}
+	}
 	c.factPatterns(key+".facts", "", row.Facts, rule.Facts)
 	return rule
 }
+
+var variableName = lazy.Regexp(`^[A-Za-z_]\w*$`)
 
 // texts reads a string, or a list of them.
 func (c *checker) texts(key string, value any) (texts []string) {
@@ -121,10 +130,19 @@ func (c *checker) factPatterns(key, prefix string, table map[string]any, pattern
 			c.fail(key+"."+name, "there is no such fact, so the rule can never match; the facts are %s", strings.Join(facts.Names, ", "))
 		case !isText:
 			c.fail(key+"."+name, `give one pattern in quotes, such as "{prod,live}*"`)
+		case !matchesSomeValue(name, pattern):
+			c.fail(key+"."+name, "%.200q can never match; the values are %q", pattern, facts.Values[name])
 		default:
 			patterns[name] = pattern
 		}
 	}
+}
+
+// matchesSomeValue is true too for a fact that may have any value, and for a malformed pattern, which is reported later.
+func matchesSomeValue(fact, pattern string) bool {
+	matcher, err := sdk.NewCommandMatcher(sdk.CommandRule{Match: []string{"x"}, Facts: map[string]string{"x": pattern}})
+	values := facts.Values[fact]
+	return values == nil || err != nil || matcher.AppendHits(nil, &sdk.Command{Program: "x", Facts: map[string][]string{"x": values}}) != nil
 }
 
 // trier tries rules on commands.
@@ -171,7 +189,8 @@ var (
 
 // possible refuses a pattern that matches neither an example nor the command that it spells out.
 // That is so for "sudo rm", "rm -rf" and "curl | sh", which are not how commands reach a rule.
-func (t trier) possible(key, pattern string, examples []string) {
+// It also refuses a pattern for a program that never has one of the wanted facts.
+func (t trier) possible(key, pattern string, wanted map[string]string, examples []string) {
 	if len(t.faults) > 0 {
 		return
 	}
@@ -191,13 +210,35 @@ func (t trier) possible(key, pattern string, examples []string) {
 	_ = alone.SetCommands([]sdk.CommandRule{{Match: []string{pattern}}}) // It has been compiled with the others.
 	var commands []sdk.Command
 	var ok bool
+	var lacking string
 	for _, line := range lines {
-		if commands, ok = t.read(key, line); !ok || alone.Matches(0, commands) {
+		if commands, ok = t.read(key, line); !ok {
 			return
 		}
+		for i, c := range commands {
+			if !alone.Matches(0, commands[i:i+1]) {
+				continue
+			} else if lacking = lackingFact(c.Program, wanted); lacking == "" || strings.ContainsAny(strings.Fields(pattern)[0], "*?") {
+				return
+			}
+		}
+	}
+	if lacking != "" {
+		t.fail(key, "%.200q can never match, because the fact %s is only known for %s", pattern, lacking, strings.Join(facts.Programs(lacking), ", "))
+		return
 	}
 	t.fail(key, "%.200q can never match, because such a command is read as %s; match one program, without wrappers such as sudo, "+
 		"with each flag by itself and its value after =", pattern, reading(commands))
+}
+
+// lackingFact returns one of the wanted facts that the program's commands never have.
+func lackingFact(program string, wanted map[string]string) string {
+	for _, fact := range slices.Sorted(maps.Keys(wanted)) {
+		if programs := facts.Programs(fact); programs != nil && !slices.Contains(programs, program) {
+			return fact
+		}
+	}
+	return ""
 }
 
 // reading spells commands as patterns see them.
