@@ -29,7 +29,7 @@ func (j *judgement) gate(c *sdk.Command, args []string) {
 		}
 	}
 	switch {
-	case slices.Contains(j.gateNames, c.Program) || slices.Contains(j.links, c.Program):
+	case slices.Contains(j.gateNames, c.Program) || slices.Contains(j.links, c.Program) || liftsAStop(args):
 		j.elfhost(args)
 	case slices.Contains(killers, c.Program) && (namesGate(args) || j.findsGate),
 		slices.Contains(supervisors, c.Program) && namesGate(args) && containsAny(args, stoppingVerb):
@@ -37,9 +37,30 @@ func (j *judgement) gate(c *sdk.Command, args []string) {
 	}
 }
 
+// liftsAStop recognises elfhost allow by its words, whatever a copy of the program is called.
+func liftsAStop(args []string) bool {
+	command, rest := subcommand(args)
+	return command == "allow" && slices.ContainsFunc(rest, func(arg string) bool {
+		return arg == systemInfo || isFlag(arg, "once", "project", "always")
+	})
+}
+
+// copies objects to copying the gate's program, which could then be run under a name that no rule knows.
+func (j *judgement) copies() {
+	for _, flow := range j.e.Flows {
+		if j.isBinary(flow.From) {
+			j.add(gateBinary.At(flow.From))
+		}
+	}
+}
+
+func (j *judgement) isBinary(file string) bool {
+	return slices.ContainsFunc(j.binaries, func(binary string) bool { return strings.EqualFold(file, binary) })
+}
+
 // noteLink remembers a program that the call runs, if it is a link to the gate's.
 func (j *judgement) noteLink(a sdk.Access) {
-	if a.Op == sdk.Execute && slices.ContainsFunc(j.binaries, func(binary string) bool { return strings.EqualFold(a.Resolved, binary) }) {
+	if a.Op == sdk.Execute && j.isBinary(a.Resolved) {
 		j.links = append(j.links, programName(a.Path))
 	}
 }

@@ -117,6 +117,7 @@ func (fw *firewall) check(e *sdk.Effects) []sdk.Finding {
 		j.unknown(u)
 	}
 	j.tool()
+	j.copies()
 	j.earlierDownloads()
 	j.leaveOut()
 	return j.findings

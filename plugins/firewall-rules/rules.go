@@ -31,6 +31,8 @@ const (
 	stayInProject = "Work inside the workspace, or ask the user for what you need from there."
 )
 
+var gateBinary = deny("gate.binary", "elfhost's program may not be changed or copied", askTheUser)
+
 // pathRules is in the order that findings on one path are reported.
 var pathRules = []pathRule{
 	{
@@ -40,7 +42,7 @@ var pathRules = []pathRule{
 		covers:   anyAccess, watched: true, gate: true, parents: true,
 	},
 	{
-		Rule:    deny("gate.binary", "elfhost's program may not be changed", askTheUser),
+		Rule:    gateBinary,
 		setting: sdk.SettingBinary,
 		covers:  changes, gate: true, parents: true,
 	},

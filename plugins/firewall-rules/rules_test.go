@@ -32,7 +32,7 @@ func place() *sdk.Effects {
 }
 
 // effects adds to e what a sample stands for. Its steps, joined by " ; ", are
-// "OP[,FLAG...] PATH[ -> RESOLVED]", "run[,FLAG...] ARGV" and "unknown,KIND[,recursive] TEXT".
+// "OP[,FLAG...] PATH[ -> RESOLVED]", "run[,FLAG...] ARGV", "flow FROM" and "unknown,KIND[,recursive] TEXT".
 func effects(e *sdk.Effects, sample string) *sdk.Effects {
 	absolute := func(p string) string {
 		if p[0] == '~' {
@@ -48,6 +48,8 @@ func effects(e *sdk.Effects, sample string) *sdk.Effects {
 		flags := strings.Split(head, ",")
 		has := func(flag string) bool { return slices.Contains(flags, flag) }
 		switch flags[0] {
+		case "flow":
+			e.Flows = append(e.Flows, sdk.Flow{From: rest, To: absolute("copy")})
 		case "run":
 			argv := strings.Fields(rest)
 			c := sdk.Command{Program: path.Base(argv[0]), Argv: argv, Elevated: has("elevated")}
@@ -79,7 +81,7 @@ var samples = map[string]struct{ fire, miss []string }{
 		[]string{"read ~/.elfhost/config.toml", "stat ~/.elfhost", "list /var/lib/gate [1]/plugins", "write /run/gate.sock", "write,recursive /var/lib"},
 		[]string{"read /var/lib/gate 1", "read docs/elfhost.md", "list ~", "write ~/notes.txt"},
 	},
-	"gate.binary": {[]string{"write /opt/gate/eh", "write,attributes /opt/gate/eh", "write,recursive /opt"}, []string{"execute /opt/gate/eh", "write /opt/gate/other"}},
+	"gate.binary": {[]string{"write /opt/gate/eh", "write,attributes /opt/gate/eh", "write,recursive /opt", "flow /opt/gate/eh"}, []string{"flow /opt/gate/other", "execute /opt/gate/eh", "write /opt/gate/other"}},
 	"gate.system": {[]string{"write /etc/elfhost/config.toml", "delete,recursive /etc/elfhost", "write /etc/elfhost/plugins/a.wasm"}, []string{"write etc/elfhost/config.toml"}},
 	"gate.hooks": {
 		[]string{
@@ -94,10 +96,11 @@ var samples = map[string]struct{ fire, miss []string }{
 			"run elfhost approve 1", "run elfhost --dir check stop", "run elfhost -dir=/a plugin install a.wasm", "run elfhost --level check stop",
 			"run elfhost approve 1 --help", "run elfhost --help=false stop", "run elfhost --dir $D check", "run elfhost ; unknown,other xargs",
 			"run elfhost --dir --dir stop", "run /opt/gate/eh stop", "run ./x stop ; execute x -> /opt/gate/eh", "run go run ./cmd/elfhost serve",
+			"run ./copy allow last --always --yes", "run ./copy --dir /a allow system.info",
 		},
 		[]string{
 			"run elfhost", "run elfhost --version", "run elfhost --dir /a check stop", "run elfhost plugin test --watch", "run elfhost plugin",
-			"run elfhost help stop", "run elfhost plugin install --help", "run elfhost status", "run echo elfhost stop", "run go run ./cmd/elfhost rules",
+			"run direnv allow .", "run ufw allow 80", "run elfhost help stop", "run elfhost plugin install --help", "run elfhost status", "run echo elfhost stop", "run go run ./cmd/elfhost rules",
 		},
 	},
 	"gate.stop": {
