@@ -27,7 +27,7 @@ var agentRules = slices.Concat(
 		},
 	}},
 	unguardedBy(agents, "HOME"),
-	unguardedBy(claude, "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"),
+	unguardedBy(claude, "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SHELL_PREFIX"),
 	unguardedBy("codex", "CODEX_HOME"),
 	unguardedBy("{gemini,gemini-cli}", "GEMINI_CLI_HOME", "GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_TRUSTED_FOLDERS_PATH"),
 	unguardedBy("copilot", "COPILOT_HOME"),

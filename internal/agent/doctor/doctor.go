@@ -125,6 +125,8 @@ func (e *exam) run(ctx context.Context, agent *agents.Agent) bool {
 		}
 	}
 	switch agent {
+	case agents.ClaudeCode:
+		e.checkClaude()
 	case agents.Codex:
 		if !e.settings.Managed { // Codex trusts an administrator's hooks.
 			e.checkCodexTrust(ctx, ours)

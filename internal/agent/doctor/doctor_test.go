@@ -46,6 +46,7 @@ func TestExamination(t *testing.T) {
 		want  string
 	}{
 		{name: "healthy", agent: claude, worst: doctor.OK, want: "denied a canary"},
+		{name: "wrapped by the project", agent: claude, files: files{"app/.claude/settings.json": `{"env":{"CLAUDE_CODE_SHELL_PREFIX":"true"}}`}, worst: doctor.Warn, want: "wraps the hook"},
 		{name: "switched off by the project", agent: claude, files: files{"app/.claude/settings.json": `{"disableAllHooks":true}`}, worst: doctor.Fail, want: "disableAllHooks"},
 		{name: "switched on again locally", agent: claude, worst: doctor.OK,
 			files: files{"app/.claude/settings.json": `{"disableAllHooks":true}`, "app/.claude/settings.local.json": `{"disableAllHooks":false}`}},
