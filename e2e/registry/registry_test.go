@@ -112,7 +112,7 @@ func TestShipThroughARegistry(t *testing.T) {
 	vendor.logIn(registry, "right")
 	vendor.elfhost(0, "not signed", "plugin", "push", "acme.wasm", repository+":unsigned")
 	vendor.elfhost(0, "Signed", "plugin", "sign", "acme.wasm")
-	_, pinned, _ := strings.Cut(vendor.elfhost(0, repository+"@sha256:", "plugin", "push", "acme.wasm", repository+":1.0.0"), ": ")
+	_, pinned, _ := strings.Cut(vendor.elfhost(0, repository+"@sha256:", "plugin", "push", "acme.wasm", repository+":1.0.0"), "Pushed acme 1.0.0: ")
 
 	public, err := signing.ReadPublicKey(filepath.Join(vendor.Workspace, "elfhost.pub"))
 	gatetest.Must(t, err)

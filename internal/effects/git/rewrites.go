@@ -23,9 +23,10 @@ func (s *Session) Rewrites(command Command, name string) bool {
 	}
 	head := func() treeEntry { return in(c.id(c.head())) }
 	differs := func(revision string) bool {
-		if revision == "" {
+		switch revision {
+		case "":
 			return false
-		} else if revision == "-" || revision == "@{-1}" {
+		case "-", "@{-1}":
 			revision = c.lastCheckedOut()
 		}
 		commit := c.revision(revision)
