@@ -16,7 +16,7 @@ import (
 // Frameworks and MCP servers each have a shell tool of their own. These words find them and their arguments.
 var (
 	shellNames = []string{"bash", "sh", "zsh", "shell", "terminal", "powershell", "pwsh"}
-	runNames   = []string{"exec", "execute", "run", "command", "commands", "cmd", "process", "cli", "console", "repl", "interpreter"}
+	runNames   = []string{"exec", "execute", "run", "call", "command", "commands", "cmd", "process", "cli", "console", "repl", "interpreter"}
 	// commandKeys end the name of an argument that is a command line, or a list of them or of one's words.
 	commandKeys = []string{"command", "commands", "cmd", "cmds", "commandline", "cmdline", "argv"}
 	// scriptKeys do so only for a tool that is named after a shell or a language.

@@ -50,6 +50,7 @@ var credentialRules = []sdk.CommandRule{{
 		"{gpg,gpg2,age} {*secret*,*pass*,*cred*,*token*,*.env*} {-d,--decrypt} !{-o,--output}",
 		"sops decrypt !{-i,--in-place,--output,-e,--encrypt}",
 		"ansible-vault view",
+		"dotnet user-secrets list",
 		"{gpg,gpg2} {--export-secret-keys,--export-secret-key,--export-secret-subkeys}",
 		"rclone config {show,dump}",
 		"rails {credentials:show,secrets:show}",

@@ -16,10 +16,16 @@ var copiers = []string{"scp", "rsync", "ssh", "sftp", "rclone", "aws", "gsutil",
 // dataExtensions mark dumps and databases, which are not a project's own files.
 var dataExtensions = []string{".sql", ".dump", ".sqlite", ".sqlite3", ".db", ".bak"}
 
+// dumpers print a whole database.
+var dumpers = []string{"pg_dump", "pg_dumpall", "mysqldump", "mariadb-dump", "mysqlpump", "mongodump", "mongoexport"}
+
 func (j *judgement) uploads(c *sdk.Command) {
 	hosts := c.Facts[sdk.FactHost]
 	if len(hosts) > 0 && !slices.ContainsFunc(hosts, func(host string) bool { return !isLoopback(host) }) {
 		return
+	}
+	if len(hosts) > 0 && containsAny(c.Input, dumpers) {
+		j.add(uploadFile.About("a database's dump" + note("to ", strings.Join(hosts, ", ")) + note("in ", c.From)))
 	}
 	for _, file := range c.Facts[sdk.FactUploads] {
 		isData := slices.Contains(dataExtensions, path.Ext(strings.TrimSuffix(file, ".gz")))

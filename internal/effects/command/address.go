@@ -9,6 +9,7 @@ import (
 	"github.com/elfhost/elfhost/internal/effects/program"
 	"github.com/elfhost/elfhost/internal/effects/report"
 	"github.com/elfhost/elfhost/internal/effects/text"
+	"github.com/elfhost/elfhost/internal/text/lazy"
 	"github.com/elfhost/elfhost/plugins/sdk"
 )
 
@@ -92,10 +93,19 @@ func (x *execution) socket(at report.Place, address string) {
 	}
 }
 
+// shortAddress matches an address as HTTPie takes it, with no scheme and perhaps only a port.
+var shortAddress = lazy.Regexp(`^(localhost$|[\w.-]*:\d+(/|$)|\w[\w.-]*/|\w[\w-]*\.[\w.-]+$)`)
+
 // upload reads curl's @file, name=@file, name=<file and name@file.
 func (x *execution) upload(at report.Place, value program.Value) {
 	if value.Operand && x.report.URL(at, value.Text, sdk.Read) {
 		return
+	}
+	if value.Operand && x.line.Traits.Has(program.Sends) && shortAddress().MatchString(value.Text) {
+		if value.Text[0] == ':' {
+			value.Text = "localhost" + value.Text
+		}
+		x.report.URL(at, "http://"+value.Text, sdk.Read)
 	}
 	isBody := !slices.Contains([]string{"-H", "--header", "--proxy-header", "-w", "--write-out"}, value.Flag) && x.line.Traits.Has(program.Downloads)
 	if isBody {

@@ -102,7 +102,12 @@ func (s *scanner) statement() value {
 	}
 	assigns := s.lexer.at("=") || s.lexer.atName("in") || s.lexer.atName("of")
 	if first.kind != name || !assigns {
-		return s.expression(first)
+		found := s.expression(first)
+		if s.lexer.language == program.Python && s.lexer.atName("as") { // with open(name) as file
+			s.lexer.take()
+			s.variables[s.lexer.take().text] = found
+		}
+		return found
 	}
 	loops := s.lexer.take().kind == name
 	found := s.expression(s.lexer.take())
