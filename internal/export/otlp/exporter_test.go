@@ -244,7 +244,13 @@ func TestRetentionWaitsForTheExport(t *testing.T) {
 		want = append(want, fmt.Sprint(i))
 		r.record(fmt.Sprint(i, strings.Repeat(". ", batchBytes/3)))
 	}
-	r.want(strings.Join(want, " "), 0)
+	stats, err := r.export() // Its lag may count retention's own record.
+	r.mu.Lock()
+	got := strings.Join(r.got, " ")
+	r.mu.Unlock()
+	if err != nil || got != strings.Join(want, " ") || stats.Missed != 0 {
+		t.Fatalf("got %q, %+v, %v", got, stats, err)
+	}
 	gatetest.Eventually(t, "what was sent is removed", func() bool { return r.log.Stats().First > 5 })
 }
 
