@@ -94,7 +94,11 @@ func (s *Server) allow(ctx context.Context, e *policy.Editor, fix exception.Fix,
 	if entries = slices.DeleteFunc(entries, c.Allow.Has); len(entries) == 0 {
 		return nil, nil
 	}
-	if err := e.PutConfig(ctx, c.With(entries)); err != nil {
+	text, err := c.With(entries)
+	if err != nil {
+		return nil, err
+	}
+	if err := e.PutConfig(ctx, text); err != nil {
 		return nil, err
 	}
 	return exception.Grants(entries), nil

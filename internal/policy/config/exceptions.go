@@ -84,7 +84,7 @@ func (xs Exceptions) TOML() string {
 }
 
 // With returns the config's text with further exceptions at its end.
-func (c *Config) With(xs Exceptions) []byte {
+func (c *Config) With(xs Exceptions) ([]byte, error) {
 	added := "\n" + xs.TOML()
 	if len(c.Text) == 0 {
 		added = added[1:]
@@ -94,7 +94,11 @@ func (c *Config) With(xs Exceptions) []byte {
 	if bytes.Contains(c.Text, []byte("\r\n")) {
 		added = strings.ReplaceAll(added, "\n", "\r\n")
 	}
-	return slices.Concat(c.Text, []byte(added))
+	text := slices.Concat(c.Text, []byte(added))
+	if toml.Unmarshal(text, new(map[string]any)) != nil { // TOML lets no section extend a list in brackets.
+		return nil, fmt.Errorf("config.toml has allow = [...] on line %d; write its entries as [[allow]] sections, and try again", keyLines(c.Text)["allow"])
+	}
+	return text, nil
 }
 
 // Without returns the config's text without the exception at this index. Lines of comment stay.

@@ -9,9 +9,9 @@ func TestAnExceptionIsAddedAndRemovedWithoutOtherChanges(t *testing.T) {
 	added := Exceptions{{Rule: "a.b", Command: "echo '\"\x1b\n[x]\n# y'"}, {Rule: "c.d", Path: "/x/[id]", Access: []string{"read"}, By: "Read"}}
 	for _, text := range []string{"", "# mine\n[rules] # too\n'a.b' = 'ask'\n", "[firewall]\r\n# mine\r\n", "[[allow]]\nrule = 'system.info'\n# end\n"} {
 		c := &Config{Text: []byte(text)}
-		next := c.With(added)
-		if !strings.HasPrefix(string(next), text) || strings.Contains(text, "\r") && strings.Count(string(next), "\n") != strings.Count(string(next), "\r\n") {
-			t.Errorf("%q became %q", text, next)
+		next, err := c.With(added)
+		if err != nil || !strings.HasPrefix(string(next), text) || strings.Contains(text, "\r") && strings.Count(string(next), "\n") != strings.Count(string(next), "\r\n") {
+			t.Errorf("%q became %q: %v", text, next, err)
 		}
 		for _, x := range added {
 			c, err := Parse(next, Options{})
@@ -36,6 +36,15 @@ func TestAnEntryInAnotherLayoutIsLeftForItsAuthor(t *testing.T) {
 		}
 		if changed, err := c.Without(0); err == nil {
 			t.Errorf("%q became %q", text, changed)
+		}
+	}
+}
+
+func TestAddingToAListInBracketsNamesItsLine(t *testing.T) {
+	for _, list := range []string{"[]", "[\n{rule = 'system.info'},\n]"} {
+		c := &Config{Text: []byte("# mine\nallow = " + list + "\n")}
+		if text, err := c.With(Exceptions{{Rule: SystemInfo}}); err == nil || !strings.Contains(err.Error(), "line 2;") {
+			t.Errorf("%s became %q: %v", list, text, err)
 		}
 	}
 }
