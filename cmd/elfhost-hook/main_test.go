@@ -70,6 +70,8 @@ func TestInstalledBesideElfhost(t *testing.T) {
 	expect("ls", "")
 	expect("cp other "+small, "gate.binary")
 	expect("cp other "+large, "gate.binary")
+	expect("cat "+large+" > copy", "gate.binary")
+	expect("sha256sum "+large+" > sums", "")
 	expect("echo {} | elfhost-hook claude-code", "gate.command")
 	if report := run("", large, "doctor"); strings.Contains(report, "warn") {
 		t.Error(report)
