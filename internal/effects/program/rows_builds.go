@@ -8,7 +8,7 @@ var buildRows = []Row{
 	{Names: "gcc, g++, cc, c++, clang, clang++, gfortran, rustc, as, ld", Operands: "guess...",
 		Flags: "write: -o -MF; results: --out-dir; shell: -wrapper; text: -I -L -l -D -U -isystem -x -MT; ?text: -W -f -m -O -std; switch: -MD -MMD"},
 	{Names: "javac, javadoc, kotlinc, scalac", Operands: "guess...", Flags: "results: -d -s -h", Is: "long"},
-	{Names: "java", Operands: "guess...", Flags: "execute: -jar", Is: "long"},
+	{Names: "java", Operands: "guess...", Flags: "execute: -jar", Is: "long maywrap"},
 	{Names: "go", Operands: "guess...", Is: "long shared",
 		Flags: "chdir: -C; write: -o -coverprofile -cpuprofile -memprofile -blockprofile -mutexprofile -trace; results: -outputdir; shell: -exec -toolexec; " +
 			"text: -run -bench -skip -ldflags -gcflags -tags"},
