@@ -17,15 +17,15 @@ func (r *Report) Transfers(from, to string) {
 
 // noteOrigins records where the text that is written to a file comes from.
 func (r *Report) noteOrigins(file, content string) {
+	if r.Holes.Feeds(content)&text.Download != 0 {
+		r.addFlow(sdk.Flow{To: r.stored(file), Download: true})
+	}
 	content = r.Holes.Replace(content, func(hole text.Hole) string {
 		if hole.Kind == text.Name { // a file's checksum or length holds none of its text
 			return ""
 		}
 		return r.Holes.New(hole)
 	})
-	if r.Holes.Feeds(content)&text.Download != 0 {
-		r.addFlow(sdk.Flow{To: r.stored(file), Download: true})
-	}
 	_, sources := r.Upstream(content)
 	for _, source := range sources {
 		r.Transfers(source, file)
